@@ -1,0 +1,1 @@
+"""Standard library only, because the hook imports it on every prompt."""

@@ -1,0 +1,100 @@
+"""The nouns: transcript -> events -> triggers -> candidates -> memories -> recalls."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+EventKind = Literal["prompt", "reply", "call", "interrupt"]
+Via = Literal["", "typed", "command", "queued", "rejection", "answer", "comment"]
+Outcome = Literal["", "ok", "failed", "hidden", "rejected", "noise"]
+TriggerKind = Literal["correction", "recovery", "reaction", "repeat", "instruction"]
+EntityKind = Literal["person", "project", "file", "tool"]
+Origin = Literal["mined", "user", "agent"]
+Status = Literal["active", "superseded", "archived", "forgotten", "withdrawn", "merged"]
+
+# Stands on a line of its own before and after text that the person pasted rather than typed.
+PASTE_FENCE = "```"
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """One step of a conversation, already redacted.
+
+    A `prompt` holds only what the person wrote, and `via` says how it arrived. A `call` is a tool
+    call together with its result: `text` is the output if it failed, and empty otherwise. Its
+    `outcome` is `failed` when the result was flagged as an error, `hidden` when a pipe hid the exit
+    code, `noise` for an error of the agent's own tools or the echo of another failure, and empty
+    until the result arrives. Tools carry Claude Code's names (Bash, Read, Edit) for every agent.
+    """
+
+    kind: EventKind
+    at: str
+    text: str = ""
+    via: Via = ""
+    tool: str = ""
+    command: str = ""
+    paths: tuple[str, ...] = ()
+    outcome: Outcome = ""
+    seconds: float = 0.0
+    key: str = ""
+    id: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    """A conversation, with its events in the order of its transcript."""
+
+    id: int
+    project_id: int
+    events: tuple[Event, ...]
+    scripted: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """Something that a memory is about, under its normalised name."""
+
+    kind: EntityKind
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """One occurrence of a lesson in a transcript."""
+
+    event_id: int
+    path: str
+    line: int
+    session_id: str
+    timestamp: str
+    chunk: str
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    """A short statement that an agent can act on. docs/schema.md explains each field."""
+
+    id: int
+    uid: str
+    summary: str
+    trigger: TriggerKind | None
+    origin: Origin
+    status: Status
+    project: str | None
+    project_id: int | None
+    probability: float
+    votes: int
+    sessions: int
+    pinned: bool
+    confirmed: bool
+    key: str | None
+    signature: str | None
+    superseded_by: int | None
+    first_seen: str
+    last_seen: str
+    entities: tuple[Entity, ...] = ()
+    sources: tuple[Source, ...] = ()
+
+    @property
+    def confidence(self) -> float:
+        """The probability that the user wants it kept, moved by 0.05 for each net vote."""
+        return round(min(1.0, max(0.0, self.probability + 0.05 * self.votes)), 3)
