@@ -1,0 +1,74 @@
+"""Makes text safe for a full-text index, a full-text query and a terminal."""
+
+import re
+import unicodedata
+
+# Kana, Han and Hangul. Compiled on first use, which costs milliseconds that ASCII text never pays.
+CJK = "[\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0002ffff]+"
+WORD = r"[^\W_]+"
+ESCAPE_CODE = r"\x1b(?:\[[0-?]{0,32}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,512}(?:\x07|\x1b\\)|[@-_])"
+CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+
+MAX_QUERY_CHARACTERS = 4000
+MAX_QUERY_TERMS = 64
+
+_STOP_WORDS = """
+a about after again all also am an and any are as at be because been before being but by can could did do does doing
+don for from get got had has have here how i if in instead into is it its just let like ll m make me more my need no
+not now of ok okay on one only or other our out please re s should so some t than that the their them then there these
+they this those to too up us use using ve very want was we were what when where which while who why will with would yes
+you your
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+
+
+def printable(text: str) -> str:
+    """The text without escape codes, control characters or lone surrogates. Newlines and tabs stay."""
+    if text.isprintable():
+        return text
+    text = re.sub(CONTROL, "", re.sub(ESCAPE_CODE, "", text))
+    return re.sub("[\ud800-\udfff]", "\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    """The printable text, with each run of white space as one space."""
+    return " ".join(printable(text).split())
+
+
+def index_text(text: str) -> str:
+    """The text as an FTS5 table stores it: CJK, which has no spaces between words, becomes overlapping pairs."""
+    if text.isascii():
+        return text.replace("\x00", " ")
+    return re.sub(CJK, _pairs, unicodedata.normalize("NFKC", printable(text)))
+
+
+def _pairs(run: re.Match[str]) -> str:
+    """The last character also stands alone, so that every character starts a token and a prefix query finds it."""
+    return " " + " ".join(run[0][start : start + 2] for start in range(len(run[0]))) + " "
+
+
+def words(text: str) -> list[str]:
+    """The lower-case words and CJK pairs of the text that carry meaning, in order."""
+    return [word for word in re.findall(WORD, index_text(text).lower()) if word not in STOP_WORDS]
+
+
+def match_query(text: str, *, every: bool = False) -> str:
+    """An FTS5 query for any of the text's terms, or for `every` one. No character of the text acts as syntax.
+
+    A term is a word, a compound such as src/app.py, or a phrase in double quotes. Without a term, the query
+    is valid and matches nothing.
+    """
+    terms: list[list[str]] = []
+    for phrase, word in re.findall(r'"([^"]+)"|([^\s"]+)', text[:MAX_QUERY_CHARACTERS]):
+        tokens = re.findall(WORD, index_text(phrase or word).lower())
+        if any(map(_is_cjk, tokens)):
+            terms += [[token] for token in tokens if len(token) > 1] or [[token] for token in tokens]
+        elif tokens:
+            terms.append(tokens)
+    telling = [term for term in terms if not STOP_WORDS.issuperset(term)] or terms
+    quoted = dict.fromkeys(f'"{" ".join(term)}"' + "*" * (len(term[0]) == 1 and _is_cjk(term[0])) for term in telling)
+    return (" AND " if every else " OR ").join(list(quoted)[:MAX_QUERY_TERMS]) or '""'
+
+
+def _is_cjk(token: str) -> bool:
+    return not token.isascii() and re.match(CJK, token) is not None
