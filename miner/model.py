@@ -78,6 +78,7 @@ class Memory:
     summary: str
     trigger: TriggerKind | None
     origin: Origin
+    scribe: str | None
     status: Status
     project: str | None
     project_id: int | None
@@ -85,12 +86,15 @@ class Memory:
     votes: int
     sessions: int
     pinned: bool
+    edited: bool
+    scoped: bool
     confirmed: bool
     key: str | None
     signature: str | None
     superseded_by: int | None
     first_seen: str
     last_seen: str
+    touched_at: str | None
     entities: tuple[Entity, ...] = ()
     sources: tuple[Source, ...] = ()
 

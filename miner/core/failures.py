@@ -1,0 +1,46 @@
+"""Reads the output of a failed command: which line is the error, and which errors are the same."""
+
+import re
+
+# The patterns are compiled on first use, since most hook calls never need them.
+COLOUR = r"\x1b?\[[0-9;]{1,20}m"
+# What a shell or a program's argument parser prints before doing any work.
+NEVER_STARTED = (
+    r"(?i)command not found|(?:unknown|unrecognized) (?:flag|option|(?:sub)?command|argument)"
+    r"|(?:invalid|illegal) option|ModuleNotFoundError|cannot find module|missing script"
+)
+# Errors about the surroundings rather than the code under work.
+SURROUNDINGS = NEVER_STARTED + (
+    r"|no module named|no matches found|no such (?:file|command|option|table|column)|not a git repo|bad option"
+    r"|(?:script|module|task|type|package|target|command)[^\n]{0,40} not found|: not found|did not match any|unknown \w"
+    r"|are ignored by|already (?:in use|exists|checked out|used)|not permitted|permission denied|is a directory"
+    r"|deprecated|not (?:installed|supported|allowed|set)|must (?:specify|be|come)|is required|required when"
+    r"|unexpected argument|externally.managed|connection refused|no rule to make|does not exist|certificate"
+)
+ERROR = r"(?i)\b(?:fatal|err|fail|failed|cannot|can't|unable|denied|invalid|panic)\b|error\b|not found"
+SPEAKER = r"(?i)^(?:(?:\(eval\)|\S{0,20}\b(?:ba|z|da)?sh)(?:: ?(?:line )?\d+)?: |(?:npm )?(?:error|fatal):? )+"
+MISSING_COMMAND = r"command not found: (\S+)|^(\S+): (?:command )?not found"
+PATH = r"(?<![^\s'\"`(])[^\s'\"`(/*]*[/*][^\s'\"`]*|(?<![\w.-])[\w-]+\.[a-z]{1,5}\b"
+NUMBER = r"\b[0-9a-f]{7,64}\b|\b\d+"
+
+
+def is_hidden_failure(output: str) -> bool:
+    """Whether output that was not flagged as an error opens like one, as happens behind a pipe."""
+    return bool(re.search(NEVER_STARTED, output[:200]))
+
+
+def error_line(output: str) -> str:
+    """The line that says most about why the command failed, without the shell's own prefix."""
+    ends = output if len(output) < 1500 else f"{output[:900]}\n{output[-500:]}"
+    lines = [line.strip(" \t\r│|")[:200] for line in re.sub(COLOUR, "", ends).split("\n")]
+    lines = [line for line in lines if line and not line.startswith(("Exit code", "Traceback (", "$ ", "> "))]
+    telling = (line for sign in (NEVER_STARTED, SURROUNDINGS, ERROR, "") for line in lines if re.search(sign, line))
+    return re.sub(SPEAKER, "", next(telling, "")).strip()
+
+
+def signature(output: str) -> str:
+    """The error line without what differs between two occurrences: paths, numbers, case and the shell's wording."""
+    line = error_line(output).lower()
+    if missing := re.search(MISSING_COMMAND, line):
+        return f"command not found: {missing[1] or missing[2]}"
+    return " ".join(re.sub(NUMBER, "#", re.sub(PATH, "*", line)).split()[:12])

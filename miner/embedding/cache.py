@@ -1,0 +1,39 @@
+"""Embeds each text once, by keeping its vector in the store."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from miner.store import vectors
+from miner.store.connection import Store
+
+if TYPE_CHECKING:
+    from miner.embedding import Embedder, Vectors
+
+# Texts are committed in lots of this size, so an interrupted backfill loses little.
+LOT = 256
+
+
+def vectors_for(store: Store, embedder: Embedder, texts: Sequence[str]) -> Vectors:
+    """A row for each text. Half precision halves the store, and a fresh row is rounded like a cached one."""
+    if not texts:
+        return embedder.embed([])
+    digests = {text: _digest(embedder.name, text) for text in texts}
+    known = vectors.load(store, list(digests.values()))
+    missing = [text for text, digest in digests.items() if digest not in known]
+    for start in range(0, len(missing), LOT):
+        lot = missing[start : start + LOT]
+        rows = embedder.embed(lot).astype("<f2")
+        fresh = {digests[text]: row.tobytes() for text, row in zip(lot, rows, strict=True)}
+        vectors.save(store, embedder.name, fresh)
+        known |= fresh
+    packed = b"".join(known[digests[text]] for text in texts)
+    return np.frombuffer(packed, dtype="<f2").reshape(len(texts), -1).astype(np.float32)
+
+
+def _digest(model: str, text: str) -> bytes:
+    return hashlib.blake2b(f"{model}\n{text}".encode(errors="replace"), digest_size=12).digest()

@@ -1,0 +1,51 @@
+"""all-MiniLM-L6-v2 on ONNX Runtime."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when onnxruntime is imported
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer
+
+if TYPE_CHECKING:
+    from miner.embedding import Vectors
+
+DIMENSIONS = 384
+MAX_TOKENS = 128
+MAX_CHARACTERS = 1000
+THREADS = min(4, os.cpu_count() or 1)
+
+
+class OnnxEmbedder:
+    def __init__(self, name: str, weights: Path, tokenizer: Path) -> None:
+        self.name = name
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+        self._tokenizer = Tokenizer.from_str(tokenizer.read_text(encoding="utf-8"))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(MAX_TOKENS)
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        # One text a run: the 8-bit model scales by the whole batch, so a vector would depend on its neighbours.
+        if len(texts) < 2:
+            rows = [self._embed_one(text) for text in texts]
+        else:
+            with ThreadPoolExecutor(THREADS) as pool:
+                rows = list(pool.map(self._embed_one, texts))
+        return np.array(rows, dtype=np.float32).reshape(len(texts), DIMENSIONS)
+
+    def _embed_one(self, text: str) -> Vectors:
+        text = text[:MAX_CHARACTERS].encode(errors="replace").decode()
+        ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        mean: Vectors = self._session.run(None, inputs)[0][0].mean(axis=0)
+        return mean / np.linalg.norm(mean)

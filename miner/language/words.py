@@ -1,0 +1,45 @@
+"""Splits text of any script into comparable words."""
+
+import re
+from functools import lru_cache
+
+from miner.core.text import STOP_WORDS, index_text
+
+WORD = re.compile(r"[^\W_]+(?:'[a-z]+)?|[?!]")
+MORE_FUNCTION_WORDS = """
+actually already always anything avoid both can't didn't doesn't don't done dont e each else ensure etc even ever every
+everything forward g go going good great hey hmm i'd i'll i'm i've isn't it's keep let's lets may maybe might much must
+needs never nope nothing oh once onwards pls rather really remember said same shall shouldn't something still stop such
+sure thank thanks that's thing things think though told used uses wait way we'll we're we've well whenever whether won't
+yeah yep yet you're ? !
+ao aos com como da das de dos ela ele em essa esse esta este eu foi isso isto já mais mas na nas nos não nunca o os ou
+para pela pelo por que se sem sempre ser sim são um uma usa usar é
+"""
+FUNCTION_WORDS = STOP_WORDS | frozenset(MORE_FUNCTION_WORDS.split())
+SUFFIXES = ("ations", "ation", "ing", "ies", "ied", "ed", "es", "s", "e", "y")
+
+
+def words(text: str) -> list[str]:
+    """The lower-case words of `text` in order, with its question and exclamation marks. CJK comes in pairs."""
+    return WORD.findall(index_text(text).lower().replace("’", "'"))
+
+
+def terms(text: str) -> list[str]:
+    """The stems of the words that carry the text's subject."""
+    return [stem(word) for word in words(text) if word not in FUNCTION_WORDS]
+
+
+@lru_cache(maxsize=20_000)
+def stem(word: str) -> str:
+    """Cuts English endings just far enough that "commits", "committed" and "committing" meet."""
+    word = word.removesuffix("'s")
+    for suffix in SUFFIXES:
+        if word.endswith(suffix) and len(word) - len(suffix) >= (2 if suffix == "s" else 3) and word[-2:] != "ss":
+            word = word[: -len(suffix)]
+            break
+    return word[:-1] if len(word) > 4 and word[-1] == word[-2] else word
+
+
+def overlap(first: frozenset[str], second: frozenset[str]) -> float:
+    """The share of all their members that two sets have in common."""
+    return len(first & second) / (len(first | second) or 1)

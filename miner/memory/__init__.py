@@ -1,0 +1,1 @@
+"""What happens to a lesson once it is a memory: merging, superseding, scope, ageing and the user's actions."""

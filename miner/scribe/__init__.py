@@ -1,0 +1,1 @@
+"""Turns triggers into candidates for memories: grouping, the gate and the wording."""

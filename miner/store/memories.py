@@ -1,0 +1,197 @@
+"""Memories, with their sources and entities."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from miner.core import clock
+from miner.core.errors import MinerError
+from miner.core.text import index_text, match_query
+from miner.model import Entity, Memory, Source, Status
+from miner.store.connection import Store
+
+LISTED: tuple[Status, ...] = ("active", "superseded", "archived")
+AMONG = "IN (SELECT value FROM json_each(?))"
+LARGEST_ID = 2**63 - 1
+
+
+def get(store: Store, memory_id: int) -> Memory:
+    """The memory with this id, or the one that it was merged into."""
+    while 0 < memory_id <= LARGEST_ID and (
+        row := store.execute("SELECT merged_into FROM memories WHERE id = ?", [memory_id]).fetchone()
+    ):
+        if row[0] is None:
+            return _load(store, "memories.id = ?", [memory_id], detailed=True)[0]
+        memory_id = row[0]
+    raise MinerError(f"there is no memory {memory_id}. `miner list --all` shows the ids.")
+
+
+def find(
+    store: Store,
+    *,
+    statuses: Sequence[Status] = ("active",),
+    ids: Iterable[int] | None = None,
+    project_id: int | None = None,
+    only_global: bool = False,
+    trigger: str | None = None,
+    entity: str | None = None,
+    key: str | None = None,
+    since: str | None = None,
+    until: str | None = None,
+    min_confidence: float | None = None,
+    detailed: bool = True,
+) -> list[Memory]:
+    """The memories that pass every given filter, most confident first.
+
+    `project_id` also lets the global ones through. Without `detailed`, sources and entities stay empty.
+    """
+    filters = {
+        f"status {AMONG}": json.dumps(list(statuses)),
+        f"memories.id {AMONG}": None if ids is None else json.dumps(list(ids)),
+        "(project_id = ? OR project_id IS NULL)": project_id,
+        "(project_id IS NULL) = ?": only_global or None,
+        "trigger = ?": trigger,
+        "key = ?": key,
+        "last_seen >= ?": since,
+        "first_seen < ?": until,
+        """memories.id IN (SELECT memory_id FROM links JOIN entities ON entities.id = entity_id
+                           WHERE entities.name = ? COLLATE NOCASE)""": entity,
+    }
+    given = {clause: value for clause, value in filters.items() if value is not None}
+    found = _load(store, " AND ".join(given), list(given.values()), detailed)
+    confident = [memory for memory in found if memory.confidence >= (min_confidence or 0)]
+    return sorted(confident, key=lambda memory: (-memory.confidence, memory.id))
+
+
+def matching(store: Store, text: str, project_id: int | None) -> list[int]:
+    """The ids of the memories nearest to `text` in wording that can apply where `project_id` does."""
+    rows = store.execute(
+        """SELECT memories.id FROM memory_index JOIN memories ON memories.id = memory_index.rowid
+           WHERE memory_index MATCH :query AND (:project IS NULL OR coalesce(project_id, :project) = :project)
+           ORDER BY rank LIMIT 30""",
+        {"query": match_query(text), "project": project_id},
+    )
+    return [memory_id for (memory_id,) in rows]
+
+
+def related(store: Store, memory: Memory) -> list[Memory]:
+    """The listed memories that share this one's wording, key or history."""
+    keyed = [memory_id for (memory_id,) in store.execute("SELECT id FROM memories WHERE key = ?", [memory.key])]
+    ids = {*matching(store, memory.summary, memory.project_id), *keyed, *neighbours(store, memory.id)}
+    return find(store, statuses=LISTED, ids=ids - {memory.id}, detailed=False)
+
+
+def neighbours(store: Store, memory_id: int) -> list[int]:
+    """The ids of the memory's successor and predecessors."""
+    rows = store.execute(
+        "SELECT id FROM memories WHERE superseded_by = :id OR id = (SELECT superseded_by FROM memories WHERE id = :id)",
+        {"id": memory_id},
+    )
+    return [other for (other,) in rows]
+
+
+def project_names(store: Store) -> list[str]:
+    return [name for (name,) in store.execute("SELECT name FROM projects")]
+
+
+def folder_above(store: Store, path: str) -> str | None:
+    """The outermost known project folder that holds `path`."""
+    return store.execute("SELECT min(path) FROM folders WHERE instr(?, path || '/') = 1", [path]).fetchone()[0]  # type: ignore[no-any-return]
+
+
+def insert(store: Store, **columns: Any) -> int:
+    """Add a row to `memories` and to its index. Call it in a transaction."""
+    columns = {"created_at": clock.now()} | columns
+    names = ", ".join(columns)
+    cursor = store.execute(
+        f"INSERT INTO memories ({names}) VALUES ({', '.join('?' * len(columns))})", [*columns.values()]
+    )
+    assert cursor.lastrowid is not None
+    _index(store, cursor.lastrowid, columns["summary"])
+    return cursor.lastrowid
+
+
+def update(store: Store, memory_id: int, **columns: Any) -> None:
+    """Set some columns of a memory, keeping its index current. Call it in a transaction."""
+    assignments = ", ".join(f"{name} = ?" for name in columns)
+    store.execute(f"UPDATE memories SET {assignments} WHERE id = ?", [*columns.values(), memory_id])
+    if "summary" in columns:
+        _index(store, memory_id, columns["summary"])
+
+
+def add_sources(store: Store, memory_id: int, chunks: Mapping[int, str]) -> None:
+    """Cite these events, given as event id -> chunk."""
+    rows = [(memory_id, chunk, event_id) for event_id, chunk in chunks.items()]
+    store.conn.executemany("INSERT OR IGNORE INTO sources SELECT ?, id, ? FROM events WHERE id = ?", rows)
+
+
+def set_sources(store: Store, memory_id: int, chunks: Mapping[int, str]) -> None:
+    store.execute("DELETE FROM sources WHERE memory_id = ?", [memory_id])
+    add_sources(store, memory_id, chunks)
+
+
+def set_entities(store: Store, memory_id: int, entities: Iterable[Entity]) -> None:
+    rows = [(entity.kind, entity.name) for entity in entities]
+    store.conn.executemany("INSERT OR IGNORE INTO entities (kind, name) VALUES (?, ?)", rows)
+    store.execute("DELETE FROM links WHERE memory_id = ?", [memory_id])
+    store.conn.executemany(
+        "INSERT OR IGNORE INTO links SELECT ?, id FROM entities WHERE kind = ? AND name = ?",
+        [(memory_id, *row) for row in rows],
+    )
+
+
+def entity_counts(store: Store) -> list[tuple[Entity, int]]:
+    """Each entity with the number of current memories that link to it, most linked first."""
+    rows = store.execute(
+        """SELECT kind, name, count(*) FROM entities JOIN links ON entity_id = entities.id
+           JOIN memories ON memories.id = memory_id WHERE status = 'active'
+           GROUP BY entities.id ORDER BY 3 DESC, name"""
+    )
+    return [(Entity(kind, name), count) for kind, name, count in rows]
+
+
+def _index(store: Store, memory_id: int, summary: str) -> None:
+    store.execute("INSERT OR REPLACE INTO memory_index (rowid, text) VALUES (?, ?)", [memory_id, index_text(summary)])
+
+
+def _load(store: Store, where: str, values: list[Any], detailed: bool) -> list[Memory]:
+    rows = list(
+        store.query(
+            f"""SELECT memories.id, uid, summary, trigger, origin, scribe, status, projects.name AS project, project_id,
+                       probability, votes, sessions, pinned, edited, scoped, confirmed, key, signature, superseded_by,
+                       first_seen, last_seen, touched_at
+                FROM memories LEFT JOIN projects ON projects.id = project_id WHERE {where}""",
+            values,
+        )
+    )
+    ids = json.dumps([row["id"] for row in rows] if detailed else [])
+    entities, sources = _entities(store, ids), _sources(store, ids)
+    for row in rows:
+        row |= {flag: bool(row[flag]) for flag in ("pinned", "edited", "scoped", "confirmed")}
+    return [Memory(**row, entities=tuple(entities[row["id"]]), sources=tuple(sources[row["id"]])) for row in rows]
+
+
+def _entities(store: Store, ids: str) -> dict[int, list[Entity]]:
+    found = defaultdict(list)
+    for memory_id, kind, name in store.execute(
+        f"""SELECT memory_id, kind, name FROM links JOIN entities ON entities.id = entity_id
+            WHERE memory_id {AMONG} ORDER BY kind, name""",
+        [ids],
+    ):
+        found[memory_id].append(Entity(kind, name))
+    return found
+
+
+def _sources(store: Store, ids: str) -> dict[int, list[Source]]:
+    found = defaultdict(list)
+    for memory_id, *fields in store.execute(
+        f"""SELECT memory_id, events.id,
+                   coalesce((SELECT path FROM places WHERE event_id = events.id), ''),
+                   coalesce((SELECT line FROM places WHERE event_id = events.id), 0), sessions.name, at, chunk
+            FROM sources JOIN events ON events.id = sources.event_id JOIN sessions ON sessions.id = session_id
+            WHERE memory_id {AMONG} ORDER BY at, events.key""",
+        [ids],
+    ):
+        found[memory_id].append(Source(*fields))
+    return found

@@ -1,0 +1,28 @@
+"""The cache of embeddings."""
+
+from collections.abc import Mapping, Sequence
+
+from miner.store.connection import Store, transaction
+
+
+def load(store: Store, digests: Sequence[bytes]) -> dict[bytes, bytes]:
+    """The stored vectors among `digests`."""
+    found: dict[bytes, bytes] = {}
+    for start in range(0, len(digests), 500):
+        lot = digests[start : start + 500]
+        found.update(
+            store.execute(f"SELECT digest, vector FROM vectors WHERE digest IN ({','.join('?' * len(lot))})", lot)
+        )
+    return found
+
+
+def save(store: Store, model: str, vectors: Mapping[bytes, bytes]) -> None:
+    with transaction(store):
+        store.conn.executemany(
+            "INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)",
+            [(digest, model, vector) for digest, vector in vectors.items()],
+        )
+
+
+def drop_other_models(store: Store, model: str) -> None:
+    store.execute("DELETE FROM vectors WHERE model != ?", [model])
