@@ -26,6 +26,8 @@ CREATE TABLE memories (
     touched_at TEXT  -- the user's latest action on it
 );
 CREATE INDEX memories_by_project ON memories (project_id, status);
+CREATE INDEX memories_by_key ON memories (key) WHERE key IS NOT NULL;
+CREATE INDEX memories_by_successor ON memories (superseded_by) WHERE superseded_by IS NOT NULL;
 
 -- rowid is the memory's id; text is core.text.index_text of its summary.
 CREATE VIRTUAL TABLE memory_index USING fts5(text, tokenize = 'porter unicode61');
