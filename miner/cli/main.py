@@ -1,20 +1,46 @@
-"""The `miner` command."""
+"""The `miner` command. Each module beside this one lists its commands in COMMANDS."""
 
 import importlib
-import pkgutil
+import io
+import logging
+import os
+import sys
+from typing import Any
 
 import click
 
 import miner.cli
+from miner.core.redact import redact
+from miner.core.text import printable
+from miner.logs import SafeFormatter
+from miner.store.faults import EXPECTED, explain
 
 
-@click.group()
-@click.version_option(miner.__version__)
+class Miner(click.Group):
+    """Turns a failure that the user can act on into one line and exit status 1."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # click ends quietly when `head` has seen enough
+            raise
+        except EXPECTED as error:
+            raise click.ClickException(redact(printable(explain(error)))) from error
+
+
+@click.group(cls=Miner, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(miner.__version__, prog_name="miner")
 def main() -> None:
     """Remember what you had to tell your coding agent twice."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    warnings = logging.StreamHandler()
+    warnings.setLevel(logging.WARNING)
+    warnings.setFormatter(SafeFormatter("%(message)s"))
+    logging.getLogger("miner").handlers = [warnings]
 
 
-for found in pkgutil.iter_modules(miner.cli.__path__):
-    if found.name != "main":
-        for command in getattr(importlib.import_module(f"miner.cli.{found.name}"), "COMMANDS", ()):
+for file in os.listdir(miner.cli.__path__[0]):
+    if file.endswith(".py") and file not in ("__init__.py", "main.py"):
+        for command in getattr(importlib.import_module(f"miner.cli.{file[:-3]}"), "COMMANDS", ()):
             main.add_command(command)

@@ -1,26 +1,94 @@
 """Opens the store and writes to it in transactions."""
 
+from __future__ import annotations
+
+import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from sqlite_utils import Database as Store
+from miner.core.errors import MinerError
 
-__all__ = ["Store", "open_store", "transaction"]
+if TYPE_CHECKING:
+    from sqlite_utils import Database
+
+Parameters = Sequence[Any] | Mapping[str, Any]
+
+LOCK_WAIT_SECONDS = 30
 
 
-def open_store(path: Path) -> Store:
-    """Open the store at `path`, creating it if need be."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    store = Store(sqlite3.connect(path, timeout=60, isolation_level=None))
-    store.execute("PRAGMA journal_mode = WAL")
-    store.execute("PRAGMA foreign_keys = ON")
-    if not store.execute("PRAGMA user_version").fetchone()[0]:
-        for script in sorted(Path(__file__).with_name("format1").glob("*.sql")):
-            store.executescript(script.read_text())
-        store.execute("PRAGMA user_version = 1")
+class Store:
+    """A connection to the database. Outside `transaction`, each statement commits by itself."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.conn = sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+        self.format: int | None = None
+
+    @cached_property
+    def db(self) -> Database:
+        """The same connection in sqlite-utils. Made on demand, as the import (it pulls in numpy) outlasts a listing."""
+        from sqlite_utils import Database
+
+        return Database(self.conn, execute_plugins=False, recursive_triggers=False)
+
+    def execute(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
+        return self.conn.execute(sql, parameters)
+
+    def query(self, sql: str, parameters: Parameters = ()) -> Iterator[dict[str, Any]]:
+        """The rows as dictionaries."""
+        cursor = self.conn.execute(sql, parameters)
+        names = [column[0] for column in cursor.description]
+        return (dict(zip(names, row, strict=True)) for row in cursor)
+
+    def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        """The first column of the first row, or None."""
+        row = self.conn.execute(sql, parameters).fetchone()
+        return row[0] if row else None
+
+    def insert(self, table: str, /, **columns: Any) -> int:
+        """Add a row and return its id."""
+        marks = ", ".join("?" * len(columns))
+        cursor = self.conn.execute(f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks})", [*columns.values()])
+        return cursor.lastrowid or 0
+
+    def references(self, table: str) -> list[tuple[str, str]]:
+        """Each table and column that points at `table`."""
+        keys = (key for other in self.db.tables for key in other.foreign_keys)
+        return [(key.table, str(key.column)) for key in keys if key.other_table == table]
+
+    def close(self) -> None:
+        self.conn.close()
+
+
+def open_store(path: Path | str) -> Store:
+    """Open the store at `path`: create it if need be, and bring an older one up to date."""
+    from miner.store.migrations import upgrade
+
+    path = Path(path)
+    create_private(path)
+    store = Store(path)
+    try:
+        store.execute("PRAGMA foreign_keys = ON")
+        upgrade(store)
+        store.execute("PRAGMA synchronous = NORMAL")  # in WAL mode, a power cut loses whole transactions at worst
+        store.execute("PRAGMA journal_size_limit = 8000000")
+    except BaseException:
+        store.close()
+        raise
     return store
+
+
+def create_private(path: Path) -> None:
+    """Make sure that the file exists, for its owner only. SQLite gives its side files the same mode."""
+    if not path.exists():
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.touch(mode=0o600)
+    elif (mode := path.stat().st_mode) & 0o077 and os.access(path, os.W_OK):
+        path.chmod(mode & 0o700)
 
 
 @contextmanager
@@ -29,10 +97,12 @@ def transaction(store: Store) -> Iterator[None]:
     if store.conn.in_transaction:
         yield
         return
-    store.conn.execute("BEGIN IMMEDIATE")
+    store.execute("BEGIN IMMEDIATE")
     try:
+        if store.format is not None and store.value("PRAGMA user_version") != store.format:
+            raise MinerError("another version of miner has changed the store's format. Restart this one.")
         yield
+        store.conn.commit()
     except BaseException:
         store.conn.rollback()
         raise
-    store.conn.commit()

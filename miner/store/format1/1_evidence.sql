@@ -10,13 +10,33 @@ CREATE TABLE projects (
 
 CREATE TABLE folders (
     path TEXT PRIMARY KEY,
-    project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE
+    project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+    kind TEXT NOT NULL DEFAULT 'plain',  -- git, versioned (only a transcript says so), workspaces or plain
+    remote TEXT NOT NULL DEFAULT '',  -- host/owner/name of its origin
+    birth TEXT NOT NULL DEFAULT ''  -- the first commit in its reflog, which follows a rename
 ) WITHOUT ROWID;
 
 CREATE TABLE files (
     id INTEGER PRIMARY KEY,
-    path TEXT NOT NULL UNIQUE
+    digest TEXT UNIQUE,  -- of its path on this machine; null for a file that only an import named
+    path TEXT NOT NULL DEFAULT '',  -- empty while nothing of the file is stored
+    stamp TEXT NOT NULL DEFAULT '',  -- its inode, size and time when it was last read to the end
+    cursor TEXT NOT NULL DEFAULT '',  -- where reading goes on; never holds transcript text
+    skipped INTEGER NOT NULL DEFAULT 0,  -- lines that could not be read
+    withheld INTEGER NOT NULL DEFAULT 0,  -- some of it is excluded or purged
+    gone INTEGER NOT NULL DEFAULT 0
 );
+
+-- The first hundred skipped lines of each file.
+CREATE TABLE problems (
+    file_id INTEGER NOT NULL REFERENCES files ON DELETE CASCADE,
+    line INTEGER NOT NULL,  -- 0: the file as a whole
+    reason TEXT NOT NULL,
+    PRIMARY KEY (file_id, line)
+) WITHOUT ROWID;
+
+-- Digests of the purged folders, sessions and events, which are never stored again.
+CREATE TABLE tombstones (digest TEXT PRIMARY KEY) WITHOUT ROWID;
 
 CREATE TABLE sessions (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -49,15 +69,24 @@ CREATE TABLE events (
     redactor INTEGER NOT NULL
 );
 CREATE INDEX events_by_session ON events (session_id, position);
+CREATE INDEX events_by_redactor ON events (redactor);
+
+-- rowid is the event's id; text is core.text.index_text of its command and text. It keeps no copy of either.
+CREATE VIRTUAL TABLE event_index USING fts5(text, content = '', tokenize = 'porter unicode61');
 
 CREATE TABLE sightings (
     event_id INTEGER NOT NULL REFERENCES events ON DELETE CASCADE,
     file_id INTEGER NOT NULL REFERENCES files ON DELETE CASCADE,
     line INTEGER NOT NULL,  -- for a failed call, the line of its result
+    stale INTEGER NOT NULL DEFAULT 0,  -- the file was rewritten without it
     PRIMARY KEY (event_id, file_id)
 ) WITHOUT ROWID;
+CREATE INDEX sightings_by_file ON sightings (file_id);
 
 -- Each event's one best place: a file that still holds it, if there is one.
 CREATE VIEW places AS
 SELECT event_id, path, line FROM sightings JOIN files ON files.id = file_id
-WHERE file_id = (SELECT min(file_id) FROM sightings AS other WHERE other.event_id = sightings.event_id);
+WHERE file_id = (
+    SELECT other.file_id FROM sightings AS other JOIN files AS its ON its.id = other.file_id
+    WHERE other.event_id = sightings.event_id ORDER BY other.stale OR its.gone, its.id LIMIT 1
+);

@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN = .venv/bin
+# A folder of transcripts for `bench` and `crash`. Without one, they generate their own.
+CORPUS ?=
+
+.PHONY: run test lint bench crash
+
+run: .venv/installed
+	@$(BIN)/miner backfill --or-example
+
+test: .venv/dev
+	$(BIN)/pytest -q
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/installed
+	$(BIN)/python -m benchmarks.speed $(CORPUS)
+
+crash: .venv/installed
+	$(BIN)/python -m benchmarks.crash $(CORPUS)
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("miner needs Python 3.11 or later: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@ .venv/installed

@@ -1,0 +1,67 @@
+"""Where miner keeps its files, and where the agents keep theirs."""
+
+import os
+import sys
+
+# The shorter of the limits of Linux (107 bytes) and macOS.
+LONGEST_SOCKET_PATH = 103
+
+
+def home() -> str:
+    """The folder of the store."""
+    return _own("XDG_DATA_HOME", "~/.local/share", "Application Support")
+
+
+def database() -> str:
+    return os.path.join(home(), "miner.db")
+
+
+def config() -> str:
+    return os.path.join(_own("XDG_CONFIG_HOME", "~/.config", "Application Support"), "config.toml")
+
+
+def logs() -> str:
+    """The folder of the log files."""
+    return os.path.join(_own("XDG_STATE_HOME", "~/.local/state", "Logs"), "logs")
+
+
+def socket() -> str:
+    """The daemon's socket: beside the store or, if that path is too long, in a private folder under /tmp."""
+    path = os.fsencode(os.path.join(os.path.realpath(home()), "miner.sock"))
+    if len(path) <= LONGEST_SOCKET_PATH:
+        return os.fsdecode(path)
+    import zlib
+
+    # Not TMPDIR, which differs between a service and the shell that runs the hook.
+    return f"/tmp/miner-{os.getuid()}/{zlib.crc32(path):08x}{zlib.adler32(path):08x}.sock"
+
+
+def claude_dir() -> str:
+    return _from_environment("CLAUDE_CONFIG_DIR", "~/.claude")
+
+
+def codex_dir() -> str:
+    return _from_environment("CODEX_HOME", "~/.codex")
+
+
+def packaged(name: str) -> str:
+    """A file of the config, systemd or launchd folder. A wheel holds those inside the package, a checkout beside it."""
+    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    inside = os.path.join(package, "data", name)
+    return inside if os.path.exists(inside) else os.path.join(os.path.dirname(package), name)
+
+
+def absolute(path: str) -> str:
+    """The path from the root, with a `~` that no shell expanded."""
+    return os.path.abspath(os.path.expanduser(path))
+
+
+def _own(variable: str, usual: str, on_macos: str) -> str:
+    if chosen := os.environ.get("MINER_HOME"):
+        return absolute(chosen)
+    base = absolute(f"~/Library/{on_macos}") if sys.platform == "darwin" else _from_environment(variable, usual)
+    return os.path.join(base, "miner")
+
+
+def _from_environment(variable: str, default: str) -> str:
+    return absolute(os.environ.get(variable) or default)

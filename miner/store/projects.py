@@ -1,0 +1,109 @@
+"""Projects and the folders that they were seen in."""
+
+import json
+import os
+from dataclasses import dataclass
+from itertools import count
+
+from miner.core import places
+from miner.core.errors import MinerError
+from miner.core.projects import match, project_of
+from miner.core.redact import redact
+from miner.core.repository import is_home, repository_of
+from miner.core.text import one_line, printable
+from miner.store.connection import Store, transaction
+
+
+@dataclass(frozen=True)
+class Project:
+    id: int
+    name: str
+    folders: list[str]
+    sessions: int
+    memories: int
+
+
+def every(store: Store) -> list[Project]:
+    rows = store.execute(
+        """SELECT id, name, (SELECT json_group_array(path) FROM folders WHERE project_id = projects.id),
+                  (SELECT count(*) FROM sessions WHERE project_id = projects.id AND subagent = ''),
+                  (SELECT count(*) FROM memories WHERE project_id = projects.id AND status = 'active')
+           FROM projects ORDER BY name"""
+    )
+    return [Project(id, name, sorted(json.loads(folders)), *counts) for id, name, folders, *counts in rows]
+
+
+def name_of(store: Store, project_id: int) -> str:
+    return str(store.value("SELECT name FROM projects WHERE id = ?", [project_id]))
+
+
+def resolve(store: Store, name_or_folder: str, create: bool = False) -> int:
+    """The id of the project with this name, or that holds this folder. With `create`, a new folder becomes one."""
+    if named := store.value("SELECT id FROM projects WHERE name = ?", [printable(name_or_folder)]):
+        return int(named)
+    folder = places.absolute(name_or_folder)
+    # A mistyped name must not pass for a subfolder of the project that the user stands in.
+    if name_or_folder.startswith(("/", "~", ".")) or os.path.isdir(folder):
+        if create:
+            return ensure(store, folder)
+        if found := project_of(store.conn, folder):
+            return found
+    raise MinerError(f'there is no project "{name_or_folder}". `miner project list` shows their names and folders.')
+
+
+def ensure(store: Store, folder: str, versioned: bool = False) -> int:
+    """The id of the folder's project, which is created if need be. `versioned`: the folder had a git branch."""
+    repository = repository_of(folder)
+    kind = "versioned" if versioned and repository.kind == "plain" else repository.kind
+    with transaction(store):
+        project_id = match(store.conn, repository, versioned)
+        if project_id is None:
+            project_id = store.insert("projects", name=_free_name(store, repository.root))
+            _adopt_subfolders(store, project_id, repository.root, kind)
+        store.execute(
+            """INSERT INTO folders (path, project_id, kind, remote, birth) VALUES (?, ?, ?, ?, ?)
+               ON CONFLICT (path) DO UPDATE SET kind = excluded.kind, remote = excluded.remote, birth = excluded.birth
+               WHERE excluded.kind = 'git' OR kind = 'plain'""",
+            [repository.root, project_id, kind, repository.remote, repository.birth],
+        )
+    return project_id
+
+
+def merge(store: Store, source_id: int, target_id: int) -> None:
+    """Move all that belongs to one project to another, and drop the first."""
+    if source_id == target_id:
+        raise MinerError(f'both are the project "{name_of(store, target_id)}" already.')
+    with transaction(store):
+        for table, column in store.references("projects"):
+            store.execute(f"UPDATE OR IGNORE {table} SET {column} = ? WHERE {column} = ?", [target_id, source_id])
+        store.execute("DELETE FROM projects WHERE id = ?", [source_id])
+        store.execute("UPDATE projects SET changed = changed + 1 WHERE id = ?", [target_id])
+
+
+def rename(store: Store, project_id: int, name: str) -> None:
+    with transaction(store):
+        if not (name := one_line(name)):
+            raise MinerError("the new name is empty.")
+        if store.value("SELECT id FROM projects WHERE name = ? AND id != ?", [name, project_id]):
+            raise MinerError(f'there is a project "{name}" already. `miner project merge` joins the two.')
+        store.execute("UPDATE projects SET name = ? WHERE id = ?", [name, project_id])
+
+
+def _free_name(store: Store, root: str) -> str:
+    """The folder's name, with as many folders above it as tell it from its namesakes."""
+    parts = one_line(redact(root)).strip("/").split("/")
+    taken = {name for (name,) in store.execute("SELECT name FROM projects")} | {""}
+    longer = ["/".join(parts[-length:]) for length in range(1, len(parts) + 1)]
+    numbered = (f"{parts[-1] or 'root'}-{number}" for number in count(2))
+    return next(name for names in (longer, numbered) for name in names if name not in taken)
+
+
+def _adopt_subfolders(store: Store, project_id: int, root: str, kind: str) -> None:
+    """Take over the projects that were only subfolders of this one, seen before it."""
+    rows = store.execute(
+        """SELECT project_id FROM folders GROUP BY project_id
+           HAVING min(instr(path, :root || '/') = 1 AND (kind = 'plain' OR kind = 'versioned' AND :kind != 'plain'))""",
+        {"root": root, "kind": kind},
+    )
+    for (subfolder_id,) in [] if is_home(root) else rows.fetchall():
+        merge(store, subfolder_id, project_id)
