@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 # Kana, Han and Hangul. Compiled on first use, which costs milliseconds that ASCII text never pays.
 CJK = "[\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0002ffff]+"
 WORD = r"[^\W_]+"
 ESCAPE_CODE = r"\x1b(?:\[[0-?]{0,32}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,512}(?:\x07|\x1b\\)|[@-_])"
-CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]"
 
 MAX_QUERY_CHARACTERS = 4000
 MAX_QUERY_TERMS = 64
@@ -20,6 +21,16 @@ they this those to too up us use using ve very want was we were what when where 
 you your
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
+SUFFIXES = ("ations", "ation", "ing", "ies", "ied", "ed", "es", "s", "e", "y")
+
+
+def decode(data: bytes) -> str:
+    """A text file's content, as UTF-8 or UTF-16, with or without a byte order mark. Raises UnicodeDecodeError."""
+    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        return data.decode("utf-16")
+    if data[:2].count(0) == 1:
+        return data.decode("utf-16-le" if data[0] else "utf-16-be")
+    return data.decode("utf-8-sig").rstrip("\x00")
 
 
 def printable(text: str) -> str:
@@ -33,6 +44,14 @@ def printable(text: str) -> str:
 def one_line(text: str) -> str:
     """The printable text, with each run of white space as one space."""
     return " ".join(printable(text).split())
+
+
+def clipped(text: str, length: int) -> str:
+    """The text, cut to `length` characters at a space if there is one near, with an ellipsis where it was cut."""
+    if len(text) <= length:
+        return text
+    space = text.rfind(" ", length * 3 // 4, length)
+    return text[: space if space > 0 else length - 1].rstrip(",;:") + "…"
 
 
 def index_text(text: str) -> str:
@@ -50,6 +69,17 @@ def _pairs(run: re.Match[str]) -> str:
 def words(text: str) -> list[str]:
     """The lower-case words and CJK pairs of the text that carry meaning, in order."""
     return [word for word in re.findall(WORD, index_text(text).lower()) if word not in STOP_WORDS]
+
+
+@lru_cache(maxsize=20_000)
+def stem(word: str) -> str:
+    """Cuts English endings just far enough that "commits", "committed" and "committing" meet."""
+    word = word.removesuffix("'s")
+    for suffix in SUFFIXES:
+        if word.endswith(suffix) and len(word) - len(suffix) >= (2 if suffix == "s" else 3) and word[-2:] != "ss":
+            word = word[: -len(suffix)]
+            break
+    return word[:-1] if len(word) > 4 and word[-1] == word[-2] else word
 
 
 def match_query(text: str, *, every: bool = False) -> str:

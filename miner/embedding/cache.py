@@ -22,9 +22,9 @@ def vectors_for(store: Store, embedder: Embedder, texts: Sequence[str]) -> Vecto
     """A row for each text. Half precision halves the store, and a fresh row is rounded like a cached one."""
     if not texts:
         return embedder.embed([])
-    digests = {text: _digest(embedder.name, text) for text in texts}
+    digests = {text: digest(embedder.name, text) for text in texts}
     known = vectors.load(store, list(digests.values()))
-    missing = [text for text, digest in digests.items() if digest not in known]
+    missing = [text for text in digests if digests[text] not in known]
     for start in range(0, len(missing), LOT):
         lot = missing[start : start + LOT]
         rows = embedder.embed(lot).astype("<f2")
@@ -35,5 +35,5 @@ def vectors_for(store: Store, embedder: Embedder, texts: Sequence[str]) -> Vecto
     return np.frombuffer(packed, dtype="<f2").reshape(len(texts), -1).astype(np.float32)
 
 
-def _digest(model: str, text: str) -> bytes:
+def digest(model: str, text: str) -> bytes:
     return hashlib.blake2b(f"{model}\n{text}".encode(errors="replace"), digest_size=12).digest()
