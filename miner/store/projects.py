@@ -59,7 +59,7 @@ def ensure(store: Store, folder: str, versioned: bool = False) -> int:
         project_id = match(store.conn, repository, versioned)
         if project_id is None:
             project_id = store.insert("projects", name=_free_name(store, repository.root))
-            _adopt_subfolders(store, project_id, repository.root, kind)
+        _adopt_subfolders(store, project_id, repository.root, kind)
         store.execute(
             """INSERT INTO folders (path, project_id, kind, remote, birth) VALUES (?, ?, ?, ?, ?)
                ON CONFLICT (path) DO UPDATE SET kind = excluded.kind, remote = excluded.remote, birth = excluded.birth
@@ -101,9 +101,9 @@ def _free_name(store: Store, root: str) -> str:
 def _adopt_subfolders(store: Store, project_id: int, root: str, kind: str) -> None:
     """Take over the projects that were only subfolders of this one, seen before it."""
     rows = store.execute(
-        """SELECT project_id FROM folders GROUP BY project_id
+        """SELECT project_id FROM folders WHERE project_id != :id GROUP BY project_id
            HAVING min(instr(path, :root || '/') = 1 AND (kind = 'plain' OR kind = 'versioned' AND :kind != 'plain'))""",
-        {"root": root, "kind": kind},
+        {"id": project_id, "root": root, "kind": kind},
     )
     for (subfolder_id,) in [] if is_home(root) else rows.fetchall():
         merge(store, subfolder_id, project_id)

@@ -1,0 +1,111 @@
+"""`miner backfill`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from miner.cli.output import counted, json_option, print_json, print_table, say, user_store
+from miner.core import places
+from miner.core.errors import MinerError
+
+if TYPE_CHECKING:
+    from miner.config import Config
+    from miner.pipeline import Pass
+    from miner.store.connection import Store
+
+BEST = 10
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=click.Path(readable=False))
+@click.option("--example", is_flag=True, help="Mine the bundled example into a scratch store.")
+@click.option("--or-example", is_flag=True, help="Do that only if you have no transcripts.")
+@json_option
+def backfill(paths: tuple[str, ...], example: bool, or_example: bool, as_json: bool) -> None:
+    """Mine the transcripts that you already have.
+
+    PATHS are folders or single files; the default is the configured sources. It is safe beside the daemon, and
+    after Ctrl-C it goes on where it stopped.
+    """
+    from miner.config import Config, load_config
+    from miner.transcripts import sources
+
+    config = load_config()
+    for path in paths:
+        if not path or not os.path.lexists(places.absolute(path)):
+            raise MinerError(f"{path}: no such file or folder.")
+    if example or (or_example and not sources.scan(paths or sources.configured(config.sources)).files):
+        _show_example(Config(embedding=config.embedding), as_json)
+    else:
+        run_backfill(user_store(), config, paths, as_json)
+
+
+def run_backfill(store: Store, config: Config, paths: Sequence[str] = (), as_json: bool = False) -> None:
+    """A pass with a progress bar, a summary and the best memories."""
+    from miner.cli.progress import progress_bar
+    from miner.pipeline import run_pass
+
+    def on_busy() -> None:
+        say("Waiting for another pass to finish...", err=True)
+
+    try:
+        with progress_bar() as progress:
+            done = run_pass(store, config, paths, backfill=True, progress=progress, on_busy=on_busy)
+    except KeyboardInterrupt:
+        raise MinerError("interrupted. Nothing is lost: `miner backfill` goes on where it stopped.") from None
+    for note in done.tally.notes:
+        say(note, err=True)
+    _summarise(store, done, as_json)
+    if done.intake.faults and done.intake.faults.keys() & set(map(places.absolute, paths)):
+        raise MinerError("a path that you named could not be read. Fix that and run it again.")
+
+
+def _summarise(store: Store, done: Pass, as_json: bool) -> None:
+    from dataclasses import asdict
+
+    from miner.memory import serial
+    from miner.store import memories
+
+    intake, tally = done.intake, done.tally
+    current = memories.find(store, detailed=False)
+    if as_json:
+        best = memories.find(store, ids=[memory.id for memory in current[:BEST]])
+        print_json(asdict(intake) | asdict(tally) | {"memories": len(current), "best": list(map(serial.as_json, best))})
+        return
+    if not intake.files:
+        say(
+            "Found no transcripts. `miner status` shows where miner looks; `miner backfill --example` shows what it does."
+        )
+    else:
+        say(
+            f"Read {intake.read:,} of {counted(intake.files, 'transcript')}: {counted(intake.events, 'new event')}, "
+            f"{counted(tally.triggers, 'trigger')}, {counted(tally.new, 'new memory', 'new memories')}, "
+            f"{tally.updated:,} updated."
+        )
+    if intake.skipped:
+        say(f"Skipped {counted(intake.skipped, 'line')} that could not be read. `miner status` lists them.")
+    if current:
+        say(f"\nThe best of {counted(len(current), 'memory', 'memories')} (`miner list` shows all):", bold=True)
+        rows = [(m.id, f"{m.confidence:.2f}", m.project or "global", m.summary) for m in current[:BEST]]
+        print_table(["ID", "CONFIDENCE", "PROJECT", "MEMORY"], rows)
+
+
+def _show_example(config: Config, as_json: bool) -> None:
+    import tempfile
+    from contextlib import closing
+
+    from miner.example import write_example
+    from miner.store.connection import open_store
+
+    folder = tempfile.mkdtemp(prefix="miner-example-")
+    say("Mining the bundled example into a scratch store.", err=True)
+    with closing(open_store(os.path.join(folder, "miner.db"))) as store:
+        run_backfill(store, config, [write_example(os.path.join(folder, "transcripts"))], as_json)
+    say(f"\nTo look around: MINER_HOME={folder} miner show 1", err=True)
+
+
+COMMANDS = [backfill]

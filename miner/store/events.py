@@ -1,0 +1,158 @@
+"""The stored conversations."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from miner.core import redact
+from miner.core.text import index_text, match_query
+from miner.model import Event, Session
+from miner.store import sessions
+from miner.store.connection import Store
+
+COLUMNS = "kind, at, text, via, tool, command, paths, outcome, seconds, key, events.id"
+
+
+@dataclass(frozen=True)
+class Hit:
+    """An event that a search found, and where it is."""
+
+    event: Event
+    project: str
+    session: str
+    path: str
+    line: int
+
+
+def load_session(store: Store, session_id: int) -> Session:
+    project_id, scripted = store.execute(
+        "SELECT project_id, scripted FROM sessions WHERE id = ?", [session_id]
+    ).fetchone()
+    rows = store.execute(f"SELECT {COLUMNS} FROM events WHERE session_id = ? ORDER BY position", [session_id])
+    return Session(session_id, project_id, tuple(map(as_event, rows)), bool(scripted))
+
+
+def exchange(store: Store, event_id: int, before: int = 2, after: int = 3) -> list[Event]:
+    """The event among its neighbours, in order."""
+    rows = store.execute(
+        f"""WITH centre AS (SELECT session_id AS session, position AS middle FROM events WHERE id = :id)
+            SELECT {COLUMNS} FROM events WHERE id = :id
+               OR id IN (SELECT id FROM events, centre WHERE session_id = session AND position < middle
+                         ORDER BY position DESC LIMIT :before)
+               OR id IN (SELECT id FROM events, centre WHERE session_id = session AND position > middle
+                         ORDER BY position LIMIT :after)
+            ORDER BY position""",
+        {"id": event_id, "before": before, "after": after},
+    )
+    return list(map(as_event, rows))
+
+
+def search(store: Store, text: str, project_id: int | None = None, limit: int = 20) -> list[Hit]:
+    """The events that hold every term of `text` or, failing that, any. Best first."""
+    for query in (match_query(text, every=True), match_query(text)):
+        rows = store.execute(
+            f"""SELECT {COLUMNS}, projects.name, sessions.name FROM event_index
+                JOIN events ON events.id = event_index.rowid JOIN sessions ON sessions.id = session_id
+                JOIN projects ON projects.id = project_id
+                WHERE event_index MATCH :query AND coalesce(:project, project_id) = project_id
+                ORDER BY rank LIMIT :limit""",
+            {"query": query, "project": project_id, "limit": limit},
+        ).fetchall()
+        if rows:
+            break
+    return [Hit(as_event(row[:-2]), row[-2], row[-1], *place(store, row[-3])) for row in rows]
+
+
+def place(store: Store, event_id: int) -> tuple[str, int]:
+    """The path and line where the event was seen."""
+    return store.execute("SELECT path, line FROM places WHERE event_id = ?", [event_id]).fetchone() or ("", 0)
+
+
+def as_event(row: Sequence[Any]) -> Event:
+    """The event in a row of COLUMNS."""
+    kind, at, text, via, tool, command, paths, outcome, seconds, key, event_id = row
+    return Event(
+        kind, at, text, via, tool, command, tuple(paths.split("\n")) if paths else (), outcome, seconds, key, event_id
+    )
+
+
+def record(store: Store, session_id: int, file_id: int, seen: Sequence[tuple[Event, int, Sequence[str]]]) -> int:
+    """Store each event, with its line and the keys that it replaces, unless it is known. Returns how many were new."""
+    rows = store.execute(
+        "SELECT key, id, session_id, outcome, tool FROM events WHERE key IN (SELECT value FROM json_each(?))",
+        [json.dumps([event.key for event, _, _ in seen])],
+    )
+    known = {key: rest for key, *rest in rows}
+    replaced = {key for _, _, keys in seen for key in keys}
+    position, added, changed, sightings = _end(store, session_id), 0, set(), []
+    for event, line, replaces in seen:
+        if event.key in replaced:
+            continue
+        if event.key in known:
+            event_id, owner, outcome, tool = known[event.key]
+            if (event.outcome and not outcome) or (event.tool and not tool):
+                _complete(store, event_id, event)
+                changed.add(owner)
+        else:
+            added += 1
+            event_id = add(store, session_id, event, position + added)
+            changed.add(session_id)
+        changed.update(owner for key in replaces if (owner := _replace(store, key, event_id)))
+        sightings.append((event_id, file_id, line))
+    store.conn.executemany("INSERT OR REPLACE INTO sightings (event_id, file_id, line) VALUES (?, ?, ?)", sightings)
+    for owner in changed:
+        sessions.touch(store, owner)
+    sessions.drop_if_empty(store, session_id)
+    return added
+
+
+def add(store: Store, session_id: int, event: Event, position: int | None = None) -> int:
+    """Insert and index a redacted event, by default at the session's end. Call `sessions.touch` afterwards."""
+    position = _end(store, session_id) + 1 if position is None else position
+    cursor = store.execute(
+        """INSERT INTO events (key, session_id, position, kind, at, text, via, tool, command, paths, outcome, seconds,
+                               redactor) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+        (event.key, session_id, position, event.kind, event.at, event.text, event.via, event.tool, event.command)
+        + ("\n".join(event.paths), event.outcome, event.seconds, redact.VERSION),
+    )
+    event_id = cursor.lastrowid or 0
+    _index(store, event_id, event)
+    return event_id
+
+
+def reindex(store: Store) -> None:
+    """Build the index anew. It cannot drop single rows, so a deleted event's words stay in it until then."""
+    store.execute("INSERT INTO event_index (event_index) VALUES ('delete-all')")
+    for event in map(as_event, store.execute(f"SELECT {COLUMNS} FROM events")):
+        _index(store, event.id, event)
+
+
+def _index(store: Store, event_id: int, event: Event) -> None:
+    """A call is indexed once, when it has its result."""
+    text = f"{event.command}\n{event.text}" if event.outcome else event.text
+    if len(text) > 1:
+        store.execute("INSERT INTO event_index (rowid, text) VALUES (?, ?)", [event_id, index_text(text)])
+
+
+def _end(store: Store, session_id: int) -> int:
+    return int(store.value("SELECT max(position) FROM events WHERE session_id = ?", [session_id]) or 0)
+
+
+def _complete(store: Store, event_id: int, event: Event) -> None:
+    """Give a call its result, or a rejection its call."""
+    store.execute(
+        "UPDATE events SET text = ?, tool = ?, command = ?, paths = ?, outcome = ?, seconds = ? WHERE id = ?",
+        [event.text, event.tool, event.command, "\n".join(event.paths), event.outcome, event.seconds, event_id],
+    )
+    if event.outcome:
+        _index(store, event_id, event)
+
+
+def _replace(store: Store, key: str, event_id: int) -> int | None:
+    """Drop a queued prompt for its delivery, which inherits its memories. Returns its session, if it was stored."""
+    if not (row := store.execute("SELECT id, session_id FROM events WHERE key = ?", [key]).fetchone()):
+        return None
+    store.execute("UPDATE OR IGNORE sources SET event_id = ? WHERE event_id = ?", [event_id, row[0]])
+    store.execute("DELETE FROM events WHERE id = ?", [row[0]])
+    return int(row[1])

@@ -1,0 +1,33 @@
+"""Locks between processes. The kernel drops them when their holder dies, so none is ever stale."""
+
+import fcntl
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from miner.store.connection import create_private
+
+
+@contextmanager
+def locked(path: Path, on_busy: Callable[[], None] | None = None) -> Iterator[None]:
+    """Hold the lock at `path`. If another process has it, call `on_busy`, and then wait."""
+    create_private(path)
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if on_busy:
+                on_busy()
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def mining_lock(database: Path, on_busy: Callable[[], None] | None = None) -> Iterator[None]:
+    """One process at a time mines, purges or restores a store."""
+    with locked(database.with_name("mining.lock"), on_busy):
+        yield

@@ -1,0 +1,1 @@
+"""Reads the agents' transcripts into events."""

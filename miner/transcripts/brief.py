@@ -1,0 +1,54 @@
+"""Cuts text to what is worth keeping. All that is stored passes through here, and is redacted before it is cut."""
+
+import re
+
+from miner.core.redact import redact
+from miner.core.text import printable
+
+CUT = "\n[…]\n"
+# Text this far beyond a cut is still redacted, so that the cut cannot part a secret from what marks it as one.
+MARGIN = 20_000
+RECALL_START, RECALL_END = "<miner-recall", "</miner-recall>"
+
+
+def brief_prompt(text: str) -> str:
+    """Rules tend to stand before or after a long paste, so both ends stay."""
+    return _ends(text, 4000, 2000 - len(CUT))
+
+
+def brief_reply(text: str) -> str:
+    return _ends(text, 700, 500)
+
+
+def brief_failure(text: str) -> str:
+    return _ends(text, 900, 500)
+
+
+def brief_command(text: str) -> str:
+    return _ends(text, 450, 150 - len(CUT))
+
+
+def brief_name(text: str) -> str:
+    """A path, a tool's name or an id."""
+    return _safe(text[:MARGIN]).replace("\n", " ")[:400]
+
+
+def without_recalls(text: str) -> str:
+    """The text without the blocks that miner itself injected, which are no new evidence."""
+    if RECALL_START not in text:
+        return text
+    return re.sub(rf"(?s){RECALL_START}(?:(?:(?!{RECALL_START}).)*?{RECALL_END}|>\n.*)", "", text)
+
+
+def _ends(text: str, head: int, tail: int) -> str:
+    text = without_recalls(text)
+    if len(text) > 2 * MARGIN:
+        # A word that the margin cuts could be half of a secret.
+        start, end = text[:MARGIN], text[-MARGIN:]
+        text = re.sub(r"(?<![!-~])[!-~]{1,300}+\Z", "", start) + CUT + re.sub(r"\A[!-~]{1,300}+(?![!-~])", "", end)
+    text = _safe(text).strip()
+    return text if len(text) <= head + tail + len(CUT) else text[:head] + CUT + text[-tail:]
+
+
+def _safe(text: str) -> str:
+    return redact(printable(text))

@@ -1,0 +1,142 @@
+"""The parts of Claude Code's records that miner reads. Every field is optional, and the rest is never decoded."""
+
+import re
+from typing import Any
+
+from msgspec import Raw, Struct, json
+
+from miner.core.failures import is_hidden_failure
+from miner.model import Outcome
+from miner.transcripts.spoken import INTERRUPT, REJECTION
+
+_BOOKKEEPING = """
+progress system summary file-history-snapshot file-history-delta last-prompt permission-mode mode ai-title custom-title
+pr-link bridge-session agent-name agent-color agent-setting tag worktree-state attribution-snapshot content-replacement
+"""
+BOOKKEEPING = frozenset(_BOOKKEEPING.split())
+# The agent misusing its own tools, or an echo of another failure. Neither says anything about the project.
+NOISE = re.compile(
+    r"<tool_use_error>(?!Unknown skill|Agent type|Permission|Error: No such tool)"
+    r"|File does not exist|File content \(|EISDIR|File has (?:not been read|been (?:unexpectedly )?modified)"
+)
+
+
+class Arguments(Struct, gc=False):
+    """A call's input, without bulk such as the content of a file."""
+
+    command: Any = None
+    skill: Any = None
+    subagent_type: Any = None
+    url: Any = None
+    pattern: Any = None
+    query: Any = None
+    file_path: Any = None
+    notebook_path: Any = None
+    path: Any = None
+    questions: Any = None
+
+    def gist(self) -> str:
+        return _first_text(self.command, self.skill, self.subagent_type, self.url, self.pattern, self.query)
+
+    def target(self) -> str:
+        return _first_text(self.file_path, self.notebook_path, self.path)
+
+
+class Block(Struct, gc=False):
+    type: str | None = None
+    text: str | None = None
+    id: str | None = None
+    name: str | None = None
+    input: Arguments | str | None = None
+    tool_use_id: str | None = None
+    is_error: bool | None = None
+    content: Any = None
+
+
+Content = str | list[Block | str | None] | None
+
+
+class Message(Struct, gc=False):
+    content: Content = None
+    model: str | None = None
+
+
+class Attachment(Struct, rename="camel", gc=False):
+    type: str | None = None
+    prompt: Content = None
+    command_mode: str | None = None
+
+
+class Record(Struct, rename="camel", gc=False):
+    type: str | None = None
+    uuid: str | None = None
+    timestamp: Any = None
+    session_id: str | None = None
+    agent_id: str | None = None
+    cwd: str | None = None
+    git_branch: str | None = None
+    entrypoint: str | None = None
+    is_sidechain: bool | None = None
+    is_meta: bool | None = None
+    is_compact_summary: bool | None = None
+    prompt_source: str | None = None
+    origin: Any = None
+    message: Message | str | None = None
+    attachment: Attachment | None = None
+    operation: str | None = None
+    content: Any = None
+    tool_use_result: Raw = Raw(b"null")
+
+    def is_machine_made(self) -> bool:
+        """Whether the record is flagged as not the person's."""
+        origin = self.origin.get("kind") if isinstance(self.origin, dict) else None
+        flagged = self.is_sidechain or self.is_meta or self.is_compact_summary
+        return bool(flagged) or self.prompt_source == "system" or origin not in (None, "human")
+
+
+def blocks_of(content: Content) -> list[Block]:
+    parts = [content] if isinstance(content, str) else content or []
+    return [Block("text", part) if isinstance(part, str) else part for part in parts if part]
+
+
+def text_of(content: Any) -> str:
+    """The text of a string or of a list of blocks, typed or not."""
+    if not isinstance(content, list):
+        return _first_text(content)
+    texts = (part.get("text") if isinstance(part, dict) else getattr(part, "text", part) for part in content)
+    return "\n".join(text for text in texts if text and isinstance(text, str))
+
+
+def outcome_of(tool: str, is_error: bool | None, output: str) -> Outcome:
+    if not is_error:
+        return "hidden" if tool == "Bash" and is_hidden_failure(output) else "ok"
+    if output.startswith(REJECTION):  # without the flag, it is only a file or a page that starts like one
+        return "rejected"
+    is_miners_own = tool.startswith("mcp__miner__") or ("miner guard" in output and "[m:" in output)
+    return "noise" if is_miners_own or output.startswith(INTERRUPT) or NOISE.match(output) else "failed"
+
+
+def typed_answers(arguments: Arguments, result: Raw) -> list[tuple[str, str]]:
+    """Each question with what the person typed in reply. Picking one of the agent's options is not their wording."""
+    try:
+        reply = json.decode(result)
+        questions = reply.get("questions") or arguments.questions or []
+        labels = [str(option["label"]) for question in questions for option in question.get("options", [])]
+        answers = [pair for pair in reply.get("answers", {}).items() if not _is_picked(pair[1], labels)]
+        answers += [(question, note.get("notes")) for question, note in (reply.get("annotations") or {}).items()]
+    except (AttributeError, KeyError, TypeError, ValueError):  # the shape differs between versions
+        return []
+    return [(question, answer) for question, answer in dict.fromkeys(answers) if answer and isinstance(answer, str)]
+
+
+def _is_picked(answer: str, labels: list[str]) -> bool:
+    for label in sorted(labels, key=len, reverse=True):
+        answer = answer.replace(label, "")
+    return not answer.strip(", ")
+
+
+def _first_text(*values: Any) -> str:
+    for value in values:
+        if value and isinstance(value, str):
+            return value
+    return ""

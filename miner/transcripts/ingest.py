@@ -1,0 +1,122 @@
+"""Copies what is new in the transcripts into the store. A batch's events and its cursor commit together."""
+
+import logging
+import sqlite3
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from miner.config import Config
+from miner.core.errors import MinerError
+from miner.store import events, files, meta, projects, sessions, tombstones
+from miner.store.connection import Store, transaction
+from miner.transcripts.admission import SCRIBE_MARK, Admission
+from miner.transcripts.brief import brief_name
+from miner.transcripts.lines import open_text
+from miner.transcripts.reader import Batch, Conversation, Setting, Sighting
+from miner.transcripts.sources import Found, scan
+from miner.transcripts.tail import Tail
+
+log = logging.getLogger(__name__)
+
+# Called with the bytes done and the bytes due.
+Progress = Callable[[int, int], None]
+
+
+@dataclass
+class Intake:
+    """What an ingest found and took."""
+
+    files: int = 0
+    read: int = 0
+    events: int = 0
+    skipped: int = 0
+    faults: dict[str, str] = field(default_factory=dict)
+
+
+def ingest(store: Store, config: Config, paths: Sequence[str], progress: Progress | None = None) -> Intake:
+    """Read the transcripts under `paths` that changed. One that cannot be read is noted, and tried again next time."""
+    admission = Admission(store, config)
+    if meta.replace(store, "exclusions", repr((config.sources.exclude_projects, config.sources.exclude_paths))):
+        files.rewind_withheld(store)
+    scanned = scan(paths)
+    allowed = [found for found in scanned.files if admission.allows_file(found.path)]
+    stamps = files.stamps(store)
+    due = [found for found in allowed if stamps.get(files.digest(found.path)) != found.stamp]
+    intake = Intake(files=len(allowed), faults=scanned.faults)
+    done, total = 0, sum(found.size for found in due)
+    for found in due:
+        try:
+            _ingest_file(store, admission, found, intake)
+        except (MinerError, sqlite3.DatabaseError):  # the store's trouble, which every other file would meet too
+            raise
+        except FileNotFoundError:
+            pass
+        except OSError as error:
+            intake.faults[found.path] = error.strerror or str(error)
+        except Exception as error:
+            log.info("Could not read %s", found.path, exc_info=True)
+            intake.faults[found.path] = f"miner failed on it ({type(error).__name__}); its log says more"
+        done += found.size
+        if progress:
+            progress(done, total)
+    for path, reason in intake.faults.items():
+        log.warning("Skipped %s for now: %s", path, reason)
+    files.note_state(store, {found.path for found in allowed}, intake.faults)
+    return intake
+
+
+def _ingest_file(store: Store, admission: Admission, found: Found, intake: Intake) -> None:
+    path = Path(found.path)
+    stream, can_seek = open_text(path)
+    with stream:
+        tail = Tail(path, stream, can_seek, files.cursor(store, found.path, found.inode, found.size))
+        restart = tail.from_start
+        for batch, cursor, is_last in tail.batches():
+            if _awaits_folder(batch) and restart:
+                return
+            with transaction(store):
+                file_id = files.ensure(store, found.path, restart)
+                added, kept, withheld = _store_batch(store, admission, batch, file_id, path.parent.name)
+                problems = {line: brief_name(reason)[:120] for line, reason in batch.problems.items()}
+                if kept or (problems and not withheld):
+                    files.describe(store, file_id, found.path, problems, batch.skipped)
+                files.advance(store, file_id, cursor, found.stamp if is_last else "", withheld)
+            restart = False
+            intake.events += added
+            intake.skipped += batch.skipped
+    intake.read += 1
+
+
+def _awaits_folder(batch: Batch) -> bool:
+    """A session can open with a queued prompt, whose line does not say which project it is for."""
+    return (
+        bool(batch.sightings) and not batch.settings and all(s.event.via == "queued" for s in batch.sightings.values())
+    )
+
+
+def _store_batch(store: Store, admission: Admission, batch: Batch, file_id: int, slug: str) -> tuple[int, bool, bool]:
+    """Returns how many events were new, whether any is in the store, and whether any was kept out."""
+    grouped: dict[Conversation, list[Sighting]] = {}
+    for sighting in batch.sightings.values():
+        grouped.setdefault(sighting.conversation, []).append(sighting)
+    added, kept, withheld = 0, False, False
+    for conversation, sightings in grouped.items():
+        agent, name, subagent = map(brief_name, conversation)
+        setting = batch.settings.get(conversation, Setting(""))
+        session_id = sessions.find(store, agent, name, subagent)
+        if session_id is None and any(
+            s.event.kind == "prompt" and s.event.text.startswith(SCRIBE_MARK) for s in sightings
+        ):
+            tombstones.bury(store, "session", [name])
+        allowed = admission.allows(name, setting.folder)
+        buried = tombstones.among(store, [sighting.event.key for sighting in sightings])
+        withheld |= bool(buried) or not allowed
+        if not allowed or not (sightings := [s for s in sightings if s.event.key not in buried]):
+            continue
+        if session_id is None:
+            project_id = projects.ensure(store, setting.folder or slug, setting.versioned)
+            session_id = sessions.ensure(store, agent, name, subagent, project_id, setting.scripted)
+        added += events.record(store, session_id, file_id, [(s.event, s.line, s.replaces) for s in sightings])
+        kept = True
+    return added, kept, withheld

@@ -1,0 +1,103 @@
+"""Splits a transcript into lines, and a line into records, however the file was saved or damaged."""
+
+import io
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO, TypeVar, cast
+
+import msgspec
+
+from miner.core.encoding import encoding_of
+
+T = TypeVar("T")
+
+# The API refuses a larger request, so no real message is longer. The longest line seen in use is 1 MB.
+LONGEST_LINE = 32 * 2**20
+BUFFER = 2**18
+PADDING = re.compile(r"[\s\ufeff\x1a]*")
+RECORD_START = re.compile(r'\{"(?:parentUuid|timestamp)":|\{"type": ?"(?:user|assistant|queue-operation)"')
+# A torn line is searched this many times for a whole record, which keeps a hostile one linear.
+RETRIES = 3
+BROKEN = "not valid JSON"
+
+
+def open_text(path: Path) -> tuple[BinaryIO, bool]:
+    """The file as UTF-8 bytes, and whether offsets into those are offsets into the file, so that it can be tailed."""
+    file = path.open("rb", buffering=BUFFER)
+    if path.suffix == ".zst":
+        import zstandard
+
+        stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+        return io.BufferedReader(_Converted(stream, zstandard.ZstdError), BUFFER), False
+    if (encoding := encoding_of(file.peek(4))) != "utf-8":
+        text = io.TextIOWrapper(file, encoding, errors="replace", newline="")
+        return io.BufferedReader(_Converted(text, UnicodeError), BUFFER), False
+    return file, True
+
+
+class _Converted(io.RawIOBase):
+    """A decompressed or decoded stream, as UTF-8 bytes. Its `fault` becomes an OSError, like any other bad read."""
+
+    def __init__(self, source: BinaryIO | io.TextIOWrapper, fault: type[Exception]) -> None:
+        self.source, self.fault = source, fault
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        try:
+            part = self.source.read(max(1, len(buffer) // 4))  # a character takes up to four bytes
+        except self.fault as error:
+            raise OSError(f"the file is damaged: {error}") from error
+        content = part.encode() if isinstance(part, str) else part
+        buffer[: len(content)] = content
+        return len(content)
+
+    def close(self) -> None:
+        self.source.close()
+        super().close()
+
+
+def lines(file: BinaryIO) -> Iterator[tuple[bytes | None, int, bool]]:
+    """Each line, its length, and whether it has ended. A line that is too long is None, and is never held whole."""
+    while line := file.readline(LONGEST_LINE):
+        if line[-1] == 10 or len(line) < LONGEST_LINE:
+            yield line, len(line), line[-1] == 10
+            continue
+        length = len(line)
+        while line and line[-1] != 10:
+            line = file.readline(BUFFER)
+            length += len(line)
+        yield None, length, bool(line)
+
+
+def records(line: bytes | None, decoder: "msgspec.json.Decoder[T]") -> tuple[list[T], str]:
+    """The line's records, and what was wrong with it, if anything."""
+    if line is None:
+        return [], f"longer than {LONGEST_LINE // 2**20} MiB"
+    try:
+        try:
+            return [decoder.decode(line)], ""
+        except ValueError:
+            return _salvage(line.replace(b"\0", b"").decode(errors="replace"), decoder)
+    except RecursionError:
+        return [], "nested too deeply"
+
+
+def _salvage(text: str, decoder: "msgspec.json.Decoder[T]") -> tuple[list[T], str]:
+    """The slow way, for lone surrogates, padding, two records on one line, or a record after a torn one."""
+    found, problem, position, retries = [], "", 0, RETRIES
+    lenient = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+    while (position := cast(re.Match[str], PADDING.match(text, position)).end()) < len(text):
+        try:
+            record, position = lenient.raw_decode(text, position)
+            whole = re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(record, ensure_ascii=False))
+            found.append(decoder.decode(whole))
+        except ValueError as error:
+            problem = f"unexpected shape: {error}" if isinstance(error, msgspec.ValidationError) else BROKEN
+            if not (retries := retries - 1) or not (start := RECORD_START.search(text, position + 1)):
+                break
+            position = start.start()
+    return found, problem

@@ -1,0 +1,65 @@
+"""Tells what the person typed from what Claude Code, its hooks and its hosts write in the person's name."""
+
+import re
+
+from miner.model import PASTE_FENCE, Via
+from miner.transcripts.brief import without_recalls
+
+WRAPPER = re.compile(r"<(system-reminder|system[_-]instruction|ide_\w{1,40}|user-prompt-submit-hook)>")
+PASTE_TAG = re.compile(r"\n?</?pasted_content\b[^<>\n]{0,100}>\n?")
+IMAGE = re.compile(r"\[Image(?: #\d{1,4}|: source: [^\]\n]{1,300})\] ?")
+# Machine tags have a hyphen or an underscore, which leaves a prompt that starts with <div> or <Button> to the person.
+MACHINE_TEXT = re.compile(
+    r"<[a-z]+[-_][a-z_-]+[\s>]|Caveat: The messages below|This session is being continued|Implement the following plan:"
+    r"|\w{0,20}Stop hook feedback|Operation stopped by hook|Base directory for this skill:|\{\"task_id\"|Tool loaded\.$"
+)
+INTERRUPT = "[Request interrupted"
+REJECTION = "The user doesn't want to"
+REASON = re.compile(r"the user said:|reason for the rejection:")
+
+
+def spoken(text: str) -> tuple[str, Via] | None:
+    """The person's own words in a user message and how they came, or None if it has none."""
+    text = _unwrapped(without_recalls(text)).strip()
+    if text.startswith("<command-"):
+        arguments = _between(text, "<command-args>", "</command-args>")
+        name = _between(text, "<command-name>", "</command-name>")
+        return (f"/{name.lstrip('/')} {_fenced(arguments)}", "command") if arguments else None
+    text = _fenced(text)
+    if not text or text.startswith(INTERRUPT) or MACHINE_TEXT.match(text):
+        return None
+    return text, "typed"
+
+
+def rejection_words(result: str) -> str:
+    """What the person said when they refused a tool call."""
+    if not (reason := REASON.search(result, 0, 1000)):
+        return ""
+    words = _unwrapped(result[reason.end() :]).partition("\n\nNote: The user's next")[0]
+    return "" if words.lstrip().startswith("The user wants to clarify") else _fenced(words)
+
+
+def _unwrapped(text: str) -> str:
+    """The text without the injected blocks. An opening tag that never closes is the person writing about it."""
+    kept, position, unclosed = [], 0, set()
+    for opening in WRAPPER.finditer(text):
+        if opening.start() < position or opening[1] in unclosed or len(unclosed) > 10:
+            continue
+        closing = f"</{opening[1]}>"
+        if (end := text.find(closing, opening.end())) < 0:
+            unclosed.add(opening[1])
+        else:
+            kept.append(text[position : opening.start()])
+            position = end + len(closing)
+    return "".join([*kept, text[position:]])
+
+
+def _fenced(text: str) -> str:
+    """Pasted blocks go between fences, and lose any fence of their own, which would end the block early."""
+    parts = PASTE_TAG.split(IMAGE.sub("", text) or text)
+    parts[1::2] = [f"\n{PASTE_FENCE}\n{paste.replace(PASTE_FENCE, '')}\n{PASTE_FENCE}\n" for paste in parts[1::2]]
+    return "".join(parts).strip()
+
+
+def _between(text: str, opening: str, closing: str) -> str:
+    return text.partition(opening)[2].partition(closing)[0].strip()

@@ -1,0 +1,136 @@
+"""Reads what a transcript has gained since its cursor."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import msgspec
+
+from miner.model import Event
+from miner.transcripts.claude import ClaudeReader
+from miner.transcripts.codex import CodexReader
+from miner.transcripts.lines import LONGEST_LINE, lines, open_text, records
+from miner.transcripts.reader import Batch, Reader, Spot
+
+# A batch is one transaction: small enough to bound memory and to keep other writers waiting only briefly.
+BATCH_EVENTS = 2000
+PROBLEMS_KEPT = 100
+SAMPLE = 2048
+CODEX_RECORD = re.compile(rb'"type": ?"(?:session_meta|event_msg|response_item|turn_context)"')
+
+
+class Cursor(msgspec.Struct, frozen=True, array_like=True):
+    """Where reading goes on. It points at the records that are still waiting, so it holds none of their text."""
+
+    offset: int = 0
+    last: Spot = Spot()
+    waiting: tuple[Spot, ...] = ()
+    sample: str = ""
+
+
+class Tail:
+    """One read of one file. `from_start` says that the cursor was of no use, as when the file was rewritten."""
+
+    def __init__(self, path: Path, file: BinaryIO, can_seek: bool, cursor: str) -> None:
+        self.file, self.can_seek = file, can_seek
+        start = file.peek(SAMPLE)[:300]  # type: ignore[attr-defined]
+        is_codex = path.name.startswith("rollout-") or CODEX_RECORD.search(start)
+        name = os.fsencode(path.name.partition(".jsonl")[0]).decode(errors="replace")
+        self.reader: Reader[Any] = CodexReader(name) if is_codex else ClaudeReader(name)
+        self.file_time = _utc(path.stat().st_mtime)
+        saved = msgspec.json.decode(cursor, type=Cursor) if cursor and can_seek else Cursor()
+        self.from_start = not saved.offset or saved.sample != self._sample(saved.offset)
+        if self.from_start:
+            saved = Cursor()
+        self.offset, self.last = saved.offset, saved.last
+        self._revisit(saved.waiting)
+
+    def batches(self) -> Iterator[tuple[Batch, str, bool]]:
+        """Each batch, the cursor after it, and whether it is the last."""
+        cursor = None
+        for line, length, has_ended in lines(self.file):
+            if not has_ended:
+                # It may be whole, or still growing: take what it holds, but read it again next time.
+                cursor = self._cursor()
+            problem = self._feed(line)
+            batch = self.reader.batch
+            if problem and has_ended:
+                batch.skipped += 1
+                if len(batch.problems) < PROBLEMS_KEPT:
+                    batch.problems[self.last.line] = problem
+            if cursor:
+                break
+            self.offset += length
+            if len(batch.sightings) >= BATCH_EVENTS:
+                self.reader.batch = Batch(settings=dict(batch.settings))
+                yield batch, self._cursor(), False
+        yield self.reader.batch, cursor or self._cursor(), True
+
+    def _feed(self, line: bytes | None) -> str:
+        found, problem = records(line, self.reader.decoder)
+        last = self.last
+        number = last.line + 1
+        if not found:
+            self.last = msgspec.structs.replace(last, line=number)
+        for part, record in enumerate(found):
+            at = _utc(record.timestamp) or last.at or self.file_time
+            rank = last.rank + 1 if at == last.at and not record.uuid else 0
+            self.last = last = Spot(self.offset, number, part, record.uuid or last.anchor, at, rank)
+            problem = self.reader.take(record, last) or problem
+        return problem
+
+    def _revisit(self, waiting: tuple[Spot, ...]) -> None:
+        """Put the reader back in the state in which the last read left it."""
+        for spot in waiting:
+            self.file.seek(spot.offset)
+            for record in records(self.file.readline(LONGEST_LINE), self.reader.decoder)[0][spot.part :][:1]:
+                self.reader.take(record, spot)
+        self.reader.batch = Batch(settings=self.reader.batch.settings)
+        if self.can_seek:
+            self.file.seek(self.offset)
+
+    def _cursor(self) -> str:
+        if not self.can_seek:
+            return ""
+        waiting = tuple(sorted(set(self.reader.waiting())))
+        return msgspec.json.encode(Cursor(self.offset, self.last, waiting, self._sample(self.offset))).decode()
+
+    def _sample(self, end: int) -> str:
+        """A digest of both ends of what has been read. It changes if the file is cut or rewritten."""
+        size = min(end, SAMPLE)
+        ends = os.pread(self.file.fileno(), size, 0) + os.pread(self.file.fileno(), size, end - size)
+        return hashlib.blake2b(ends, digest_size=8).hexdigest()
+
+
+def read_events(path: Path) -> list[Event]:
+    """All events of a transcript, without a store."""
+    events: dict[str, Event] = {}
+    file, can_seek = open_text(path)
+    with file:
+        for batch, _, _ in Tail(path, file, can_seek, "").batches():
+            for sighting in batch.sightings.values():
+                events[sighting.event.key] = sighting.event
+                for key in sighting.replaces:
+                    events.pop(key, None)
+    return list(events.values())
+
+
+def _utc(time: object) -> str:
+    """An ISO time, or seconds or milliseconds since 1970, in the store's form. Empty if it is neither."""
+    try:
+        if isinstance(time, str):
+            moment = datetime.fromisoformat(time)
+            if len(time) == 24 and time[10::13] == "TZ":
+                return time
+        elif isinstance(time, int | float):
+            moment = datetime.fromtimestamp(time / 1000 if time > 1e11 else time, UTC)
+        else:
+            return ""
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment
+    except (ValueError, OverflowError, OSError):
+        return ""
+    return moment.replace(tzinfo=None).isoformat(timespec="milliseconds") + "Z"
