@@ -9,3 +9,8 @@ def encoding_of(start: bytes) -> str:
     if zeros == [False, True, False, True]:
         return "utf-16-le"
     return "utf-16-be" if zeros == [True, False, True, False] else "utf-8"
+
+
+def decode(data: bytes) -> str:
+    """A whole text file, without a byte order mark or the padding of a crash. Raises UnicodeDecodeError."""
+    return data.decode(encoding_of(data)).lstrip("\ufeff").rstrip("\x00")

@@ -24,15 +24,6 @@ STOP_WORDS = frozenset(_STOP_WORDS.split())
 SUFFIXES = ("ations", "ation", "ing", "ies", "ied", "ed", "es", "s", "e", "y")
 
 
-def decode(data: bytes) -> str:
-    """A text file's content, as UTF-8 or UTF-16, with or without a byte order mark. Raises UnicodeDecodeError."""
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return data.decode("utf-16")
-    if data[:2].count(0) == 1:
-        return data.decode("utf-16-le" if data[0] else "utf-16-be")
-    return data.decode("utf-8-sig").rstrip("\x00")
-
-
 def printable(text: str) -> str:
     """The text without escape codes, control characters or lone surrogates. Newlines and tabs stay."""
     if text.isprintable():

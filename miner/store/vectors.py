@@ -1,11 +1,12 @@
 """The cache of embeddings."""
 
+import sqlite3
 from collections.abc import Mapping, Sequence
 
 from miner.store.connection import Store, transaction
 
 
-def load(store: Store, digests: Sequence[bytes]) -> dict[bytes, bytes]:
+def load(store: Store | sqlite3.Connection, digests: Sequence[bytes]) -> dict[bytes, bytes]:
     """The stored vectors among `digests`."""
     found: dict[bytes, bytes] = {}
     for start in range(0, len(digests), 500):

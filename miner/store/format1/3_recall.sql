@@ -16,12 +16,15 @@ CREATE TABLE recalls (
 );
 CREATE INDEX recalls_voted ON recalls (memory_id) WHERE vote != 0;
 
+CREATE INDEX memories_by_signature ON memories (signature) WHERE signature IS NOT NULL;
+
 -- Derived by each pass. Days are days on which the memory's project was worked on.
 CREATE TABLE ages (
     memory_id INTEGER PRIMARY KEY REFERENCES memories ON DELETE CASCADE,
     tier TEXT NOT NULL,  -- durable, active or ephemeral
     quiet_days INTEGER NOT NULL,  -- since the lesson last came up
-    strength REAL NOT NULL  -- 1 when fresh; the memory is archived once it has faded
+    strength REAL NOT NULL,  -- 1 when fresh; the memory is archived once it has faded
+    evidence TEXT NOT NULL  -- what the age rests on; an archived memory comes back only when this changes
 );
 
 CREATE TABLE guards (

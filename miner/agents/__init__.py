@@ -1,0 +1,1 @@
+"""How agents reach miner: hooks, MCP and the memory tool."""

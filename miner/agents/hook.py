@@ -1,0 +1,68 @@
+"""`miner-hook`: one JSON event in, at most one JSON object out, and always exit status 0.
+
+It runs on every prompt and tool call, so it imports only the standard library and `miner.core`, and as late as it can.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import signal
+import sys
+import time
+
+import miner
+from miner.core import client
+from miner.core.recall.cue import Cue, read
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+DAEMON_SECONDS = 0.75
+DEADLINE_SECONDS = 2.5
+
+
+def main() -> None:
+    signal.signal(signal.SIGALRM, _give_up)
+    signal.setitimer(signal.ITIMER_REAL, DEADLINE_SECONDS)
+    try:
+        if output := respond(sys.stdin.buffer.read(), "codex" if "--codex" in sys.argv else "claude"):
+            sys.stdout.write(json.dumps(output) + "\n")
+            sys.stdout.flush()
+    except BaseException as error:  # noqa: BLE001 - any other status shows an error, and 2 blocks the user's prompt
+        _log(error)
+    finally:
+        os._exit(0)  # skips the interpreter's clean-up, a tenth of the hook's time
+
+
+def respond(data: bytes, agent: str) -> dict[str, Any]:
+    """The daemon's answer to the event or, if it gives none in time, the store's."""
+    event = json.loads(data.decode("utf-8-sig", errors="replace"), strict=False) if data.strip() else None
+    if not isinstance(event, dict) or os.environ.get("MINER_SCRIBE") == "1":
+        return {}
+    cue = read(event, agent)
+    if not cue.kind:
+        return {}
+    request = {"cue": vars(cue), "version": miner.__version__, "until": time.time() + DAEMON_SECONDS}
+    reply = client.ask({"event": request}, DAEMON_SECONDS) or {}
+    return dict(reply["output"]) if "output" in reply else _from_store(cue)
+
+
+def _from_store(cue: Cue) -> dict[str, Any]:
+    from miner.core.recall.answer import answer
+
+    return answer(cue) or {}
+
+
+def _give_up(*_: object) -> None:
+    raise SystemExit(f"no answer within {DEADLINE_SECONDS} seconds")
+
+
+def _log(error: BaseException) -> None:
+    import logging
+
+    from miner.logs import log_to_file
+
+    log_to_file("hook.log")
+    logging.getLogger("miner.hook").warning("The hook stayed silent: %s: %s", type(error).__name__, error)

@@ -1,0 +1,88 @@
+"""The Python API, on which MCP, the memory tool and the HTTP API are built. docs/api.md describes it."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, Self
+
+from miner.config import load_config
+from miner.core import places
+from miner.core.errors import MinerError
+from miner.core.projects import project_of
+from miner.memory import actions
+from miner.model import Memory
+from miner.recall.search import Match, load_meaning, search
+from miner.store import memories, projects, recalls
+from miner.store.connection import open_store, transaction
+from miner.store.recalls import Recall
+
+if TYPE_CHECKING:
+    from miner.core.recall.rank import Meaning
+
+__all__ = ["Match", "Memory", "Miner", "MinerError", "Recall"]
+
+
+class Miner:
+    """The user's store, as seen from one project's folder, or without `project`, as a whole.
+
+    Use it from one thread at a time. A request that cannot be met raises `MinerError`.
+    """
+
+    def __init__(self, project: str | os.PathLike[str] | None = None) -> None:
+        self.folder = None if project is None else places.absolute(os.fspath(project))
+        self.store = open_store(places.database())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.store.close()
+
+    def search(self, text: str, limit: int = 10) -> list[Match]:
+        """The memories that match best, archived and unconfirmed ones included."""
+        return search(self.store, self.meaning, text, self.project_id(), self.folder is None, limit)
+
+    def memories(self) -> list[Memory]:
+        """The current memories, most confident first."""
+        project_id = self.project_id()
+        return memories.find(self.store, project_id=project_id, only_global=bool(self.folder) and not project_id)
+
+    def get(self, memory_id: int) -> Memory:
+        """A memory with its sources."""
+        memory = memories.get(self.store, memory_id)
+        if memory.status not in memories.LISTED:
+            raise MinerError(f"memory {memory_id} was {memory.status}.")
+        if self.folder and memory.project_id not in (None, self.project_id()):
+            raise MinerError(f"memory {memory_id} belongs to another project.")
+        return memory
+
+    def add(self, text: str, origin: Literal["agent", "user"] = "agent", everywhere: bool = False) -> Memory:
+        """Store a memory for this project, or with `everywhere`, for all.
+
+        An agent's memory passes the scribe's gate, and hooks hold it back until the user confirms it.
+        """
+        if origin not in ("agent", "user"):
+            raise MinerError(f'the origin must be "agent" or "user", not {origin!r}.')
+        with transaction(self.store):
+            return actions.add(self.store, text, None if everywhere else self.project_id(create=True), origin)
+
+    def vote(self, memory_id: int, up: bool) -> Memory:
+        """Move the memory's confidence by 0.05."""
+        return actions.vote(self.store, self.get(memory_id).id, up)
+
+    def recalls(self, memory_id: int, limit: int = 50) -> list[Recall]:
+        """When hooks handed the memory to an agent, newest first."""
+        return recalls.latest(self.store, limit, self.get(memory_id).id)
+
+    def project_id(self, create: bool = False) -> int | None:
+        if self.folder is None:
+            return None
+        return projects.ensure(self.store, self.folder) if create else project_of(self.store.conn, self.folder)
+
+    @cached_property
+    def meaning(self) -> Meaning | None:
+        return load_meaning(load_config().embedding)

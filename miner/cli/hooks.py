@@ -1,0 +1,62 @@
+"""`miner hooks`."""
+
+import click
+
+from miner.cli.output import json_option, print_json, say
+
+agent_option = click.option(
+    "--agent", type=click.Choice(["claude", "codex"]), default="claude", show_default=True, help="Whose settings."
+)
+
+
+@click.group()
+def hooks() -> None:
+    """Let an agent recall memories by itself."""
+
+
+@hooks.command("install")
+@agent_option
+def install_hooks(agent: str) -> None:
+    """Add miner's hooks to the agent's settings, after a backup."""
+    from miner.agents import install
+
+    changed = install.install(agent)
+    say(f"{'Added hooks to' if changed else 'The hooks are already in'} {install.settings_path(agent)}.")
+    if changed:
+        say(
+            "Codex skips them until you trust them in /hooks."
+            if agent == "codex"
+            else "They work from the next session."
+        )
+
+
+@hooks.command("uninstall")
+@agent_option
+def uninstall_hooks(agent: str) -> None:
+    """Take miner's hooks out, and keep all else."""
+    from miner.agents import install
+
+    say(
+        f"{'Removed the hooks from' if install.uninstall(agent) else 'No miner hooks in'} {install.settings_path(agent)}."
+    )
+
+
+@hooks.command("status")
+@agent_option
+@json_option
+def show_status(agent: str, as_json: bool) -> None:
+    """Show whether the hooks are installed and can run."""
+    from miner.agents import install
+
+    found = install.status(agent)
+    if as_json:
+        print_json(found)
+    elif found["installed"]:
+        say(f"Installed in {found['path']}, on {', '.join(found['events'])}.")
+        for problem in found["problems"]:
+            say(f"Problem: {problem}.", fg="red")
+    else:
+        say(f"Not installed in {found['path']}. Run `miner hooks install{' --agent codex' * (agent == 'codex')}`.")
+
+
+COMMANDS = [hooks]

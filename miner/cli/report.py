@@ -1,0 +1,94 @@
+"""`miner report`."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from miner.cli.output import counted, json_option, print_json, print_table, say, user_store
+
+TOO_FEW = "too few to tell"
+
+
+@click.command()
+@click.option("--project", help="Only this project (a name or a folder).")
+@click.option("-n", "--limit", type=click.IntRange(1), default=10, show_default=True, help="Rows in each table.")
+@json_option
+def report(project: str | None, limit: int, as_json: bool) -> None:
+    """Show what you keep repeating, and whether recall has helped."""
+    from miner.recall.report import build
+    from miner.store import projects
+
+    store = user_store()
+    figures = build(store, projects.resolve(store, project) if project else None)
+    if as_json:
+        print_json(figures)
+        return
+    say(f"From {counted(figures['sessions'], 'session')}." + " Run `miner backfill` first." * (not figures["sessions"]))
+    lessons = figures["lessons"]
+    _section(
+        "What you keep repeating",
+        ["ID", "TIMES", "SESSIONS", "LESSON"],
+        [(x["id"], x["occurrences"], x["sessions"], x["summary"]) for x in lessons if x["sessions"] > 1][:limit],
+        "No lesson has come up in two sessions.",
+    )
+    _section(
+        "Before and since the first recall (times / sessions)",
+        ["ID", "BEFORE", "SINCE", "NOTE", "LESSON"],
+        [(x["id"], _rate(x["before"]), _rate(x["since"]), _note(x), x["summary"]) for x in lessons if x["since"]][
+            :limit
+        ],
+        "Nothing has been recalled yet. `miner hooks install` starts that.",
+    )
+    _section(
+        "Still broken although recalled",
+        ["ID", "SINCE", "NOTE", "LESSON"],
+        [(x["id"], _rate(x["since"]), _note(x), x["summary"]) for x in figures["still_broken"]][:limit],
+        "None.",
+    )
+    _section(
+        "Corrections per 100 prompts",
+        ["WEEK OF", "PROMPTS", "CORRECTIONS", "PER 100", "NOTE"],
+        [(x["week"], x["prompts"], x["corrections"], x["per_100_prompts"], _note(x)) for x in figures["weeks"]][
+            -limit:
+        ],
+        "No prompts are stored.",
+    )
+    _section(
+        "Failures that cost the most time",
+        ["TIME", "TIMES", "SESSIONS", "FIX", "ERROR"],
+        [(_time(x["seconds"]), x["occurrences"], x["sessions"], _fix(x), x["error"]) for x in figures["failures"]][
+            :limit
+        ],
+        "No failures are stored.",
+    )
+
+
+def _section(title: str, headers: list[str], rows: Sequence[Sequence[object]], empty: str) -> None:
+    say(f"\n{title}", bold=True, underline=True)
+    if rows:
+        # Several tables in one stream need their headers in a pipe too.
+        print_table(headers, rows if sys.stdout.isatty() else [headers, *rows])
+    else:
+        say(empty)
+
+
+def _rate(side: dict[str, Any]) -> str:
+    rate = "" if side["per_session"] is None else f" = {side['per_session']:.2f}"
+    return f"{side['occurrences']}/{side['sessions']}{rate}"
+
+
+def _note(figures: dict[str, Any]) -> str:
+    return TOO_FEW if figures["too_few"] else ""
+
+
+def _time(seconds: int) -> str:
+    return f"{seconds} s" if seconds < 120 else f"{seconds / 60:.0f} min"
+
+
+def _fix(failure: dict[str, Any]) -> str:
+    return f"m:{failure['memory_id']}" if failure["memory_id"] else "-"
+
+
+COMMANDS = [report]

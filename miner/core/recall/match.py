@@ -1,0 +1,171 @@
+"""Decides which memories bear on a prompt, a file, a command or a failure. Mostly, none does."""
+
+from __future__ import annotations
+
+import math
+import re
+
+from miner.core import failures
+from miner.core.recall import rank
+from miner.core.recall.cue import Cue
+from miner.core.recall.rank import Hit
+from miner.core.recall.shelf import Card, Shelf
+from miner.core.text import stem, words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from miner.core.recall.rank import Meaning
+
+_EVERYDAY_WORDS = """
+add again agent always another anything back best better change check code continue create current different done
+error even every file find first fix give go good help issue keep know last look many most much must never new next
+project put read remove repo right run same see set show something start still sure take tell thank thing think
+time try update way well without work write
+"""
+# Words that nearly any prompt might share with nearly any memory.
+EVERYDAY = frozenset(map(stem, _EVERYDAY_WORDS.split()))
+# Programs that run all day, so that their name alone says nothing about the work.
+_COMMON_PROGRAMS = "awk cat cd cp echo find gh git grep head ls mkdir mv rg rm sed sort tail wc"
+COMMON_PROGRAMS = frozenset(_COMMON_PROGRAMS.split())
+NAME = r"(?<=[\w,] )[A-Z][a-z]{2,30}\b"
+CANDIDATES = 12
+MOST_RECALLED = {"start": 120, "prompt": 3, "file": 3, "command": 2, "failure": 2}
+
+# The least match that is worth the agent's attention. With a model, wording and meaning each count.
+BY_WORDING = 0.25
+BY_MEANING = 0.5
+BY_BOTH = 0.62
+# An entity has already matched, so the check only has to rule out unrelated work.
+ENTITY_CHECK = 0.25
+
+
+def wanted(hits: list[Hit], kind: str) -> list[Hit]:
+    """The best few, without those that the user has voted down for such a cue."""
+    return [hit for hit in hits if hit.parts["link"] >= 1][: MOST_RECALLED[kind]]
+
+
+def on_prompt(shelf: Shelf, meaning: Meaning | None, prompt: str) -> list[Hit]:
+    """What bears on the prompt, and on the people and projects that it names."""
+    hits = rank.search(shelf, meaning, prompt, CANDIDATES) if words(prompt) else []
+    bearing = {hit.card.id: hit for hit in hits if _bears_on(hit, meaning, prompt)}
+    tokens = {token.rstrip(".-") for token in re.findall(r"[\w.-]{2,60}", prompt)}
+    names = {spelling for token in tokens for spelling in (token, token.lower(), token.capitalize())}
+    named = shelf.by_entity(("person", "project"), names)
+    for card in shelf.cards(named.keys() - bearing.keys()):
+        bearing[card.id] = _hit(shelf, card, named[card.id].lower(), max(_wording(card, prompt), BY_WORDING))
+    return rank.ranked(shelf, "prompt", list(bearing.values()))
+
+
+def _bears_on(hit: Hit, meaning: Meaning | None, prompt: str) -> bool:
+    """Whether a search's hit is close enough for the hook to speak. Sets the hit's `match`."""
+    hit.match = wording = _wording(hit.card, prompt)
+    ease = max(hit.parts["link"], 1.0)
+    # The model is English: to it, all Chinese sentences are alike.
+    if not meaning or _mostly_foreign(prompt) or _mostly_foreign(hit.card.summary):
+        return wording * ease >= BY_WORDING
+    cosine = meaning.similarity(prompt, hit.card.summary) if hit.similarity is None else hit.similarity
+    hit.match = max(cosine, wording)
+    return cosine * ease >= BY_MEANING or (cosine >= rank.UNRELATED and (cosine + wording) * ease >= BY_BOTH)
+
+
+def on_file(shelf: Shelf, meaning: Meaning | None, cue: Cue, task: str) -> list[Hit]:
+    """What is linked to the file or to one of its folders. `task` is the session's latest prompt, if known."""
+    hits: dict[int, Hit] = {}
+    for path in cue.paths[:10]:
+        local = path.removeprefix(cue.cwd.rstrip("/") + "/")
+        linked = shelf.by_entity(("file",), _path_names(path, local))
+        for card in shelf.cards(list(linked)[-CANDIDATES:]):
+            name = linked[card.id]
+            exact = path.endswith("/" + name.lstrip("/"))
+            match = _checked(meaning, card, f"{local} {cue.text}", task)
+            if match >= (ENTITY_CHECK if meaning else 0 if exact else BY_WORDING):
+                hits[card.id] = _hit(shelf, card, name, max(match, ENTITY_CHECK))
+    return rank.ranked(shelf, "file", list(hits.values()))
+
+
+def on_command(shelf: Shelf, meaning: Meaning | None, commands: list[list[str]], task: str) -> list[Hit]:
+    """What is linked to the programs that run, or to the files that they are given."""
+    hits: dict[int, Hit] = {}
+    for command in commands[:10]:
+        program = command[0].rpartition("/")[2]
+        arguments = [word for word in command[1:8] if len(word) < 200 and " " not in word]
+        files = [name for word in (command[0], *arguments) for name in (word.removeprefix("./"), word.split("/")[-1])]
+        linked = shelf.by_entity(("tool",), {program, program.removesuffix("3")})
+        linked |= shelf.by_entity(("file",), files)
+        work = " ".join([program, *arguments])
+        cards = sorted(shelf.cards(linked), key=lambda card: -_wording(card, work))
+        for card in cards[:CANDIDATES]:
+            name = linked[card.id]
+            if name in files[2:] or _same_use(card.summary, name, arguments):
+                match = _checked(meaning, card, work, task)
+                if match >= ENTITY_CHECK or not meaning:
+                    shared = rank.shared_words(card, {stem(word) for word in words(work)})
+                    hits[card.id] = _hit(shelf, card, " ".join(shared) or name, max(match, ENTITY_CHECK))
+    return rank.ranked(shelf, "command", list(hits.values()))
+
+
+def on_failure(shelf: Shelf, cue: Cue) -> list[Hit]:
+    """The memories of this very error, and, unless it may be no error at all, those that quote most of it."""
+    line, signature = failures.error_line(cue.text), failures.signature(cue.text)
+    if not signature or (cue.kind == "output" and not re.search(f"{failures.SURROUNDINGS}|error|fatal", line)):
+        return []
+    error, command = ({stem(word) for word in words(text)} for text in (signature, cue.command[:300]))
+    known = shelf.by_signature(signature)
+    quoting = shelf.by_text(line, CANDIDATES)
+    hits = []
+    for card in shelf.cards({*known, *quoting}):
+        quoted = rank.shared_words(card, error)
+        same_command = bool(rank.shared_words(card, command - error))
+        if card.id in known:
+            match = 1.0 if same_command else 0.8
+        else:
+            match = 0.8 * len(quoted) / max(len(error), 1) + 0.15 * same_command
+            # "jq: command not found" is no reason to bring up the fix for "bun: command not found".
+            missing = signature.partition("command not found: ")[2]
+            if len(quoted) < 2 or not set(words(missing)) <= set(words(card.summary)):
+                continue
+        if match >= 0.6:
+            hits.append(_hit(shelf, card, " ".join(quoted), match))
+    return rank.ranked(shelf, "failure", hits)
+
+
+def _hit(shelf: Shelf, card: Card, cue: str, match: float) -> Hit:
+    return Hit(card, {"match": match} | rank.boosts(card, shelf.project_id), cue, match)
+
+
+def _wording(card: Card, text: str) -> float:
+    """The cosine of the two sets of words. An everyday word counts little, and a name in both counts double."""
+    ours, theirs = ({stem(word) for word in words(side)} for side in (card.summary, text))
+    names = {stem(name.lower()) for name in re.findall(NAME, text) if name in card.summary}
+    shared = sum(0.25 if word in EVERYDAY else 2 if word in names else 1 for word in ours & theirs)
+    return min(1.0, shared / math.sqrt(max(len(ours), 1) * max(len(theirs - EVERYDAY), 2)))
+
+
+def _checked(meaning: Meaning | None, card: Card, work: str, task: str) -> float:
+    """How well the memory fits the work at hand: the call itself, read together with the latest prompt."""
+    if meaning and not _mostly_foreign(card.summary):
+        return meaning.similarity(f"{work} {task[:300]}".strip(), card.summary)
+    return _wording(card, work) + (ENTITY_CHECK if meaning else 0)
+
+
+def _same_use(summary: str, program: str, arguments: list[str]) -> bool:
+    """Whether the memory is about this use of the program: a rule on `git push` has nothing to say to `git log`."""
+    opening = [word for word in arguments if "/" not in word][:3]
+    if {stem(word) for word in words(" ".join(opening))} & {stem(word) for word in words(summary)} - EVERYDAY:
+        return True
+    if any(word.startswith("-") and re.search(rf"(?<![\w-]){re.escape(word)}\b", summary) for word in opening):
+        return True
+    return program not in COMMON_PROGRAMS and f"`{program} " not in summary
+
+
+def _path_names(path: str, local: str) -> set[str]:
+    """Each name that an entity might give the file, or a folder that it lies in."""
+    parts, inside = path.strip("/").split("/")[-12:], local.strip("/").split("/")[-12:]
+    files = {"/".join(parts[start:]) for start in range(len(parts))}
+    first_folder = len(parts) - len(inside) + 1
+    folders = {"/".join(parts[start:end]) for end in range(first_folder, len(parts)) for start in range(end)}
+    return {path} | files | folders
+
+
+def _mostly_foreign(text: str) -> bool:
+    return not text.isascii() and 5 * sum(letter > "\u036f" and letter.isalpha() for letter in text) > len(text)

@@ -1,0 +1,82 @@
+"""Search on request, with the ranking that the hooks use."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from miner.config import Embedding
+from miner.core.recall import match, rank
+from miner.core.recall.settings import Settings
+from miner.core.recall.shelf import SEARCHABLE, Shelf
+from miner.core.text import printable
+from miner.embedding import load_embedder
+from miner.memory.serial import as_json
+from miner.model import Memory
+from miner.store import memories
+from miner.store.connection import Store
+
+if TYPE_CHECKING:
+    from miner.core.recall.rank import Meaning
+
+# A search waits a few seconds at most for memories that no pass has embedded yet. The rest are found by text.
+EMBEDDED_PER_SEARCH = 500
+MOST_RESULTS = 100_000
+
+
+@dataclass(frozen=True)
+class Match:
+    """A memory that a search found. `score` is the product of `parts`; a rank is None where it was not found."""
+
+    memory: Memory
+    score: float
+    parts: dict[str, float]
+    query: str
+    text_weight: float
+    text_rank: int | None
+    vector_rank: int | None
+    similarity: float | None
+    would_recall: bool
+
+    def as_json(self) -> dict[str, Any]:
+        return as_json(self.memory) | {"score": round(self.score, 4)}
+
+    def explanation(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("memory", "score")}
+
+
+def load_meaning(settings: Embedding) -> Meaning | None:
+    """The vector search, if the model is at hand. Downloading it is left to mining."""
+    if embedder := load_embedder(settings, download=False):
+        from miner.recall.meaning import VectorIndex
+
+        return VectorIndex(embedder, EMBEDDED_PER_SEARCH)
+    return None
+
+
+def search(
+    store: Store, meaning: Meaning | None, text: str, project_id: int | None, everywhere: bool, limit: int
+) -> list[Match]:
+    """The best current or archived memories of the project and the global ones, or of every project."""
+    text = printable(text)
+    shelf = Shelf(store.conn, project_id, states=SEARCHABLE, everywhere=everywhere)
+    hits = rank.search(shelf, meaning, text, max(0, min(limit, MOST_RESULTS)))
+    ids = [hit.card.id for hit in hits]
+    found = {memory.id: memory for memory in memories.find(store, statuses=memories.LISTED, ids=ids)}
+    hooks_shelf = Shelf(store.conn, project_id, Settings().minimum_confidence, everywhere=everywhere)
+    recallable = {hit.card.id for hit in match.wanted(match.on_prompt(hooks_shelf, meaning, text), "prompt")}
+    query = rank.query_kind(text), rank.text_weight(text, meaning)
+    return [
+        Match(
+            memory,
+            hit.score,
+            hit.parts,
+            *query,
+            hit.text_rank,
+            hit.vector_rank,
+            hit.similarity,
+            memory.id in recallable,
+        )
+        for hit in hits
+        if (memory := found.get(hit.card.id))
+    ]

@@ -1,0 +1,32 @@
+"""The trail of what agents did through MCP and the memory tool."""
+
+from typing import Any
+
+from miner.core import clock
+from miner.core.redact import redact
+from miner.core.text import clipped, one_line, printable
+from miner.store.connection import Store, transaction
+
+LONGEST_FIELD = 200
+
+
+def record(
+    store: Store, project_id: int | None, surface: str, operation: str, target: str, ok: bool, detail: str
+) -> None:
+    with transaction(store):
+        texts = {"operation": _brief(operation), "target": _brief(target), "detail": _brief(detail)}
+        store.insert("audit", at=clock.now(), project_id=project_id, surface=surface, ok=ok, **texts)
+
+
+def trail(store: Store, limit: int | None) -> list[dict[str, Any]]:
+    """The latest operations, oldest first."""
+    rows = store.query(
+        """SELECT audit.id, at, projects.name AS project, surface, operation, target, ok, detail
+           FROM audit LEFT JOIN projects ON projects.id = project_id ORDER BY audit.id DESC LIMIT ?""",
+        [limit or -1],
+    )
+    return [row | {"ok": bool(row["ok"])} for row in rows][::-1]
+
+
+def _brief(text: str) -> str:
+    return clipped(one_line(redact(printable(text[:10_000]))), LONGEST_FIELD)

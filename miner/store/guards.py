@@ -1,0 +1,52 @@
+"""Guards, and the stored tool calls that they are tried on."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from miner.core.recall.cue import EDITORS
+from miner.core.recall.guards import Guard
+from miner.store.connection import Store, transaction
+
+
+def every(store: Store) -> list[dict[str, Any]]:
+    """Each guard with its count of denials. It is `active` only while its memory is current."""
+    rows = store.query(
+        """SELECT memories.id, summary, projects.name AS project, kind, patterns, step,
+                  active AND status = 'active' AS active,
+                  (SELECT count(*) FROM recalls WHERE memory_id = memories.id AND kind = 'guard') AS denied
+           FROM guards JOIN memories ON memories.id = memory_id LEFT JOIN projects ON projects.id = project_id
+           WHERE status != 'forgotten' ORDER BY memories.id"""
+    )
+    return [row | {"active": bool(row["active"])} for row in rows]
+
+
+def get(store: Store, memory_id: int) -> Guard | None:
+    row = store.execute(
+        "SELECT id, summary, kind, patterns, step FROM guards JOIN memories ON id = memory_id WHERE id = ?", [memory_id]
+    ).fetchone()
+    return Guard(*row) if row else None
+
+
+def save(store: Store, guard: Guard, active: bool) -> None:
+    """Call it in a transaction."""
+    values = [guard.memory_id, guard.kind, "\n".join(guard.patterns), guard.step, active]
+    store.execute("INSERT OR REPLACE INTO guards VALUES (?, ?, ?, ?, ?)", values)
+
+
+def switch_off(store: Store, memory_id: int | None) -> int:
+    """Switch off one guard or, with None, all. Returns how many were on."""
+    with transaction(store):
+        return store.execute(
+            "UPDATE guards SET active = 0 WHERE active AND memory_id = coalesce(?, memory_id)", [memory_id]
+        ).rowcount
+
+
+def calls(store: Store, project_id: int | None) -> Iterator[tuple[str, str, str, str, str, str]]:
+    """The session, time, tool, command, paths and outcome of each call that a guard could see, in order."""
+    return store.execute(
+        """SELECT name, at, tool, command, paths, outcome FROM sessions JOIN events ON session_id = sessions.id
+           WHERE project_id = coalesce(?, project_id) AND kind = 'call' AND tool IN (SELECT value FROM json_each(?))
+           ORDER BY name, at, position""",
+        [project_id, json.dumps(["Bash", "Read", *EDITORS])],
+    )

@@ -1,0 +1,72 @@
+"""The log of recalls, and what recall reads beside the hook's own SQL."""
+
+import sqlite3
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from miner.core.errors import MinerError
+from miner.core.recall.block import reason
+from miner.store.connection import Store, transaction
+from miner.store.memories import LARGEST_ID
+
+
+@dataclass(frozen=True, slots=True)
+class Recall:
+    """One time that a hook handed a memory to an agent. `formed` is when the lesson first came up."""
+
+    id: int
+    memory_id: int
+    summary: str
+    formed: str
+    project: str | None
+    session: str
+    at: str
+    kind: str
+    cue: str
+    shown: str
+    match: float | None
+    vote: int
+
+    @property
+    def why(self) -> str:
+        return reason(self.kind, self.cue)
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self) | {"why": self.why, "match": self.match and round(self.match, 2)}
+
+
+def latest(store: Store, limit: int, memory_id: int | None = None, session: str | None = None) -> list[Recall]:
+    """The newest recalls first."""
+    clause = "coalesce(:memory, memory_id) = memory_id AND coalesce(:session, session) = session"
+    return _load(store, clause, {"memory": memory_id, "session": session, "limit": limit})
+
+
+def vote(store: Store, recall_id: int, up: bool) -> Recall:
+    """Judge whether the memory suited that cue. A later vote on the same recall replaces the earlier one."""
+    values = {"id": max(0, min(recall_id, LARGEST_ID)), "vote": 1 if up else -1, "limit": 1}
+    with transaction(store):
+        if not store.execute("UPDATE recalls SET vote = :vote WHERE id = :id", values).rowcount:
+            raise MinerError(f"there is no recall {recall_id}. `miner recalls` shows the ids.")
+        return _load(store, "recalls.id = :id", values)[0]
+
+
+def revision(db: sqlite3.Connection) -> int:
+    """A number that changes whenever a memory's text, status or scope does."""
+    return int(db.execute("SELECT number FROM revision").fetchone()[0])
+
+
+def summaries(db: sqlite3.Connection) -> list[tuple[int, int, str]]:
+    """The id, project (0 if global) and summary of each memory that can be searched, newest first."""
+    return db.execute(
+        "SELECT id, coalesce(project_id, 0), summary FROM memories WHERE status IN ('active', 'archived') ORDER BY id DESC"
+    ).fetchall()
+
+
+def _load(store: Store, where: str, values: dict[str, Any]) -> list[Recall]:
+    rows = store.execute(
+        f"""SELECT recalls.id, memory_id, summary, first_seen, projects.name, session, at, kind, cue, shown, match, vote
+            FROM recalls JOIN memories ON memories.id = memory_id LEFT JOIN projects ON projects.id = recalls.project_id
+            WHERE {where} AND status != 'forgotten' ORDER BY recalls.id DESC LIMIT :limit""",
+        values,
+    )
+    return [Recall(*row) for row in rows]
