@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import Field, dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
@@ -90,6 +90,18 @@ def load_config() -> Config:
     except ValueError as error:
         raise MinerError(f"{path}: {error}") from error
     return config
+
+
+def as_table(settings: Any) -> dict[str, Any]:
+    """The settings as config.toml spells them."""
+    table = {}
+    for setting in fields(settings):
+        value = getattr(settings, setting.name)
+        if "duration" in setting.metadata:
+            unit = next((unit for unit in "dhm" if value % SECONDS[unit] == 0), "s")
+            value = f"{value / SECONDS[unit]:.12g}{unit}"
+        table[setting.name] = as_table(value) if is_dataclass(value) else value
+    return table
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from miner import mining
 from miner.config import Config
-from miner.core import clock
-from miner.store import meta
+from miner.memory.ageing import age
+from miner.store import health
 from miner.store.connection import Store
 from miner.store.locks import mining_lock
+from miner.store.retention import expire
 from miner.transcripts import sources
 from miner.transcripts.ingest import Intake, Progress, ingest
 
@@ -32,7 +33,10 @@ def run_pass(
 ) -> Pass:
     """Ingest `paths`, or the configured sources, and mine what changed. Each stage resumes where it was stopped."""
     with mining_lock(store.path, on_busy):
+        health.check_before_writing(store)
         intake = ingest(store, config, paths or sources.configured(config.sources), progress)
         tally = mining.mine(store, config, backfill)
-        meta.replace(store, "last_pass", clock.now())
+        age(store)
+        expire(store, config.retention.days)
+        health.note_pass(store)
     return Pass(intake, tally)

@@ -2,7 +2,6 @@
 
 import importlib
 import io
-import logging
 import os
 import sys
 from typing import Any
@@ -12,7 +11,7 @@ import click
 import miner.cli
 from miner.core.redact import redact
 from miner.core.text import printable
-from miner.logs import SafeFormatter
+from miner.logs import log_to_terminal
 from miner.store.faults import EXPECTED, explain
 
 
@@ -34,10 +33,7 @@ def main() -> None:
     """Remember what you had to tell your coding agent twice."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    warnings = logging.StreamHandler()
-    warnings.setLevel(logging.WARNING)
-    warnings.setFormatter(SafeFormatter("%(message)s"))
-    logging.getLogger("miner").handlers = [warnings]
+    log_to_terminal()
 
 
 for file in os.listdir(miner.cli.__path__[0]):

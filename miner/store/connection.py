@@ -25,6 +25,7 @@ class Store:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        create_private(path)
         self.conn = sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
         self.format: int | None = None
 
@@ -67,15 +68,15 @@ class Store:
 def open_store(path: Path | str) -> Store:
     """Open the store at `path`: create it if need be, and bring an older one up to date."""
     from miner.store.migrations import upgrade
+    from miner.store.scrub import redact_again
 
-    path = Path(path)
-    create_private(path)
-    store = Store(path)
+    store = Store(Path(path))
     try:
         store.execute("PRAGMA foreign_keys = ON")
         upgrade(store)
         store.execute("PRAGMA synchronous = NORMAL")  # in WAL mode, a power cut loses whole transactions at worst
         store.execute("PRAGMA journal_size_limit = 8000000")
+        redact_again(store)
     except BaseException:
         store.close()
         raise

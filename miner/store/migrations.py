@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from miner.core import redact
 from miner.core.errors import MinerError
 from miner.store.connection import LOCK_WAIT_SECONDS, Store, transaction
 
@@ -12,17 +13,18 @@ from miner.store.connection import LOCK_WAIT_SECONDS, Store, transaction
 def m001_first_format(store: Store) -> None:
     for script in sorted(Path(__file__).with_name("format1").glob("*.sql")):
         _run_script(store, script.read_text(encoding="utf-8"))
+    store.insert("meta", key="redactor", value=redact.VERSION)
 
 
 MIGRATIONS: list[Callable[[Store], None]] = [m001_first_format]
 
 
-def upgrade(store: Store) -> None:
+def upgrade(store: Store, backup: bool = True) -> None:
     """Bring the store to the newest format, all at once and after a backup."""
     found = format_of(store)
     _enable_wal(store)
     if found < len(MIGRATIONS):
-        if found:
+        if found and backup:
             from miner.store.backup import back_up
 
             back_up(store, label=f"format-{found}")

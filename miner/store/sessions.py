@@ -39,3 +39,7 @@ def drop_if_empty(store: Store, session_id: int) -> None:
         "DELETE FROM sessions WHERE id = :id AND NOT EXISTS (SELECT 1 FROM events WHERE session_id = :id)",
         {"id": session_id},
     )
+
+
+def exists(store: Store, name: str) -> bool:
+    return bool(store.value("SELECT 1 FROM sessions WHERE name = ?", [name]))

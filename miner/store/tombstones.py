@@ -44,3 +44,12 @@ def _digest(kind: Kind, name: str) -> str:
         if kind == "event"
         else hashlib.blake2b(f"{kind}\n{name}".encode(errors="replace"), digest_size=16).hexdigest()
     )
+
+
+def every(store: Store) -> list[tuple[str]]:
+    return store.execute("SELECT digest FROM tombstones").fetchall()
+
+
+def carry_over(store: Store, rows: list[tuple[str]]) -> int:
+    """Add another store's tombstones. Returns how many were new."""
+    return store.conn.executemany("INSERT OR IGNORE INTO tombstones VALUES (?)", rows).rowcount

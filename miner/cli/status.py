@@ -1,0 +1,72 @@
+"""`miner status` and `miner doctor`."""
+
+from typing import Any
+
+import click
+
+from miner.cli.output import counted, json_option, print_fields, print_json, say, user_store
+
+PROBLEMS_SHOWN = 20
+COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
+
+
+@click.command("status")
+@json_option
+def show_status(as_json: bool) -> None:
+    """Show the daemon, the store, and what was skipped or dropped."""
+    from miner.config import load_config
+    from miner.status import status
+
+    config = load_config()
+    state = status(user_store(), config)
+    if as_json:
+        print_json(state)
+        return
+    print_fields(_fields(state))
+    if state["funnel"]:
+        say("\nWhat each tier did", bold=True)
+        print_fields((tier, f"{count:,}") for tier, count in state["funnel"].items())
+    if problems := state["problems"]:
+        say(f"\nSkipped: {counted(state['counts']['skipped_lines'], 'line')}", bold=True)
+        for problem in problems[:PROBLEMS_SHOWN]:
+            say(f"{problem['path']}{f':{line}' if (line := problem['line']) else ''}: {problem['reason']}")
+        if len(problems) > PROBLEMS_SHOWN:
+            say("`miner status --json` lists more.")
+
+
+def _fields(state: dict[str, Any]) -> list[tuple[str, object]]:
+    daemon, counts = state["daemon"], state["counts"]
+    present = [source["path"] for source in state["sources"] if source["exists"]]
+    return [
+        ("Daemon", f"running as process {daemon['pid']}" if daemon["running"] else "not running"),
+        *(("Problem", fault) for fault in daemon["faults"]),
+        ("Last pass", state["last_pass"] or "none yet: run `miner backfill`"),
+        ("Sources", ", ".join(present) or f"{state['sources'][0]['path']} (does not exist yet)"),
+        ("Store", f"{state['store']['path']} ({state['store']['bytes'] / 1e6:,.1f} MB)"),
+        ("Read", ", ".join(counted(counts[f"{noun}s"], noun) for noun in ("project", "session", "event"))),
+        ("Found", f"{counted(counts['triggers'], 'trigger')}, {counted(counts['memories'], 'memory', 'memories')}"),
+        ("Model", state["model"]["detail"]),
+        ("Scribe", state["scribe"]["backend"]),
+    ]
+
+
+@click.command()
+@json_option
+def doctor(as_json: bool) -> None:
+    """Check the installation, and say how to fix what is wrong.
+
+    Exits with 1 if something stops miner from working.
+    """
+    from miner.doctor import examine
+
+    findings = examine()
+    if as_json:
+        print_json([vars(finding) for finding in findings])
+    else:
+        for finding in findings:
+            say(f"{finding.level:8} {finding.check:12} {finding.detail}", fg=COLOURS[finding.level])
+    if any(finding.level == "error" for finding in findings):
+        raise SystemExit(1)
+
+
+COMMANDS = [show_status, doctor]

@@ -1,0 +1,144 @@
+"""The daemon's main loop."""
+
+import logging
+import os
+import signal
+import time
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import miner
+from miner.config import Config, load_config
+from miner.core import places
+from miner.core.errors import MinerError
+from miner.daemon.agenda import Agenda
+from miner.daemon.server import serving
+from miner.daemon.watcher import Watcher
+from miner.daemon.worker import Worker
+from miner.logs import log_to_file
+from miner.recall.responder import Responder
+from miner.store.connection import Store, open_store
+from miner.store.faults import EXPECTED, explain
+from miner.store.locks import locked
+from miner.store.migrations import MIGRATIONS
+from miner.transcripts import sources
+
+IDLE_TICK_SECONDS = 1.0
+BUSY_TICK_SECONDS = 0.05
+
+log = logging.getLogger(__name__)
+
+
+class Daemon:
+    def __init__(self, config: Config) -> None:
+        self.config, self.config_time = config, _config_time()
+        self.responder = Responder(config)
+        self.agenda = Agenda(config.schedule)
+        self.watcher = Watcher(self.agenda.note_change)
+        self.worker: Worker | None = None
+        self.passes = 0
+        self.fault: str | None = None
+
+    def answer(self, request: dict[str, Any]) -> dict[str, Any]:
+        if "event" in request:
+            return self.responder.answer(request["event"])
+        return {
+            "pid": os.getpid(),
+            "version": miner.__version__,
+            "mining": self.worker is not None,
+            "passes": self.passes,
+            "next_pass": self.agenda.next_scheduled().strftime("%Y-%m-%dT%H:%M:%SZ"),
+            "faults": [fault for fault in (self.fault, self.watcher.fault) if fault],
+        }
+
+    def tick(self) -> None:
+        """Do whatever has come due."""
+        self._follow_config()
+        self.watcher.follow(sources.configured(self.config.sources))
+        if self.worker and self.worker.is_done():
+            self._conclude(self.worker.finish(), time.monotonic() - self.worker.started)
+        if not self.worker and self.agenda.take():
+            try:
+                self.worker = Worker()
+            except OSError as error:
+                self._conclude(f"it could not be started: {explain(error)}", 0)
+
+    def stop(self) -> None:
+        self.agenda.stop()
+        self.watcher.stop()
+        if self.worker:
+            self.worker.finish()
+
+    def _conclude(self, failure: str | None, seconds: float) -> None:
+        self.worker = None
+        self.passes += 1
+        self.agenda.note_pass(seconds, failed=bool(failure))
+        fault = failure and f"the last pass failed: {failure}"
+        if fault and fault != self.fault:
+            log.warning("A pass failed, and will be tried again: %s", failure)
+        self.fault = fault
+        _refuse_newer_store()
+
+    def _follow_config(self) -> None:
+        if self.config_time == (changed := _config_time()):
+            return
+        self.config_time = changed
+        try:
+            config = load_config()
+        except MinerError as error:
+            log.warning("Keeping the earlier schedule: %s", error)
+            return
+        if config.embedding != self.config.embedding:
+            self.responder = Responder(config)
+        self.config = config
+        self.agenda.plan(config.schedule)
+
+
+def run_daemon(on_ready: Callable[[], None]) -> None:
+    """Run until SIGTERM or Ctrl-C."""
+    signals: list[int] = []
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        if number == signal.SIGTERM or signal.getsignal(number) != signal.SIG_IGN:  # as nohup leaves it
+            signal.signal(number, lambda caught, _: signals.append(caught))
+    os.umask(0o077)
+    config = load_config()
+    with locked(Path(places.home(), "daemon.lock"), _refuse_second_daemon):
+        open_store(places.database()).close()
+        log_to_file("daemon.log")
+        daemon = Daemon(config)
+        try:
+            with serving(daemon.answer):
+                log.info("miner %s started", miner.__version__)
+                on_ready()
+                while not signals:
+                    daemon.tick()
+                    time.sleep(
+                        BUSY_TICK_SECONDS if daemon.worker else min(IDLE_TICK_SECONDS, daemon.config.schedule.interval)
+                    )
+        finally:
+            daemon.stop()
+            log.info("Stopped")
+
+
+def _refuse_second_daemon() -> None:
+    raise MinerError(f"a daemon is already running on {places.database()}. `miner status` shows it.")
+
+
+def _refuse_newer_store() -> None:
+    """An upgrade has migrated the store. Ending with a failure has the service start the new version."""
+    try:
+        with closing(Store(Path(places.database()))) as store:
+            found = store.value("PRAGMA user_version")
+    except EXPECTED:  # the pass has reported it
+        return
+    if found > len(MIGRATIONS):
+        raise MinerError(f"a newer version of miner has moved the store to format {found}, so this daemon stops.")
+
+
+def _config_time() -> int | None:
+    try:
+        return os.stat(places.config()).st_mtime_ns
+    except OSError:
+        return None

@@ -1,0 +1,86 @@
+"""One pass in a process of its own, which runs at low priority and gives its memory back when it ends."""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import closing, suppress
+
+from miner.config import load_config
+from miner.core import places
+from miner.logs import log_to_file, log_to_terminal
+from miner.store.connection import open_store
+from miner.store.faults import EXPECTED, explain
+
+NICENESS = 10
+STOP_SECONDS = 5
+
+log = logging.getLogger("miner.worker")
+
+
+class Worker:
+    """The daemon's handle on a running pass."""
+
+    def __init__(self) -> None:
+        self.started = time.monotonic()
+        # -P keeps a folder named miner in the working directory from being imported.
+        command = [sys.executable, "-P", "-m", "miner.daemon.worker"]
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
+
+    def is_done(self) -> bool:
+        return self.process.poll() is not None
+
+    def finish(self) -> str | None:
+        """End the pass if it still runs, with all that it started. Returns why it failed, if it did."""
+        if not self.is_done():
+            self.process.terminate()
+            try:
+                self.process.wait(STOP_SECONDS)
+            except subprocess.TimeoutExpired:
+                os.killpg(self.process.pid, signal.SIGKILL)
+        reason = self.process.communicate()[0].decode(errors="replace").strip()
+        if status := self.process.returncode:
+            return reason or f"the pass ended with status {status}. See {places.logs()}."
+        return None
+
+
+def work() -> None:
+    """Make one pass in this process, at low priority."""
+    from miner.pipeline import run_pass
+
+    with suppress(PermissionError):  # it is lower already
+        os.setpriority(os.PRIO_PROCESS, 0, NICENESS)
+    log_to_file("mining.log")
+    config = load_config()
+    with closing(open_store(places.database())) as store:
+        done = run_pass(store, config)
+    if done.intake.events or done.tally.new or done.tally.updated:
+        log.info("%d new events, %d new memories, %d updated", done.intake.events, done.tally.new, done.tally.updated)
+    for note in done.tally.notes:
+        log.warning("%s", note)
+
+
+def _end_with_the_daemon() -> None:
+    """The daemon holds the other end of standard input, which closes however the daemon dies."""
+    os.read(0, 1)
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+def _main() -> None:
+    log_to_terminal()
+    # As an exception, the signal lets a scribe's own children be ended too.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    threading.Thread(target=_end_with_the_daemon, daemon=True).start()
+    sys.excepthook = lambda *crash: log.error("The pass crashed", exc_info=crash)
+    try:
+        work()
+    except EXPECTED as error:
+        print(explain(error)[:1000])
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    _main()

@@ -1,0 +1,45 @@
+"""The state of everything, for `miner status` and `miner doctor`."""
+
+import os
+from dataclasses import asdict
+from typing import Any
+
+import miner
+from miner import mining
+from miner.config import Config
+from miner.core import client, places
+from miner.embedding import model_state
+from miner.store import files, health
+from miner.store.connection import Store
+from miner.transcripts import sources
+
+PING_SECONDS = 1.0
+
+
+def status(store: Store, config: Config) -> dict[str, Any]:
+    is_ready, model = model_state(config.embedding)
+    return {
+        "version": miner.__version__,
+        "store": {"path": str(store.path), "bytes": store.path.stat().st_size, "format": store.format},
+        "config": places.config(),
+        "logs": places.logs(),
+        "sources": [{"path": path, "exists": os.path.exists(path)} for path in sources.configured(config.sources)],
+        "daemon": daemon_state(),
+        "last_pass": health.last_pass(store),
+        "counts": health.counts(store),
+        "funnel": mining.funnel(store),
+        "model": {"ready": is_ready, "detail": model},
+        "scribe": {"backend": config.scribe.backend},
+        "problems": [asdict(problem) for problem in files.problems(store)],
+    }
+
+
+def daemon_state() -> dict[str, Any]:
+    """A daemon counts as running only if it answers."""
+    reply = client.ask({"ping": True}, PING_SECONDS)
+    state = {"running": bool(reply), "faults": []} | (reply or {})
+    if reply and reply.get("version") != miner.__version__:
+        state["faults"].append(
+            f"it is version {reply.get('version')}, but miner is {miner.__version__}. `miner service install` restarts it."
+        )
+    return state

@@ -1,0 +1,143 @@
+"""Deletes a project, a session or a pattern from one database file, and leaves tombstones."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from miner.core.text import words
+from miner.store import events, memories, scrub, sessions, tombstones
+from miner.store.connection import Store, transaction
+from miner.store.retention import AFTER_FAILURE
+
+PURGED = "[purged]"
+AMONG = memories.AMONG
+# A match in these is blanked: to delete the row would take all that hangs from it.
+BLANKED = ("projects", "files")
+
+
+@dataclass(frozen=True)
+class Target:
+    """What to purge, named so that it can be found in a backup too."""
+
+    project: str | None = None
+    folders: Sequence[str] = ()
+    session: str | None = None
+    pattern: re.Pattern[str] | None = None
+
+
+@dataclass(frozen=True)
+class Doomed:
+    """The rows that a purge takes, by id."""
+
+    projects: list[int]
+    sessions: list[int]
+    events: list[int]
+    memories: list[int]
+
+
+def find(store: Store, target: Target) -> Doomed:
+    def ids(sql: str, *values: object) -> list[int]:
+        return [row[0] for row in store.execute(sql, [json.dumps(v) if isinstance(v, list) else v for v in values])]
+
+    pattern = target.pattern
+    store.conn.create_function("matches", 1, lambda text: bool(pattern and text and pattern.search(text)))
+    projects = ids(
+        f"SELECT id FROM projects WHERE name = ? UNION SELECT project_id FROM folders WHERE path {AMONG}",
+        target.project,
+        list(target.folders),
+    )
+    named = ids(f"SELECT id FROM sessions WHERE name = ? OR project_id {AMONG}", target.session, projects)
+    doomed_events = ids(
+        f"""SELECT id FROM events WHERE session_id {AMONG} OR key IN tombstones
+               OR ? AND (matches(text) OR matches(command) OR matches(paths) OR matches(tool))""",
+        named,
+        bool(pattern),
+    )
+    doomed_memories = ids(
+        f"""SELECT id FROM memories WHERE project_id {AMONG} OR matches(summary) OR matches(key) OR matches(signature)
+            UNION SELECT memory_id FROM sources JOIN memories ON id = memory_id WHERE origin = 'mined'
+                  GROUP BY memory_id HAVING min(event_id {AMONG})""",
+        projects,
+        doomed_events,
+    )
+    return Doomed(projects, named, doomed_events, doomed_memories)
+
+
+def purge(store: Store, target: Target) -> None:
+    with transaction(store):
+        doomed = find(store, target)
+        _bury(store, target, doomed)
+        _withdraw_tainted(store, doomed)
+        touched = _column(store, "DISTINCT session_id", "events", doomed.events)
+        for name in {*_column(store, "name", "sessions", doomed.sessions), target.session}:
+            store.execute("DELETE FROM recalls WHERE session = ?", [name])
+        for table in ("memories", "events", "sessions", "projects"):
+            store.execute(f"DELETE FROM {table} WHERE id {AMONG}", [json.dumps(getattr(doomed, table))])
+        for session_id in touched:
+            sessions.touch(store, int(session_id))
+        if target.pattern:
+            _sweep(store, target.pattern)
+        _forget_emptied_files(store)
+        scrub.rebuild_derived(store)
+    scrub.erase_free_pages(store)
+
+
+def _bury(store: Store, target: Target, doomed: Doomed) -> None:
+    tombstones.bury(store, "event", _column(store, "key", "events", doomed.events))
+    tombstones.bury(store, "memory", _column(store, "uid", "memories", doomed.memories))
+    tombstones.bury(
+        store, "session", filter(None, [*_column(store, "name", "sessions", doomed.sessions), target.session])
+    )
+    tombstones.bury(store, "folder", target.folders)
+    remotes = store.execute(
+        f"SELECT remote FROM folders WHERE project_id {AMONG} AND remote != ''", [json.dumps(doomed.projects)]
+    )
+    tombstones.bury(store, "remote", [remote for (remote,) in remotes])
+
+
+def _withdraw_tainted(store: Store, doomed: Doomed) -> None:
+    """Blank a surviving memory that has words from the purged events alone. Mining then words it anew."""
+    gone = json.dumps(doomed.events)
+    citing = {row[0] for row in store.execute(f"SELECT memory_id FROM sources WHERE event_id {AMONG}", [gone])}
+    if not (survivors := citing - set(doomed.memories)):
+        return
+    doomed_ids = set(doomed.events)
+    purged = {
+        word for text in _column(store, "text || ' ' || command", "events", doomed.events) for word in words(text)
+    }
+    for memory in map(lambda memory_id: memories.get(store, memory_id), survivors):
+        around = (
+            e
+            for s in memory.sources
+            if s.event_id not in doomed_ids
+            for e in events.exchange(store, s.event_id, 1, AFTER_FAILURE)
+        )
+        kept = {word for e in around if e.id not in doomed_ids for word in words(f"{e.text} {e.command}")}
+        if memory.origin == "mined" and not memory.edited and set(words(memory.summary)) & purged - kept:
+            status = "forgotten" if memory.status == "forgotten" else "withdrawn"
+            memories.update(store, memory.id, summary=PURGED, key=None, signature=None, status=status)
+            memories.set_entities(store, memory.id, [])
+            store.execute("DELETE FROM recalls WHERE memory_id = ?", [memory.id])
+
+
+def _sweep(store: Store, pattern: re.Pattern[str]) -> None:
+    """Take the pattern out of every other table."""
+    for table, columns in scrub.word_columns(store).items():
+        if table in BLANKED:
+            for column in columns:
+                scrub.rewrite(store, table, column, lambda text: pattern.sub("…", text))
+        else:
+            store.execute(f"DELETE FROM {table} WHERE " + " OR ".join(f"matches({column})" for column in columns))
+    store.execute("DELETE FROM folders WHERE matches(path) OR matches(remote)")
+
+
+def _forget_emptied_files(store: Store) -> None:
+    """A file's path names its project and its session. Its cursor stays, so it is not read again."""
+    emptied = "SELECT id FROM files WHERE id NOT IN (SELECT file_id FROM sightings)"
+    store.execute(f"DELETE FROM problems WHERE file_id IN ({emptied})")
+    store.execute(f"UPDATE files SET path = '', skipped = 0, withheld = 1 WHERE id IN ({emptied})")
+
+
+def _column(store: Store, column: str, table: str, ids: list[int]) -> list[str]:
+    return [row[0] for row in store.execute(f"SELECT {column} FROM {table} WHERE id {AMONG}", [json.dumps(ids)])]

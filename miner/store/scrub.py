@@ -1,0 +1,78 @@
+"""Reaches every column that can hold a transcript's or a person's words, and leaves no old copy behind."""
+
+import re
+from collections.abc import Callable
+
+from miner.core import redact
+from miner.core.errors import MinerError
+from miner.core.text import index_text
+from miner.store import events, meta
+from miner.store.connection import Store, transaction
+
+# Columns of ids, times and fixed words. Any other text counts as words, so that a new column is covered by default.
+STRUCTURAL = re.compile(
+    r"(?:meta|tombstones|ages|vectors|folders)\..*|sessions\..*|events\.key|files\.(?:stamp|cursor)"
+    r"|.*\.(?:uid|digest|kind|status|state|origin|scribe|trigger|tier|verdict|via|outcome|shown|surface|operation"
+    r"|session|subagent|day|at|\w+_at|\w+_seen|\w+_id)"
+)
+
+
+def word_columns(store: Store) -> dict[str, list[str]]:
+    """Each table's columns of free text."""
+    indexes = tuple(store.db.table_names(fts5=True))
+    found = {
+        table.name: [
+            c.name for c in table.columns if c.type == "TEXT" and not STRUCTURAL.fullmatch(f"{table.name}.{c.name}")
+        ]
+        for table in store.db.tables
+        if not table.name.startswith(indexes)
+    }
+    return {table: columns for table, columns in found.items() if columns}
+
+
+def rewrite(store: Store, table: str, column: str, change: Callable[[str], str]) -> None:
+    store.conn.create_function("changed", 1, change, deterministic=True)
+    # Rows that would become equal in a unique column stay apart by a random ending.
+    for value in (f"changed({column})", f"changed({column}) || ' ' || hex(randomblob(4))"):
+        store.execute(
+            f"UPDATE OR IGNORE {table} SET {column} = {value} WHERE {column} NOTNULL AND {column} != changed(coalesce({column}, ''))"
+        )
+
+
+def rebuild_derived(store: Store) -> None:
+    """Indexes keep the words of deleted rows, and vectors their meaning. Call it in a transaction."""
+    events.reindex(store)
+    store.conn.create_function("index_text", 1, index_text, deterministic=True)
+    store.execute("DELETE FROM memory_index")
+    store.execute("INSERT INTO memory_index (rowid, text) SELECT id, index_text(summary) FROM memories")
+    store.execute("INSERT INTO memory_index (memory_index) VALUES ('rebuild')")
+    store.execute("DELETE FROM entities WHERE id NOT IN (SELECT entity_id FROM links)")
+    store.execute("DELETE FROM vectors")
+    store.execute("UPDATE projects SET changed = changed + 1")
+
+
+def erase_free_pages(store: Store) -> None:
+    """Rewrite the file, and empty its write-ahead log."""
+    store.db.vacuum()
+    if store.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+        raise MinerError(
+            f"another program is reading {store.path}, so its log still holds deleted text. Close it and try again."
+        )
+
+
+def redact_again(store: Store) -> None:
+    """Apply today's rules to all that a weaker redactor let into the store."""
+    oldest_event = store.value("SELECT min(redactor) FROM events")
+    if (
+        min(int(meta.get(store, "redactor") or 0), redact.VERSION if oldest_event is None else oldest_event)
+        >= redact.VERSION
+    ):
+        return
+    with transaction(store):
+        for table, columns in word_columns(store).items():
+            for column in columns if table != "files" else ():
+                rewrite(store, table, column, redact.redact)
+        rebuild_derived(store)
+        store.execute("UPDATE events SET redactor = ?", [redact.VERSION])
+        meta.replace(store, "redactor", str(redact.VERSION))
+    erase_free_pages(store)

@@ -1,0 +1,100 @@
+"""Purge, merge and restore: changes to the record, which no pass may overlap and which mining has to follow."""
+
+import re
+import shutil
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from miner import mining
+from miner.config import Config, Scribe
+from miner.core import places
+from miner.core.errors import MinerError
+from miner.core.repository import repository_of
+from miner.store import backup, files, projects, purge, sessions, tombstones
+from miner.store.connection import Store, open_store, transaction
+from miner.store.locks import mining_lock
+from miner.store.purge import Target
+
+
+def project_target(store: Store, name_or_folder: str) -> Target:
+    project_id = projects.resolve(store, name_or_folder)
+    project = next(project for project in projects.every(store) if project.id == project_id)
+    return Target(project=project.name, folders=project.folders)
+
+
+def session_target(store: Store, name_or_file: str) -> Target:
+    name = Path(name_or_file).name.partition(".jsonl")[0]
+    name = name[-36:] if name.startswith("rollout-") else name
+    if not sessions.exists(store, name) and not tombstones.buried(store, "session", name):
+        raise MinerError(f'there is no session "{name}". `miner show ID` gives the sessions that a memory came from.')
+    return Target(session=name)
+
+
+def pattern_target(text: str) -> Target:
+    """Matches the text as it stands and, if it is one, as a regular expression. Case does not matter."""
+    try:
+        pattern = re.compile(f"{re.escape(text)}|(?:{text.removeprefix('(?i)')})", re.IGNORECASE)
+    except re.error:
+        pattern = re.compile(re.escape(text), re.IGNORECASE)
+    if pattern.search("") or not text.strip():
+        raise MinerError("the pattern matches everything. To delete all, run `miner uninstall`.")
+    return Target(pattern=pattern)
+
+
+def purge_everywhere(store: Store, config: Config, target: Target) -> dict[Path, str]:
+    """Purge the store and its backups. Returns the backups that could not be purged, with the reason."""
+    failed = {}
+    with mining_lock(store.path):
+        for path in backup.every_copy(store):  # first, since only the store can still name the target on a retry
+            try:
+                with backup.opened_copy(path) as copy:
+                    purge.purge(copy, target)
+            except (MinerError, sqlite3.DatabaseError) as error:
+                failed[path] = str(error)
+        shutil.rmtree(store.path.with_name("contexts"), ignore_errors=True)
+        for log in Path(places.logs()).glob("*.log*"):
+            log.write_bytes(b"")
+        purge.purge(store, target)
+        _mine_offline(store, config)
+    return failed
+
+
+def merge_projects(store: Store, config: Config, source_id: int, target_id: int) -> None:
+    """A lesson that both projects held becomes one memory."""
+    with mining_lock(store.path):
+        projects.merge(store, source_id, target_id)
+        _mine_offline(store, config)
+
+
+def readmit(store: Store, folder: str) -> None:
+    """Let new sessions of a purged project in again. What was purged stays out."""
+    repository = repository_of(places.absolute(folder))
+    with transaction(store):
+        if not tombstones.lift(store, "folder", [repository.root]) + tombstones.lift(
+            store, "remote", [repository.remote]
+        ):
+            raise MinerError(f"{repository.root} is not the folder of a purged project.")
+        files.rewind_withheld(store)
+
+
+def restore(database: Path, source: Path) -> Path | None:
+    """Bring a backup back, without the conversations that were purged since. Returns where the old store is kept."""
+    with mining_lock(database):
+        try:
+            with closing(Store(database)) as store:
+                buried = tombstones.every(store)
+        except sqlite3.DatabaseError:  # a damaged store has nothing to tell
+            buried = []
+        kept = backup.restore(database, source)
+        with closing(open_store(database)) as store:
+            with transaction(store):
+                missed = tombstones.carry_over(store, buried)
+            if missed:
+                purge.purge(store, Target())
+    return kept
+
+
+def _mine_offline(store: Store, config: Config) -> None:
+    mining.mine(store, replace(config, scribe=Scribe()))
