@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import os
+from dataclasses import asdict
 from functools import partial
 from typing import TYPE_CHECKING
 
 import click
 
 from miner.cli.output import json_option, print_json, print_table, say, user_store
+from miner.core.text import clipped, one_line, printable, stem, words
 
 if TYPE_CHECKING:
+    from miner.model import Event
     from miner.recall.search import Match
     from miner.store.connection import Store
 
 NOTHING = "Nothing matches."
+SPEAKERS = {"prompt": "you", "reply": "agent"}
+EXCERPT = 240
 limit_option = partial(click.option, "-n", "--limit", type=click.IntRange(1, 100_000), show_default=True)
 
 
@@ -125,7 +130,31 @@ def _explain(match: Match) -> None:
 
 
 def _search_conversations(store: Store, text: str, project_id: int | None, limit: int, as_json: bool) -> None:
-    raise NotImplementedError
+    from miner.store import events
+
+    hits = events.search(store, printable(text), project_id, limit)
+    if as_json:
+        print_json(
+            [
+                {"project": hit.project, "session_id": hit.session, "path": hit.path, "line": hit.line}
+                | asdict(hit.event)
+                for hit in hits
+            ]
+        )
+        return
+    rows = [
+        (_minute(hit.event.at), hit.project, SPEAKERS.get(hit.event.kind, hit.event.tool), _excerpt(hit.event, text))
+        for hit in hits
+    ]
+    print_table(["WHEN (UTC)", "PROJECT", "WHO", "TEXT"], rows, NOTHING)
+
+
+def _excerpt(event: Event, query: str) -> str:
+    """The part of the event around the first word that it shares with the query."""
+    text = one_line(f"{event.command} {event.text}")
+    found = [start for word in words(query) if (start := text.lower().find(stem(word))) >= 0]
+    start = text.rfind(" ", 0, max(min(found, default=0) - EXCERPT // 4, 0)) + 1
+    return "…" * (start > 0) + clipped(text[start:], EXCERPT)
 
 
 def _minute(moment: str) -> str:

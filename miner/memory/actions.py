@@ -85,6 +85,12 @@ def forget(store: Store, memory_id: int) -> Memory:
     return _act(store, memory_id, status="forgotten", pinned=False)
 
 
+def unforget(store: Store, memory_id: int) -> Memory:
+    """Take a forget back."""
+    memory = memories.get(store, memory_id)
+    return _act(store, memory.id, status="active") if memory.status == "forgotten" else memory
+
+
 def vote(store: Store, memory_id: int, up: bool) -> Memory:
     """Move the confidence by 0.05."""
     with transaction(store):

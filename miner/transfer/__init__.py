@@ -1,0 +1,1 @@
+"""Export and import: lossless JSONL for another machine, and Markdown for an instruction file."""

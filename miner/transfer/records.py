@@ -1,0 +1,159 @@
+"""The lines of an export. Other versions read them, so a field may be added, with a default, but never changed."""
+
+import json
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from miner.core.encoding import decode
+from miner.core.errors import MinerError
+from miner.core.redact import redact
+from miner.core.text import printable
+from miner.model import EntityKind, EventKind, Origin, Outcome, TriggerKind, Via
+
+FORMAT = 1
+Time = Annotated[str, Meta(pattern=r"^\d{4}-[01]\d-[0-3]\dT[0-2]\d:\d\d:\d\d(\.\d{1,9})?Z$")]
+Count = Annotated[int, Meta(ge=-(2**31), le=2**31)]
+Text = Annotated[str, Meta(pattern=r"\S", max_length=4000)]
+# These name things rather than say them, and a digest could pass for a secret.
+NAMES = frozenset(
+    ["uid", "superseded_by", "event_key", "session_id", "session", "subagent", "path", "birth", "project"]
+)
+
+
+class Header(Struct, tag="miner-export"):
+    format: int
+
+
+class Folder(Struct):
+    path: Text
+    kind: Literal["git", "versioned", "workspaces", "plain"]
+    remote: str
+
+
+class ProjectRecord(Struct, tag="project"):
+    project: Text
+    folders: list[Folder]
+
+
+class EntityRecord(Struct):
+    kind: EntityKind
+    name: str
+
+
+class SourceRecord(Struct):
+    """A source together with its event, which the other machine may never have seen."""
+
+    path: str
+    line: Count
+    session_id: str
+    timestamp: Time
+    chunk: str
+    event_key: Text
+    agent: str
+    subagent: str
+    project: str
+    kind: EventKind
+    text: str
+    via: Via
+    tool: str
+    command: str
+    paths: str
+    outcome: Outcome
+    seconds: float
+
+
+class RecallRecord(Struct):
+    project: str | None
+    session: str
+    subagent: str
+    at: Time
+    kind: Literal["start", "prompt", "file", "command", "failure", "guard"]
+    cue: str
+    shown: Literal["full", "line", "name"]
+    match: float | None
+    vote: Literal[-1, 0, 1]
+
+
+class GuardRecord(Struct):
+    kind: Literal["command", "edit", "read", "step"]
+    patterns: Annotated[str, Meta(pattern=r"^\S[^\n]*(\n\S[^\n]*)*\Z")]
+    step: Annotated[str, Meta(pattern=r"^(\S|$)")]
+    active: bool
+
+
+class MemoryRecord(Struct, tag="memory"):
+    uid: Text
+    summary: Text
+    trigger: TriggerKind | None
+    origin: Origin
+    status: Literal["active", "superseded", "archived", "forgotten"]
+    project: str | None
+    probability: Annotated[float, Meta(ge=0, le=1)]
+    votes: Count
+    sessions: Annotated[int, Meta(ge=0, le=2**31)]
+    pinned: bool
+    edited: bool
+    scoped: bool
+    confirmed: bool
+    key: str | None
+    signature: str | None
+    superseded_by: str | None
+    first_seen: Time
+    last_seen: Time
+    touched_at: Time | None
+    entities: list[EntityRecord] = []
+    sources: list[SourceRecord] = []
+    recalls: list[RecallRecord] = []
+    guard: GuardRecord | None = None
+
+
+class NoteRecord(Struct, tag="note"):
+    project: str | None
+    path: Annotated[str, Meta(pattern="^/memories/.")]
+    text: str
+    updated_at: Time
+    parts: list[str]
+
+
+Record = Header | ProjectRecord | MemoryRecord | NoteRecord
+
+
+def write(records: list[Record]) -> str:
+    return "".join(json.dumps(msgspec.to_builtins(record)) + "\n" for record in records)
+
+
+def read(data: bytes, name: str) -> list[Record]:
+    """Every record, checked, and redacted by this version's rules."""
+    try:
+        lines = decode(data).split("\n")
+    except UnicodeDecodeError as error:
+        raise MinerError(f"{name} is not a miner export: it is neither UTF-8 nor UTF-16.") from error
+    records: list[Record] = []
+    for number, line in enumerate(lines, 1):
+        if not (line := line.strip().lstrip("\ufeff")):
+            continue
+        try:
+            record = msgspec.convert(_clean(json.loads(line), ""), Record)
+        except (ValueError, RecursionError, msgspec.ValidationError) as error:
+            problem = f"line {number} is not a record of a miner export ({error})"
+            raise MinerError(f"{name}: {problem}. Nothing was imported.") from error
+        if isinstance(record, Header) and record.format > FORMAT:
+            raise MinerError(
+                f"{name} was exported by a newer version of miner (format {record.format}). Upgrade miner."
+            )
+        records.append(record)
+    if not records:
+        raise MinerError(f"{name} is empty. `miner export FILE` writes an export.")
+    return records
+
+
+def _clean(value: Any, name: str) -> Any:
+    if isinstance(value, dict):
+        return {key: _clean(each, key) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_clean(each, name) for each in value]
+    if isinstance(value, str):
+        return printable(value) if name in NAMES else redact(printable(value))
+    return value
