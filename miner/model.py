@@ -7,6 +7,7 @@ EventKind = Literal["prompt", "reply", "call", "interrupt"]
 Via = Literal["", "typed", "command", "queued", "rejection", "answer", "comment"]
 Outcome = Literal["", "ok", "failed", "hidden", "rejected", "noise"]
 TriggerKind = Literal["correction", "recovery", "reaction", "repeat", "instruction"]
+Tier = Literal["patterns", "sentence model", "group judge", "gate", "language model"]
 EntityKind = Literal["person", "project", "file", "tool"]
 Origin = Literal["mined", "user", "agent"]
 Status = Literal["active", "superseded", "archived", "forgotten", "withdrawn", "merged"]
@@ -47,6 +48,58 @@ class Session:
     project_id: int
     events: tuple[Event, ...]
     scripted: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Trigger:
+    """A moment of surprise at one event, with how sure the detector is and why."""
+
+    event_id: int
+    kind: TriggerKind
+    score: float
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A statement or a failure that may turn out to be an occurrence of a lesson.
+
+    `text` is the person's sentence, or the failing command with its error. A failure also has its `topic`, the
+    error's `signature` and, if a fix was found, the `advice` that it supports. `features` are for the judge.
+    """
+
+    event_id: int
+    text: str
+    features: bytes
+    topic: str = ""
+    signature: str = ""
+    advice: str = ""
+    key: str = ""
+    at: str = ""
+    session: str = ""
+    project_id: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """Whether an event went into a memory, which tier decided, and why."""
+
+    event_id: int
+    stored: bool
+    tier: Tier
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """A lesson as the offline scribe wrote it, before it is matched with the stored memories."""
+
+    summary: str
+    trigger: TriggerKind
+    probability: float
+    project_id: int | None
+    members: tuple[Candidate, ...]
+    signature: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,7 +19,7 @@ SURROUNDINGS = NEVER_STARTED + (
 )
 ERROR = r"(?i)\b(?:fatal|err|fail|failed|cannot|can't|unable|denied|invalid|panic)\b|error\b|not found"
 SPEAKER = r"(?i)^(?:(?:\(eval\)|\S{0,20}\b(?:ba|z|da)?sh)(?:: ?(?:line )?\d+)?: |(?:npm )?(?:error|fatal):? )+"
-MISSING_COMMAND = r"command not found: (\S+)|^(\S+): (?:command )?not found"
+MISSING_COMMAND = r"command not found: (\S+)|(?:^|: )([^\s:]+): (?:command )?not found$"
 PATH = r"(?<![^\s'\"`(])[^\s'\"`(/*]*[/*][^\s'\"`]*|(?<![\w.-])[\w-]+\.[a-z]{1,5}\b"
 NUMBER = r"\b[0-9a-f]{7,64}\b|\b\d+"
 

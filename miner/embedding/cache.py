@@ -6,8 +6,6 @@ import hashlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from miner.store import vectors
 from miner.store.connection import Store
 
@@ -20,6 +18,8 @@ LOT = 256
 
 def vectors_for(store: Store, embedder: Embedder, texts: Sequence[str]) -> Vectors:
     """A row for each text. Half precision halves the store, and a fresh row is rounded like a cached one."""
+    import numpy as np  # here, so that a pass with nothing to embed does not pay for it
+
     if not texts:
         return embedder.embed([])
     digests = {text: digest(embedder.name, text) for text in texts}
@@ -33,6 +33,15 @@ def vectors_for(store: Store, embedder: Embedder, texts: Sequence[str]) -> Vecto
         known |= fresh
     packed = b"".join(known[digests[text]] for text in texts)
     return np.frombuffer(packed, dtype="<f2").reshape(len(texts), -1).astype(np.float32)
+
+
+def are_cached(store: Store, model: str, texts: Sequence[str]) -> bool:
+    return vectors.digests(store).issuperset(digest(model, text) for text in texts)
+
+
+def keep_only(store: Store, model: str, texts: Sequence[str]) -> None:
+    """Drop the vectors of other texts and other models."""
+    vectors.drop(store, vectors.digests(store).difference(digest(model, text) for text in texts))
 
 
 def digest(model: str, text: str) -> bytes:

@@ -7,72 +7,13 @@ from miner.language.words import FUNCTION_WORDS
 from miner.model import Entity
 
 # Tools whose names are no English words, so that they count wherever they stand. Others count inside backticks.
-TOOLS = frozenset(
-    [
-        "ansible",
-        "awk",
-        "aws",
-        "biome",
-        "bun",
-        "bundler",
-        "clippy",
-        "cmake",
-        "conda",
-        "curl",
-        "deno",
-        "docker",
-        "dotnet",
-        "eslint",
-        "gcloud",
-        "gh",
-        "git",
-        "gofmt",
-        "gradle",
-        "grep",
-        "helm",
-        "jest",
-        "jq",
-        "kubectl",
-        "memcached",
-        "mise",
-        "mongodb",
-        "mvn",
-        "mypy",
-        "mysql",
-        "nginx",
-        "node",
-        "npm",
-        "npx",
-        "pip",
-        "playwright",
-        "pnpm",
-        "poetry",
-        "postgres",
-        "prettier",
-        "prisma",
-        "psql",
-        "pytest",
-        "python",
-        "redis",
-        "ruff",
-        "rustfmt",
-        "sed",
-        "sqlite",
-        "ssh",
-        "terraform",
-        "tmux",
-        "tox",
-        "tsc",
-        "turbo",
-        "uv",
-        "vite",
-        "vitest",
-        "webpack",
-        "yarn",
-        "zsh",
-        "cargo",
-    ]
-)
+TOOL_NAMES = """
+ansible awk aws biome bun bundler cargo clippy cmake conda curl deno docker dotnet eslint gcloud gh git gofmt gradle
+grep helm jest jq kubectl memcached mise mongodb mvn mypy mysql nginx node npm npx pip playwright pnpm poetry postgres
+prettier prisma psql pytest python redis ruff rustfmt sed sqlite ssh terraform tmux tox tsc turbo uv vite vitest
+webpack yarn zsh
+"""
+TOOLS = frozenset(TOOL_NAMES.split())
 ALIASES = {"python3": "python", "pip3": "pip", "postgresql": "postgres", "nodejs": "node", "sqlite3": "sqlite"}
 EXTENSIONS = (
     "c|cc|cfg|cpp|cs|css|csv|env|go|gradle|h|html|ini|java|js|json|jsonc|jsx|kt|lock|md|mdx|mjs|php|proto|py|rb|rs|scss"

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from miner.language.entities import TOOLS
 from miner.language.words import FUNCTION_WORDS, overlap, terms
 
 NAME = r"(?:(?:using|the|a|an|our|with|to|on|in|for|o|os) )*[`'\"]?([\w@][\w.+#/@-]{0,40})[`'\"]?"
@@ -40,6 +41,8 @@ NEGATION = re.compile(
     r"|不要|不用|不再|禁止|别|別|勿|지 ?마|말 ?것|금지"
 )
 ASIDE = re.compile(r"[,;:]\s|\s[-–—]\s|\b(?:and|but|because|so that|so|since|unless|instead of|rather than)\b|[，；]")
+TOKEN = r"[a-z0-9](?:[a-z0-9.+#-]*[a-z0-9+#])?"
+CODE = re.compile(r"`([^`]+)`")
 ORDER = re.compile(r"\b(?:before|after)\b")
 # Two rules that share this much of their subject and differ in "not" are each other's reverse.
 SAME_SUBJECT = 0.6
@@ -56,6 +59,7 @@ class Stance:
     slot: frozenset[str]
     value: str
     order: str
+    names: frozenset[str]
 
 
 @lru_cache(maxsize=20_000)
@@ -64,6 +68,7 @@ def stance(text: str) -> Stance:
     abandons = _names(ABANDONS, text)
     rejects = _names(REJECTS, text) | abandons
     parts = [(bool(NEGATION.search(part)), frozenset(terms(NEGATION.sub(" ", part)))) for part in ASIDE.split(text)]
+    tokens = frozenset(re.findall(TOKEN, text))
     slot, value = "", ""
     if not any(denied for denied, _ in parts):
         if used := USED_FOR.search(text):
@@ -74,12 +79,13 @@ def stance(text: str) -> Stance:
         favours=_names(FAVOURS, text) - rejects,
         rejects=rejects,
         abandons=abandons,
-        mentions=frozenset(name.strip(".") for name in re.findall(r"[a-z0-9][a-z0-9.+#-]*", text)) - rejects,
+        mentions=tokens - rejects,
         asserted=tuple(subject for denied, subject in parts if subject and not denied),
         denied=tuple(subject for denied, subject in parts if subject and denied),
         slot=frozenset(terms(slot)),
         value=value,
         order=" ".join(ORDER.findall(text)),
+        names=frozenset(re.findall(TOKEN, " ".join(CODE.findall(text)))) | TOOLS.intersection(tokens),
     )
 
 
@@ -96,6 +102,14 @@ def opposed(first: str, second: str) -> bool:
 def retires(later: str, earlier: str) -> bool:
     """Whether `later` leaves `earlier` out of date: it opposes it, or gives up something that it relies on."""
     return opposed(later, earlier) or bool(stance(later).abandons & stance(earlier).mentions)
+
+
+def differ(first: str, second: str) -> bool:
+    """Whether two statements cannot be one lesson: one outdates the other, or they are about different things."""
+    a, b = stance(first), stance(second)
+    if (a.names - b.mentions - b.rejects) and (b.names - a.mentions - a.rejects):
+        return True
+    return retires(first, second) or retires(second, first)
 
 
 def _denies(a: Stance, b: Stance) -> bool:

@@ -1,9 +1,8 @@
 """Splits text of any script into comparable words."""
 
 import re
-from functools import lru_cache
 
-from miner.core.text import STOP_WORDS, index_text
+from miner.core.text import STOP_WORDS, index_text, stem
 
 WORD = re.compile(r"[^\W_]+(?:'[a-z]+)?|[?!]")
 MORE_FUNCTION_WORDS = """
@@ -16,7 +15,6 @@ ao aos com como da das de dos ela ele em essa esse esta este eu foi isso isto j�
 para pela pelo por que se sem sempre ser sim são um uma usa usar é
 """
 FUNCTION_WORDS = STOP_WORDS | frozenset(MORE_FUNCTION_WORDS.split())
-SUFFIXES = ("ations", "ation", "ing", "ies", "ied", "ed", "es", "s", "e", "y")
 
 
 def words(text: str) -> list[str]:
@@ -27,17 +25,6 @@ def words(text: str) -> list[str]:
 def terms(text: str) -> list[str]:
     """The stems of the words that carry the text's subject."""
     return [stem(word) for word in words(text) if word not in FUNCTION_WORDS]
-
-
-@lru_cache(maxsize=20_000)
-def stem(word: str) -> str:
-    """Cuts English endings just far enough that "commits", "committed" and "committing" meet."""
-    word = word.removesuffix("'s")
-    for suffix in SUFFIXES:
-        if word.endswith(suffix) and len(word) - len(suffix) >= (2 if suffix == "s" else 3) and word[-2:] != "ss":
-            word = word[: -len(suffix)]
-            break
-    return word[:-1] if len(word) > 4 and word[-1] == word[-2] else word
 
 
 def overlap(first: frozenset[str], second: frozenset[str]) -> float:

@@ -91,25 +91,45 @@ def neighbours(store: Store, memory_id: int) -> list[int]:
     return [other for (other,) in rows]
 
 
+def summaries(store: Store) -> list[str]:
+    return [
+        text for (text,) in store.execute(f"SELECT summary FROM memories WHERE status {AMONG}", [json.dumps(LISTED)])
+    ]
+
+
+def has_uid(store: Store, uid: str) -> bool:
+    return bool(store.value("SELECT 1 FROM memories WHERE uid = ?", [uid]))
+
+
+def citations(store: Store) -> dict[int, dict[int, str]]:
+    """For each memory, the events that it cites, with their chunks."""
+    cited: dict[int, dict[int, str]] = defaultdict(dict)
+    for memory_id, event_id, chunk in store.execute("SELECT memory_id, event_id, chunk FROM sources"):
+        cited[memory_id][event_id] = chunk
+    return cited
+
+
+def citing(store: Store, event_ids: Iterable[int]) -> list[int]:
+    """The ids of the memories that cite any of these events."""
+    sql = f"SELECT DISTINCT memory_id FROM sources WHERE event_id {AMONG}"
+    return [memory_id for (memory_id,) in store.execute(sql, [json.dumps(list(event_ids))])]
+
+
 def project_names(store: Store) -> list[str]:
     return [name for (name,) in store.execute("SELECT name FROM projects")]
 
 
 def folder_above(store: Store, path: str) -> str | None:
     """The outermost known project folder that holds `path`."""
-    return store.execute("SELECT min(path) FROM folders WHERE instr(?, path || '/') = 1", [path]).fetchone()[0]  # type: ignore[no-any-return]
+    folder: str | None = store.value("SELECT min(path) FROM folders WHERE instr(?, path || '/') = 1", [path])
+    return folder
 
 
 def insert(store: Store, **columns: Any) -> int:
     """Add a row to `memories` and to its index. Call it in a transaction."""
-    columns = {"created_at": clock.now()} | columns
-    names = ", ".join(columns)
-    cursor = store.execute(
-        f"INSERT INTO memories ({names}) VALUES ({', '.join('?' * len(columns))})", [*columns.values()]
-    )
-    assert cursor.lastrowid is not None
-    _index(store, cursor.lastrowid, columns["summary"])
-    return cursor.lastrowid
+    memory_id = store.insert("memories", **{"created_at": clock.now()} | columns)
+    _index(store, memory_id, columns["summary"])
+    return memory_id
 
 
 def update(store: Store, memory_id: int, **columns: Any) -> None:

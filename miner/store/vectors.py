@@ -1,7 +1,7 @@
 """The cache of embeddings."""
 
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from miner.store.connection import Store, transaction
 
@@ -25,5 +25,10 @@ def save(store: Store, model: str, vectors: Mapping[bytes, bytes]) -> None:
         )
 
 
-def drop_other_models(store: Store, model: str) -> None:
-    store.execute("DELETE FROM vectors WHERE model != ?", [model])
+def digests(store: Store) -> set[bytes]:
+    return {digest for (digest,) in store.execute("SELECT digest FROM vectors")}
+
+
+def drop(store: Store, unwanted: Iterable[bytes]) -> None:
+    with transaction(store):
+        store.conn.executemany("DELETE FROM vectors WHERE digest = ?", [(digest,) for digest in unwanted])

@@ -65,6 +65,44 @@ CREATE TABLE triggers (
     PRIMARY KEY (event_id, kind)
 ) WITHOUT ROWID;
 
+-- Sentences and failures that passed the first tiers. Mining groups these, and reads no event to do so.
+CREATE TABLE candidates (
+    event_id INTEGER NOT NULL REFERENCES events ON DELETE CASCADE,
+    rank INTEGER NOT NULL,  -- orders the candidates of a session
+    text TEXT NOT NULL,
+    features BLOB NOT NULL,  -- 16-bit floats, named in scribe/features.py
+    topic TEXT NOT NULL,  -- this and the next two are empty unless the event is a failure
+    signature TEXT NOT NULL,
+    advice TEXT NOT NULL,
+    PRIMARY KEY (event_id, rank)
+) WITHOUT ROWID;
+
+-- What became of each prompt and failure.
+CREATE TABLE verdicts (
+    event_id INTEGER NOT NULL REFERENCES events ON DELETE CASCADE,
+    scribe TEXT NOT NULL,  -- offline or model
+    verdict TEXT NOT NULL,  -- STORE or SKIP
+    tier TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    PRIMARY KEY (event_id, scribe)
+) WITHOUT ROWID;
+
+-- Each time that a stretch of a session went to a language model. A row outlives its session, since the caps count it.
+CREATE TABLE requests (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    session_id INTEGER REFERENCES sessions ON DELETE SET NULL,
+    first_event INTEGER NOT NULL,
+    last_event INTEGER NOT NULL,
+    at TEXT NOT NULL,
+    state TEXT NOT NULL,  -- sent, answered or failed
+    batch_id TEXT,
+    input_tokens INTEGER NOT NULL,  -- the most that it can cost, until the answer gives the real numbers
+    output_tokens INTEGER NOT NULL,
+    dollars REAL NOT NULL,
+    error TEXT NOT NULL DEFAULT ''
+);
+CREATE INDEX requests_by_session ON requests (session_id);
+
 -- A cache: any row can be dropped and computed again.
 CREATE TABLE vectors (
     digest BLOB PRIMARY KEY,  -- of the model's name and the text

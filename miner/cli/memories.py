@@ -1,0 +1,158 @@
+"""`miner list`, `show`, `history` and `entities`: reading the memories."""
+
+from datetime import datetime, timedelta
+from typing import get_args
+
+import click
+
+from miner.cli.output import json_option, print_fields, print_json, print_table, say, user_store
+from miner.core.text import clipped, one_line
+from miner.memory import serial
+from miner.model import EntityKind, Event, Memory, TriggerKind
+from miner.store import memories, projects
+
+DAY = click.DateTime(["%Y-%m-%d"])
+SPEAKERS = {"prompt": "you", "reply": "agent", "interrupt": "you"}
+SHOWN_SOURCES = 5
+
+memory_argument = click.argument("memory_id", metavar="ID", type=int)
+project_option = click.option("--project", help="A project's name or folder.")
+
+
+@click.command("list")
+@project_option
+@click.option("--global", "only_global", is_flag=True, help="Only the memories that apply in every project.")
+@click.option("--trigger", type=click.Choice(get_args(TriggerKind)))
+@click.option("--entity", help="A person, project, file or tool, as `miner entities` names it.")
+@click.option("--since", type=DAY, help="Last seen on or after this day.")
+@click.option("--until", type=DAY, help="First seen on or before this day.")
+@click.option("--min-confidence", type=click.FloatRange(0, 1))
+@click.option("--unconfirmed", is_flag=True, help="Only those that hooks hold back until `miner confirm`.")
+@click.option("--all", "everything", is_flag=True, help="Add superseded and archived memories.")
+@json_option
+def list_memories(
+    project: str | None,
+    only_global: bool,
+    trigger: str | None,
+    entity: str | None,
+    since: datetime | None,
+    until: datetime | None,
+    min_confidence: float | None,
+    unconfirmed: bool,
+    everything: bool,
+    as_json: bool,
+) -> None:
+    """List the memories, most confident first. A project's list includes the global ones."""
+    store = user_store()
+    found = memories.find(
+        store,
+        statuses=memories.LISTED if everything else ("active",),
+        project_id=projects.resolve(store, project) if project else None,
+        only_global=only_global,
+        trigger=trigger,
+        entity=entity,
+        since=since.date().isoformat() if since else None,
+        until=(until + timedelta(hours=23, minutes=59, seconds=59.9999)).isoformat() if until else None,
+        min_confidence=min_confidence,
+        detailed=as_json,
+    )
+    found = [memory for memory in found if not (unconfirmed and memory.confirmed)]
+    if as_json:
+        print_json(list(map(serial.as_json, found)))
+        return
+    rows = [(m.id, f"{m.confidence:.2f}", m.trigger or m.origin, m.project or "global", _marked(m)) for m in found]
+    empty = "No memory matches." if memories.summaries(store) else "No memories yet. `miner backfill` mines them."
+    print_table(["ID", "CONFIDENCE", "TRIGGER", "PROJECT", "MEMORY"], rows, empty)
+
+
+@click.command()
+@memory_argument
+@click.option("--all", "everything", is_flag=True, help=f"Show every source, not only the latest {SHOWN_SOURCES}.")
+@json_option
+def show(memory_id: int, everything: bool, as_json: bool) -> None:
+    """Show a memory with its sources, and the exchange around each."""
+    from miner.store import events
+
+    store = user_store()
+    memory = memories.get(store, memory_id)
+    exchanges = [events.exchange(store, source.event_id) for source in memory.sources]
+    if as_json:
+        data = serial.as_json(memory)
+        for source, exchange in zip(data["sources"], exchanges, strict=True):
+            source["exchange"] = list(map(serial.event_as_json, exchange))
+        print_json(data)
+        return
+    say(memory.summary + "\n", bold=True)
+    print_fields(_fields(memory))
+    shown = list(zip(memory.sources, exchanges, strict=True))[0 if everything else -SHOWN_SOURCES :]
+    for source, exchange in shown:
+        say(f"\n{source.timestamp[:16].replace('T', ' ')}  {source.path}:{source.line}", fg="cyan")
+        print_exchange(exchange, source.event_id)
+    if earlier := len(memory.sources) - len(shown):
+        say(f"\nAnd {earlier} earlier. `miner show {memory.id} --all` shows them.", dim=True)
+
+
+@click.command()
+@memory_argument
+@json_option
+def history(memory_id: int, as_json: bool) -> None:
+    """Show what a memory replaced and what replaced it, oldest first."""
+    from miner.memory import supersede
+
+    store = user_store()
+    chain = supersede.history(store, memories.get(store, memory_id))
+    if as_json:
+        print_json(list(map(serial.as_json, chain)))
+    else:
+        print_table(
+            ["ID", "LAST SEEN", "STATUS", "MEMORY"], [(m.id, m.last_seen[:10], m.status, m.summary) for m in chain]
+        )
+
+
+@click.command()
+@click.option("--kind", type=click.Choice(get_args(EntityKind)))
+@json_option
+def entities(kind: str | None, as_json: bool) -> None:
+    """List the people, projects, files and tools that current memories name."""
+    rows = [(count, e.kind, e.name) for e, count in memories.entity_counts(user_store()) if kind in (None, e.kind)]
+    if as_json:
+        print_json([{"kind": kind, "name": name, "memories": count} for count, kind, name in rows])
+    else:
+        print_table(["MEMORIES", "KIND", "NAME"], rows, "No entities yet.")
+
+
+def print_exchange(exchange: list[Event], event_id: int) -> None:
+    """A line for each event, with the one that matters marked."""
+    for event in exchange:
+        words = {"call": f"{event.command or ' '.join(event.paths)} {event.text and '-> '}{event.text}"}
+        text = "(interrupted)" if event.kind == "interrupt" else one_line(words.get(event.kind, event.text))
+        is_cited = event.id == event_id
+        line = f"{'>' if is_cited else ' '} {SPEAKERS.get(event.kind, event.tool):6} {clipped(text, 600 if is_cited else 160)}"
+        say(line, dim=not is_cited)
+
+
+def _marked(memory: Memory) -> str:
+    marks = [memory.status] * (memory.status != "active") + ["pinned"] * memory.pinned
+    return "".join(f"[{mark}] " for mark in marks + ["unconfirmed"] * (not memory.confirmed)) + memory.summary
+
+
+def _fields(memory: Memory) -> list[tuple[str, object]]:
+    status = memory.status + f" by {memory.superseded_by}" * bool(memory.superseded_by) + ", pinned" * memory.pinned
+    held_back = f", held back from hooks until `miner confirm {memory.id}`" * (not memory.confirmed)
+    seen = f"{memory.first_seen[:10]} to {memory.last_seen[:10]}" + f", in {memory.sessions} sessions" * (
+        memory.sessions > 1
+    )
+    fields: list[tuple[str, object]] = [
+        ("id", memory.id),
+        ("status", status + held_back),
+        ("project", memory.project or "global"),
+        ("origin", ", ".join(filter(None, [memory.origin, memory.trigger, "edited" * memory.edited]))),
+        ("confidence", f"{memory.confidence:.2f}" + f" ({memory.votes:+} in votes)" * bool(memory.votes)),
+        ("seen", seen),
+        ("key", memory.key),
+        ("entities", ", ".join(f"{entity.name} ({entity.kind})" for entity in memory.entities)),
+    ]
+    return [(name, value) for name, value in fields if value]
+
+
+COMMANDS = [list_memories, show, history, entities]

@@ -1,0 +1,97 @@
+"""`miner triggers`, `why` and `remine`: what mining found, and why."""
+
+import re
+from typing import get_args
+
+import click
+
+from miner.cli.memories import print_exchange, project_option
+from miner.cli.output import counted, json_option, print_fields, print_json, print_table, say, user_store
+from miner.core import places
+from miner.core.errors import MinerError
+from miner.core.text import clipped, one_line
+from miner.memory import serial
+from miner.model import TriggerKind
+from miner.store import findings, memories, projects
+from miner.store.connection import Store
+
+
+@click.command()
+@click.option("--kind", type=click.Choice(get_args(TriggerKind)))
+@project_option
+@json_option
+def triggers(kind: str | None, project: str | None, as_json: bool) -> None:
+    """List the moments of surprise, oldest first. `miner why ID` says what became of one."""
+    store = user_store()
+    found = findings.triggers(store, kind=kind, project_id=projects.resolve(store, project) if project else None)
+    if as_json:
+        print_json(found)
+        return
+    rows = [
+        (t["id"], t["timestamp"][:10], t["kind"], f"{clipped(one_line(t['text']), 90)} ({t['reason']})") for t in found
+    ]
+    print_table(["ID", "DAY", "KIND", "WHAT (WHY)"], rows, "No triggers.")
+
+
+@click.command()
+@click.argument("trigger", metavar="ID|PATH:LINE")
+@json_option
+def why(trigger: str, as_json: bool) -> None:
+    """Say why a trigger was stored or skipped.
+
+    Name it by its ID in `miner triggers`, or name any prompt or failure by its transcript and line.
+    """
+    from miner.store import events
+
+    store = user_store()
+    event_id = _event(store, trigger)
+    found, verdicts = findings.triggers(store, event_id=event_id), findings.verdicts(store, event_id)
+    citing = memories.find(store, statuses=memories.LISTED, ids=memories.citing(store, [event_id]))
+    decisive = max(verdicts, key=lambda verdict: verdict["verdict"])
+    if as_json:
+        kept = list(map(serial.as_json, citing))
+        print_json({"id": event_id} | decisive | {"triggers": found, "verdicts": verdicts, "memories": kept})
+        return
+    say("{}:{}".format(*events.place(store, event_id)), fg="cyan")
+    print_exchange(events.exchange(store, event_id, 1, 2), event_id)
+    say()
+    print_fields(
+        [
+            *((trigger["kind"], f"{trigger['reason']} ({trigger['score']:.2f})") for trigger in found),
+            *((verdict["verdict"], f"{verdict['reason']} [{verdict['tier']}]") for verdict in verdicts),
+            *((f"memory {memory.id}", memory.summary) for memory in citing),
+        ]
+    )
+
+
+@click.command()
+@json_option
+def remine(as_json: bool) -> None:
+    """Apply today's offline method to the stored conversations. Ids, votes and edits stay."""
+    from dataclasses import asdict
+
+    from miner import mining
+    from miner.config import load_config
+    from miner.store.locks import mining_lock
+
+    store = user_store()
+    with mining_lock(store.path):
+        tally = mining.remine(store, load_config())
+    if as_json:
+        print_json(asdict(tally))
+    else:
+        new = counted(tally.new, "new memory", "new memories")
+        say(f"Mined {counted(tally.sessions, 'session')} again: {new}, {tally.updated:,} updated.")
+
+
+def _event(store: Store, name: str) -> int:
+    if not (parts := re.fullmatch(r"(?:(.+):)?([0-9]{1,18})", name, re.S)):
+        raise click.BadParameter("give an ID from `miner triggers`, or PATH:LINE.")
+    path, number = parts[1], int(parts[2])
+    for event_id in findings.events_at(store, places.absolute(path), number) if path else [number]:
+        if findings.verdicts(store, event_id):
+            return event_id
+    raise MinerError(f"{name} is no mined prompt or failure. `miner triggers` lists the IDs.")
+
+
+COMMANDS = [triggers, why, remine]

@@ -1,0 +1,54 @@
+"""Tells the words that a person wrote from those that they pasted, and cuts them into statements."""
+
+import re
+from collections.abc import Iterator
+
+from miner.model import PASTE_FENCE
+
+LONGEST_CLAUSE = 400
+MOST_CLAUSES = 12
+# "Here is the review:" announces somebody else's words. They run to the end of the prompt.
+ANNOUNCEMENT = re.compile(
+    r"\b(?:error|log|output|trace|feedback|comment|review|e-?mail|message|ticket|article|page|readme|snippet|excerpt"
+    r"|says?|said|wrote|writes|replied|reads|pasted?|copied|got this|found this|getting this|summari[sz]e|translate)s?\b"
+    r"[^.:\n]{0,60}:(?=\s*\n|\s+[\"“])",
+    re.I,
+)
+OWN_VOICE = re.compile(r"\b(?:i|we)(?: have|'ve)? (?:said|wrote|say)\b|\bmy (?:feedback|comments?|review)\b", re.I)
+QUOTATION = re.compile(r'"""[^"]{0,6000}(?:"""|$)|["“][^"“”]{100,6000}["”]|<([a-z][\w-]{0,30})>[^<]{0,6000}</\1>')
+MARKER = re.compile(r"\[(?:Image|Pasted text)[^\]\n]{0,80}\]")
+MACHINE_LINE = re.compile(
+    r"\s{0,80}(?:[>$➜❯⏺⎿│|#{}<✓✗✘×]|//|at \S+ \(|\S{1,200}:\d+[: ]|\[?\d{2,4}[-:/]\d\d[-:/]|\[[\w: -]{1,30}\] "
+    r"|(?:[\w.]{0,40}(?:Error|Exception)|error|warning|fatal|ERROR|WARN|INFO|FAIL|Traceback)\b[:\[ ]\s*[^a-z]|(?: {4}|\t)\s*[^-*\d\s])"
+)
+BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)/:]|\[[ x]\])\s*")
+SENTENCE_END = re.compile(r"(?<=[.?!])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\betc\.)(?<!\bvs\.)(?<!\.\.)\s+|(?<=[。？！])")
+
+
+def own_words(prompt: str) -> str:
+    """The prompt without fenced, quoted, announced and machine-written text."""
+    text = "\n".join(prompt.split(PASTE_FENCE)[::2])
+    for found in ANNOUNCEMENT.finditer(text):
+        if not OWN_VOICE.search(text[max(0, found.start() - 10) : found.end()]):
+            text = text[: found.end()]
+            break
+    lines = MARKER.sub(" ", QUOTATION.sub(" ", text)).replace("\\\n", "\n").split("\n")
+    return "\n".join(line.strip() for line in lines if line.strip() and _is_prose(line))
+
+
+def clauses(own: str) -> list[str]:
+    """The sentences of a person's own words. A long prompt is read at both ends, where people put their asks."""
+    found = list(dict.fromkeys(_sentences(own)))
+    return found if len(found) <= MOST_CLAUSES else found[: MOST_CLAUSES // 2] + found[-MOST_CLAUSES // 2 :]
+
+
+def _sentences(own: str) -> Iterator[str]:
+    for line in own.split("\n"):
+        for sentence in SENTENCE_END.split(BULLET.sub("", line)):
+            if sum(map(str.isalpha, sentence)) >= 4:
+                yield " ".join(sentence.split())[:LONGEST_CLAUSE]
+
+
+def _is_prose(line: str) -> bool:
+    sample = line[:300]
+    return not MACHINE_LINE.match(sample) and sum(map(sample.count, "{}[]()=;<>|_")) <= 3 + len(sample) // 10

@@ -1,0 +1,67 @@
+"""Average-link clustering that compares only points with a term in common, so its cost grows in step with the store."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+# The points of a common term are compared in overlapping blocks of this size.
+BLOCK = 256
+NEIGHBOURS = 6
+
+
+def clusters(
+    points: NDArray[np.float16],
+    subjects: Sequence[frozenset[str]],
+    threshold: float,
+    may_join: Callable[[list[int], list[int], float], bool],
+) -> list[list[int]]:
+    """The rows of each cluster. Two join, closest first, while their mean likeness reaches `threshold`."""
+    members = {row: [row] for row in range(len(points))}
+    owner = list(members)
+    means: dict[int, NDArray[np.float32]] = {}
+    refused = set()
+
+    def mean(cluster: int) -> NDArray[np.float32]:
+        return means[cluster] if cluster in means else points[cluster].astype(np.float32)
+
+    waiting = sorted((-likeness, *pair) for pair, likeness in dict(_edges(points, subjects, threshold)).items())
+    while waiting:
+        promised, first, second = heapq.heappop(waiting)
+        first, second = sorted((owner[first], owner[second]))
+        if first == second or (first, second) in refused:
+            continue
+        likeness = float(mean(first) @ mean(second))
+        if likeness < -promised - 1e-3:
+            if likeness >= threshold:
+                heapq.heappush(waiting, (-likeness, first, second))
+        elif may_join(members[first], members[second], likeness):
+            share = len(members[first]) / (len(members[first]) + len(members[second]))
+            means[first] = share * mean(first) + (1 - share) * mean(second)
+            means.pop(second, None)
+            for row in members[second]:
+                owner[row] = first
+            members[first] += members.pop(second)
+        else:
+            refused.add((first, second))
+    return [sorted(rows) for rows in members.values()]
+
+
+def _edges(
+    points: NDArray[np.float16], subjects: Sequence[frozenset[str]], threshold: float
+) -> Iterator[tuple[tuple[int, int], float]]:
+    postings = defaultdict(list)
+    for row, subject in enumerate(subjects):
+        for term in subject:
+            postings[term].append(row)
+    for _, rows in sorted(postings.items()):
+        for start in range(0, max(len(rows) - BLOCK // 2, len(rows) > 1), BLOCK // 2):
+            block = rows[start : start + BLOCK]
+            near = points[block].astype(np.float32)
+            likeness = np.tril(near @ near.T, -1)
+            if len(block) > NEIGHBOURS:
+                likeness *= likeness >= np.partition(likeness, -NEIGHBOURS)[:, -NEIGHBOURS, None]
+            for later, earlier in np.argwhere(likeness >= threshold).tolist():
+                yield (block[earlier], block[later]), float(likeness[later, earlier])

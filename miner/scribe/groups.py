@@ -1,0 +1,113 @@
+"""Gathers the candidates that say the same thing, and describes each group for the judge."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from miner.language.stance import differ
+from miner.language.words import terms
+from miner.model import Candidate
+from miner.scribe import space
+from miner.scribe.clusters import clusters
+from miner.scribe.features import FAILURE, STATEMENT, table, value
+from miner.triggers.sittings import sittings
+
+Embed = Callable[[Sequence[str]], space.Points]
+
+# Lower, and different rules about one tool merge. Higher, and one lesson falls into several memories.
+SAME_LESSON = {"meaning": 0.46, "wording": 0.26}
+# Two rules that were both stated outright are two memories, unless they are this close.
+SAME_RULE = {"meaning": 0.6, "wording": 0.45}
+
+
+@dataclass(frozen=True)
+class Group:
+    """`judge` names the judge that reads `values`. `typical` says how close each member is to the `centre`."""
+
+    judge: str
+    members: tuple[Candidate, ...]
+    values: dict[str, float]
+    typical: Sequence[float] = ()
+    centre: space.Points | None = None
+
+
+def statement_groups(candidates: Sequence[Candidate], embed: Embed | None) -> Iterable[Group]:
+    """Without `embed`, wording alone decides. The same words count as one point, however often they were sent."""
+    copies = defaultdict(list)
+    for candidate in candidates:
+        copies[candidate.text.lower().rstrip(".!?")].append(candidate)
+    if not copies:
+        return
+    sayings, basis = list(copies.values()), "meaning" if embed else "wording"
+    texts = [saying[0].text for saying in sayings]
+    subjects = [frozenset(terms(text)) for text in texts]
+    points = space.place(texts, subjects, embed(texts) if embed else None)
+    firsts = table([saying[0] for saying in sayings])
+    outright, rule = (firsts[:, STATEMENT.index(name)].tolist() for name in ("outright", "rule"))
+
+    def may_join(first: list[int], second: list[int], likeness: float) -> bool:
+        ours, theirs = (sorted(rows, key=lambda row: -outright[row] - rule[row])[:2] for rows in (first, second))
+        if outright[ours[0]] and outright[theirs[0]] and likeness < SAME_RULE[basis]:
+            return False
+        return not any(differ(texts[a], texts[b]) for a in ours for b in theirs if max(rule[a], rule[b]) > 0.3)
+
+    for rows in clusters(points, subjects, SAME_LESSON[basis], may_join):
+        near = points[rows].astype(np.float32)
+        centre = near.mean(axis=0)
+        placed = [(c, closeness) for row, closeness in zip(rows, near @ centre, strict=True) for c in sayings[row]]
+        members, typical = zip(*sorted(placed, key=lambda pair: (pair[0].at, pair[0].key)), strict=True)
+        values = _statement_values(members, [subjects[row] for row in rows], float(centre @ centre))
+        yield Group("outright" if values["any outright"] else basis, members, values, typical, space.unit(centre))
+
+
+def failure_groups(candidates: Sequence[Candidate]) -> Iterable[Group]:
+    """Failures with one topic are a group, and so are the topics that the same missing step put right."""
+    topics = defaultdict(list)
+    for candidate in candidates:
+        topics[candidate.topic].append(candidate)
+    lessons = defaultdict(list)
+    for topic, members in topics.items():
+        advice = usual_advice(members)
+        is_missing_step = advice is not None and value(advice, "first")
+        lessons[advice.advice if advice and is_missing_step else topic] += members
+    for members in lessons.values():
+        members.sort(key=lambda member: (member.at, member.key))
+        advice = usual_advice(members)
+        agreeing = [member for member in members if advice and member.advice == advice.advice]
+        values = _pooled(FAILURE, members, ("lesson", "recovery")) | {"agreement": math.log1p(sittings(agreeing))}
+        yield Group("fix", tuple(members), values)
+
+
+def usual_advice(members: Sequence[Candidate]) -> Candidate | None:
+    """The recovery whose fix is best supported: surely a fix, often the same one, and then the latest."""
+    support = Counter[str]()
+    fixed = [member for member in members if member.advice and value(member, "recovers")]
+    for member in fixed:
+        support[member.advice] += value(member, "recovery") * (0.3 if value(member, "other") else 1)  # type: ignore[assignment]
+    return max(reversed(fixed), key=lambda member: support[member.advice], default=None)
+
+
+def _statement_values(members: Sequence[Candidate], subjects: list[frozenset[str]], spread: float) -> dict[str, float]:
+    count = len(subjects)
+    shared = Counter(term for subject in subjects for term in subject)
+    values = _pooled(STATEMENT, members, ("lesson", "correction", "rule", "habit", "outright", "stands alone"))
+    return values | {
+        "wordings": math.log(count),
+        "cohesion": (count * spread - 1) / (count - 1) if count > 1 else float(not values["once"]),
+        "common terms": math.sqrt(sum(2 * uses > count for uses in shared.values())) * (not values["once"]),
+        "standing weight": math.log(1e-3 + (values["rule"] + values["habit"]) * count),
+    }
+
+
+def _pooled(names: Sequence[str], members: Sequence[Candidate], peaks: Sequence[str]) -> dict[str, float]:
+    """Each feature's mean, the peak of some, and how often the lesson came up. A resend adds nothing."""
+    distinct = list({(member.at[:10], member.text): member for member in reversed(members)}.values())
+    rows, times = table(distinct), sittings(members)
+    return (
+        dict(zip(names, rows.mean(axis=0).tolist(), strict=True))
+        | {f"any {name}": peak for name, peak in zip(names, rows.max(axis=0).tolist(), strict=True) if name in peaks}
+        | {"sittings": math.log(times), "once": times == 1}
+    )

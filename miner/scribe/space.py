@@ -1,0 +1,57 @@
+"""Places statements so that a dot product says how alike two are, in meaning and in wording."""
+
+import math
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+Points = NDArray[np.float32]
+
+WORDING_DIMENSIONS = 384
+MEANING_SHARE = 0.7
+# The English model finds all Chinese or Korean sentences alike, so their wording has to carry most of the weight.
+FOREIGN_MEANING = 0.55
+# Keeps a word's weight sane in a store with only a few statements.
+IMAGINED_STATEMENTS = 30
+
+
+def place(texts: Sequence[str], subjects: Sequence[frozenset[str]], vectors: Points | None) -> NDArray[np.float16]:
+    """A row of length one for each text: its embedding, if there is one, then its rare terms, hashed."""
+    counts = Counter(term for subject in subjects for term in subject)
+    weights = {term: math.log((len(texts) + IMAGINED_STATEMENTS) / (count + 2)) for term, count in counts.items()}
+    width = 0 if vectors is None else vectors.shape[1]
+    points = np.zeros((len(texts), width + WORDING_DIMENSIONS), np.float16)
+    for row, (text, subject) in enumerate(zip(texts, subjects, strict=True)):
+        wording = _hashed(subject, weights)
+        if vectors is None:
+            points[row] = wording
+            continue
+        meaning = vectors[row]
+        if _is_foreign(text):
+            meaning = unit(FOREIGN_MEANING * meaning + np.resize(wording, width))
+        points[row, :width] = math.sqrt(MEANING_SHARE) * meaning
+        points[row, width:] = math.sqrt(1 - MEANING_SHARE) * wording
+    return points
+
+
+def unit(vector: Points) -> Points:
+    return vector / np.float32(math.sqrt(vector @ vector) or 1)
+
+
+def _hashed(subject: frozenset[str], weights: dict[str, float]) -> Points:
+    """Each term takes two signed places, so that a collision counts for half."""
+    wording = np.zeros(WORDING_DIMENSIONS, np.float32)
+    for term in sorted(subject):
+        code = zlib.crc32(term.encode(errors="replace"))
+        for half in (code >> 16, code & 0xFFFF):
+            wording[(half >> 1) % WORDING_DIMENSIONS] += weights[term] if half & 1 else -weights[term]
+    return unit(wording)
+
+
+def _is_foreign(text: str) -> bool:
+    return not text.isascii() and 4 * sum(character >= "\u0370" and character.isalpha() for character in text) > len(
+        text
+    )

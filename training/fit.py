@@ -1,0 +1,61 @@
+"""Fits the logistic regressions."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+
+from miner.learned.models import Detectors, Judge, TextModel
+from miner.learned.ngrams import flattened
+from training.examples import WRITTEN, Example
+
+# An n-gram counts only if this many people used it, which keeps anyone's names and phrases out of the parameters.
+FEWEST_PEOPLE = 3
+# For each detector: the inverse strength of regularisation, and whether n-grams are scaled by their odds ratio first.
+SETTINGS = {
+    "correction": (1.0, True),
+    "recovery": (1.0, False),
+    "failure": (1.0, False),
+    "statement": (1.0, False),
+    "purpose": (5.0, False),
+}
+
+
+def detectors(examples: Mapping[str, list[Example]], left_out: Collection[str]) -> Detectors:
+    return Detectors(
+        **{
+            name: text_model([example for example in examples[name] if example.person not in left_out], *settings)
+            for name, settings in SETTINGS.items()
+        }
+    )
+
+
+def text_model(examples: Sequence[Example], strength: float, by_odds: bool) -> TextModel:
+    rows, hashes, values = flattened([example.features for example in examples])
+    vocabulary, columns = np.unique(hashes, return_inverse=True)
+    matrix = sparse.csr_array((values, (rows, columns)), shape=(len(examples), len(vocabulary)))
+    people, labels = np.array([e.person for e in examples]), np.array([int(e.label) for e in examples])
+    users = sum(
+        (matrix[people == name].sum(axis=0) > 0) * (FEWEST_PEOPLE if name == WRITTEN else 1) for name in set(people)
+    )
+    vocabulary, matrix = vocabulary[users >= FEWEST_PEOPLE], matrix[:, users >= FEWEST_PEOPLE]
+    scales = _odds_ratios(matrix, labels == 1) if by_odds else np.ones(len(vocabulary))
+    model = LogisticRegression(C=strength, max_iter=500, tol=1e-5)
+    model.fit(matrix.multiply(scales).tocsr(), labels, [example.weight for example in examples])
+    return TextModel(vocabulary, np.vstack([(model.coef_ * scales).T, model.intercept_]).astype(np.float16))
+
+
+def judge(values: Sequence[Mapping[str, float]], right: Sequence[bool], names: Sequence[str], strength: float) -> Judge:
+    table = np.array([[row[name] for name in names] for row in values], float)
+    mean, spread = table.mean(axis=0), table.std(axis=0) + 0.05
+    model = LogisticRegression(C=strength, max_iter=500).fit((table - mean) / spread, right)
+    weights = model.coef_[0] / spread
+    columns = np.round([weights, table.min(axis=0), table.max(axis=0)], 3).T.tolist()
+    return Judge(round(float(model.intercept_[0] - weights @ mean), 3), dict(zip(names, columns, strict=True)))
+
+
+def _odds_ratios(matrix: sparse.csr_array, positive: np.ndarray) -> np.ndarray:
+    """Lets an n-gram that leans to one class take a large weight at little cost."""
+    rates = [(matrix[side] > 0).sum(axis=0) / side.sum() + 1 / positive.sum() for side in (positive, ~positive)]
+    return np.asarray(np.abs(np.log(rates[0] / rates[1])) + 0.3)
