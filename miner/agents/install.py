@@ -19,6 +19,7 @@ Settings = dict[str, Any]
 PROGRAM = "miner-hook"
 TIMEOUT_SECONDS = 5
 AGENT_NAMES = {"claude": "Claude Code", "codex": "Codex"}
+WHEN_THEY_WORK = {"claude": "They work from the next session.", "codex": "Trust them in Codex's /hooks to use them."}
 # Each agent's events, with the tools that they are limited to.
 EVENTS = {
     "claude": {
@@ -36,32 +37,36 @@ def settings_path(agent: str) -> Path:
     return Path(places.codex_dir(), "hooks.json") if agent == "codex" else Path(places.claude_dir(), "settings.json")
 
 
-def install(agent: str) -> bool:
-    """Leave exactly one miner hook on each event. Returns whether the file changed."""
+def install(agent: str) -> str:
+    """Leave exactly one miner hook on each event. Returns a line that says what happened."""
     hook = {"type": "command", "command": _command(agent), "timeout": TIMEOUT_SECONDS}
-    before = _read(settings_path(agent))
+    before = _read(path := settings_path(agent))
     hooks = {event: _without_ours(groups) for event, groups in before.get("hooks", {}).items()}
     for event, matcher in EVENTS[agent].items():
         ours = ({"matcher": matcher} if matcher else {}) | {"hooks": [hook]}
         groups = before.get("hooks", {}).get(event, [])
         in_place = ours in groups and len(_our_commands(groups)) == 1
         hooks[event] = groups if in_place else [*hooks.get(event, []), ours]
-    return _write(settings_path(agent), before, before | {"hooks": hooks})
+    if hooks == before.get("hooks"):
+        return f"The hooks are already in {path}."
+    _write(path, before, before | {"hooks": hooks})
+    return f"Added hooks to {path}. {WHEN_THEY_WORK[agent]}"
 
 
-def uninstall(agent: str) -> bool:
-    """Returns whether the file changed. Containers that only miner needed go too."""
+def uninstall(agent: str) -> str:
+    """Containers that only miner needed go too. Returns a line that says what happened."""
     path = settings_path(agent)
     before = _read(path)
-    if not any(map(_our_commands, before.get("hooks", {}).values())):
-        return False
+    if not _has_ours(before):
+        return f"There are no miner hooks in {path}."
     original = _original(path)
     left = {event: _without_ours(groups) for event, groups in before["hooks"].items()}
     ours_alone = {event for event in left if not left[event] and before["hooks"][event]} - {*original.get("hooks", ())}
     after = before | {"hooks": {event: groups for event, groups in left.items() if event not in ours_alone}}
     if not after["hooks"] and "hooks" not in original:
         del after["hooks"]
-    return _write(path, before, after)
+    _write(path, before, after)
+    return f"Removed the hooks from {path}."
 
 
 def status(agent: str) -> dict[str, Any]:
@@ -111,6 +116,10 @@ def _our_commands(groups: list[Any]) -> list[str]:
     return [hook["command"] for group in groups for hook in _hooks_in(group) if _is_ours(hook)]
 
 
+def _has_ours(settings: Settings) -> bool:
+    return any(map(_our_commands, settings.get("hooks", {}).values()))
+
+
 def _without_ours(groups: list[Any]) -> list[Any]:
     kept = []
     for group in groups:
@@ -145,11 +154,8 @@ def _read(path: Path) -> Settings:
     return dict(settings)
 
 
-def _write(path: Path, before: Settings, after: Settings) -> bool:
-    if after == before:
-        return False
+def _write(path: Path, before: Settings, after: Settings) -> None:
     # The backup is the file as it was without miner, so a later change of miner's own does not replace it.
-    if path.exists() and not (_backup(path).exists() and any(map(_our_commands, before.get("hooks", {}).values()))):
+    if path.exists() and not (_backup(path).exists() and _has_ours(before)):
         replace_file(_backup(path), path.read_bytes())
     replace_file(path, (json.dumps(after, indent=2, ensure_ascii=False) + "\n").encode(errors="backslashreplace"))
-    return True

@@ -20,14 +20,7 @@ def install_hooks(agent: str) -> None:
     """Add miner's hooks to the agent's settings, after a backup."""
     from miner.agents import install
 
-    changed = install.install(agent)
-    say(f"{'Added hooks to' if changed else 'The hooks are already in'} {install.settings_path(agent)}.")
-    if changed:
-        say(
-            "Codex skips them until you trust them in /hooks."
-            if agent == "codex"
-            else "They work from the next session."
-        )
+    say(install.install(agent))
 
 
 @hooks.command("uninstall")
@@ -36,9 +29,7 @@ def uninstall_hooks(agent: str) -> None:
     """Take miner's hooks out, and keep all else."""
     from miner.agents import install
 
-    say(
-        f"{'Removed the hooks from' if install.uninstall(agent) else 'No miner hooks in'} {install.settings_path(agent)}."
-    )
+    say(install.uninstall(agent))
 
 
 @hooks.command("status")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from shutil import which
 
 from miner.core.recall.guards import Guard
 from miner.core.text import STOP_WORDS
@@ -10,7 +11,8 @@ from miner.language.entities import entities
 # Programs that are recognised outside backticks.
 _PROGRAMS = """
 black bun bunx cargo conda curl deno docker docker-compose eslint flake8 gh git gofmt gradle grep helm jest kubectl mise
-mvn mypy node npm npx pip pip3 pipenv pnpm poetry prettier pytest python rm ruff sed terraform tox tsc uv vitest wget yarn
+mvn mypy node npm npx pip pip3 pipenv pnpm poetry prettier pytest python rm ruff sed terraform tox tsc uv vitest wget
+yarn
 """
 PROGRAMS = frozenset(_PROGRAMS.split())
 ALSO_WORDS = frozenset(["go", "make", "just"])
@@ -90,7 +92,8 @@ def _ban(clause: str) -> tuple[str, list[str]] | None:
     for phrase, commands in PHRASES.items():
         if re.match(phrase, clause, re.I):
             return "command", commands
-    return "command", _commands(clause, PROGRAMS)
+    # One word in backticks is as often a keyword or a name from the code.
+    return "command", [each for each in _commands(clause, PROGRAMS) if " " in each or each in PROGRAMS or which(each)]
 
 
 def _commands(text: str, programs: frozenset[str]) -> list[str]:

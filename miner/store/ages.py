@@ -62,6 +62,7 @@ def save(store: Store, memory_id: int, age: Age, status: str) -> None:
     """Call it in a transaction."""
     store.execute("INSERT OR REPLACE INTO ages SELECT id, ?, ?, ?, ? FROM memories WHERE id = ?", [*age, memory_id])
     store.execute(
-        "UPDATE memories SET status = :status WHERE id = :id AND status != :status AND status IN ('active', 'archived')",
+        """UPDATE memories SET status = :status
+           WHERE id = :id AND status != :status AND status IN ('active', 'archived')""",
         {"status": status, "id": memory_id},
     )

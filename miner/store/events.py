@@ -11,7 +11,7 @@ from miner.model import Event, Session
 from miner.store import sessions
 from miner.store.connection import Store
 
-COLUMNS = "kind, at, text, via, tool, command, paths, outcome, seconds, key, events.id"
+COLUMNS = "kind, at, events.text, via, tool, command, paths, outcome, seconds, key, events.id"
 
 
 @dataclass(frozen=True)

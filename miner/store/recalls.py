@@ -6,6 +6,7 @@ from typing import Any
 
 from miner.core.errors import MinerError
 from miner.core.recall.block import reason
+from miner.core.recall.shelf import SEARCHABLE
 from miner.store.connection import Store, transaction
 from miner.store.memories import LARGEST_ID
 
@@ -58,7 +59,7 @@ def revision(db: sqlite3.Connection) -> int:
 def summaries(db: sqlite3.Connection) -> list[tuple[int, int, str]]:
     """The id, project (0 if global) and summary of each memory that can be searched, newest first."""
     return db.execute(
-        "SELECT id, coalesce(project_id, 0), summary FROM memories WHERE status IN ('active', 'archived') ORDER BY id DESC"
+        f"SELECT id, coalesce(project_id, 0), summary FROM memories WHERE {SEARCHABLE} ORDER BY id DESC"
     ).fetchall()
 
 

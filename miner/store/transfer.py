@@ -19,8 +19,8 @@ ATTACHED = {
     "sources": f"""
         SELECT memory_id, coalesce((SELECT path FROM places WHERE event_id = events.id), '') AS path,
                coalesce((SELECT line FROM places WHERE event_id = events.id), 0) AS line, name AS session_id,
-               at AS timestamp, chunk, key AS event_key, agent, subagent, {PROJECT_NAME}, kind, text, via, tool, command,
-               paths, outcome, seconds
+               at AS timestamp, chunk, key AS event_key, agent, subagent, {PROJECT_NAME}, kind, text, via, tool,
+               command, paths, outcome, seconds
         FROM sources JOIN events ON events.id = event_id JOIN sessions ON sessions.id = events.session_id
         ORDER BY at, key""",
     "recalls": f"SELECT *, {PROJECT_NAME} FROM recalls ORDER BY at, session, subagent",

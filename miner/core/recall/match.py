@@ -35,8 +35,8 @@ MOST_RECALLED = {"start": 120, "prompt": 3, "file": 3, "command": 2, "failure": 
 BY_WORDING = 0.25
 BY_MEANING = 0.5
 BY_BOTH = 0.62
-# An entity has already matched, so the check only has to rule out unrelated work.
-ENTITY_CHECK = 0.25
+# An entity has already matched, so the check only has to rule out unrelated work. The very file is the surest link.
+ENTITY_CHECK, FILE_CHECK = 0.28, 0.2
 
 
 def wanted(hits: list[Hit], kind: str) -> list[Hit]:
@@ -78,8 +78,8 @@ def on_file(shelf: Shelf, meaning: Meaning | None, cue: Cue, task: str) -> list[
             name = linked[card.id]
             exact = path.endswith("/" + name.lstrip("/"))
             match = _checked(meaning, card, f"{local} {cue.text}", task)
-            if match >= (ENTITY_CHECK if meaning else 0 if exact else BY_WORDING):
-                hits[card.id] = _hit(shelf, card, name, max(match, ENTITY_CHECK))
+            if (exact and not meaning) or match >= (FILE_CHECK if exact else ENTITY_CHECK if meaning else BY_WORDING):
+                hits[card.id] = _hit(shelf, card, name, max(match, FILE_CHECK))
     return rank.ranked(shelf, "file", list(hits.values()))
 
 
@@ -100,7 +100,7 @@ def on_command(shelf: Shelf, meaning: Meaning | None, commands: list[list[str]],
                 match = _checked(meaning, card, work, task)
                 if match >= ENTITY_CHECK or not meaning:
                     shared = rank.shared_words(card, {stem(word) for word in words(work)})
-                    hits[card.id] = _hit(shelf, card, " ".join(shared) or name, max(match, ENTITY_CHECK))
+                    hits[card.id] = _hit(shelf, card, " ".join(shared) or name, max(match, FILE_CHECK))
     return rank.ranked(shelf, "command", list(hits.values()))
 
 

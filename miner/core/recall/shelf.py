@@ -125,7 +125,8 @@ class Shelf:
     def guards(self) -> list[tuple[int, str, str, str, str]]:
         """The guards that are switched on here: memory, its summary, kind, patterns and step."""
         return self._rows(
-            f"""SELECT memory_id, summary, kind, patterns, step FROM guards CROSS JOIN memories ON memories.id = memory_id
+            f"""SELECT memory_id, summary, kind, patterns, step
+                FROM guards CROSS JOIN memories ON memories.id = memory_id
                 WHERE active AND status = 'active' AND {IN_PROJECT}"""
         )
 
@@ -135,7 +136,8 @@ class Shelf:
             with self.db:
                 self.db.execute("BEGIN IMMEDIATE")
                 self.db.executemany(
-                    """INSERT OR IGNORE INTO recalls (memory_id, project_id, session, subagent, at, kind, cue, shown, match)
+                    """INSERT OR IGNORE INTO recalls
+                           (memory_id, project_id, session, subagent, at, kind, cue, shown, match)
                        SELECT id, (SELECT id FROM projects WHERE id = :project), :session, :subagent, :at, :kind, :cue,
                               :shown, :match
                        FROM memories WHERE id = :memory""",

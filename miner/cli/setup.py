@@ -1,0 +1,101 @@
+"""`miner setup` and `uninstall`."""
+
+import os
+import shlex
+from collections.abc import Callable
+
+import click
+
+from miner.cli.output import say, user_store
+from miner.core import places
+from miner.core.errors import MinerError
+
+Step = tuple[str, Callable[[], str]]
+
+yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
+
+
+@click.command()
+@yes_option
+@click.option("--service/--no-service", "with_service", default=True, help="Run the daemon in the background.")
+def setup(yes: bool, with_service: bool) -> None:
+    """Mine your transcripts, keep mining in the background, and add the hooks."""
+    from miner.agents import install
+    from miner.cli.backfill import run_backfill
+    from miner.config import load_config
+    from miner.daemon import service
+    from miner.transcripts import sources
+
+    config = load_config()
+    agents = ["claude", *(["codex"] if config.sources.codex and os.path.isdir(places.codex_dir()) else [])]
+    for agent in agents:
+        install.status(agent)  # refuses settings that cannot be parsed before anything has changed
+
+    def backfill() -> str:
+        run_backfill(user_store(), config)
+        return ""
+
+    def hooks(agent: str) -> Step:
+        plan = f"Add hooks to {install.AGENT_NAMES[agent]}'s {install.settings_path(agent)}, after a backup"
+        return plan, lambda: install.install(agent)
+
+    folders = ", ".join(filter(os.path.exists, sources.configured(config.sources))) or "your agents' folders"
+    download = "" if config.embedding.backend == "none" else " (downloads an embedding model once)"
+    steps: list[Step] = [(f"Mine the transcripts in {folders} into {places.database()}{download}", backfill)]
+    if with_service:
+        steps.append((f"Install and start a background service, {service.state().path}", service.install))
+    _carry_out([*steps, *map(hooks, agents)], yes)
+    say("\nminer is set up. Try `miner report` or `miner ui`. To let an agent search the memories too:", bold=True)
+    program = shlex.quote(install.executable("miner"))
+    for agent in agents:
+        say(f"  {agent} mcp add {'--scope user ' * (agent == 'claude')}miner -- {program} mcp")
+
+
+@click.command()
+@yes_option
+@click.option("--delete-data", is_flag=True, help="Also delete the memories, conversations, backups, logs and config.")
+def uninstall(yes: bool, delete_data: bool) -> None:
+    """Remove the hooks and the service. The data stays, unless you say otherwise."""
+    from miner import erase
+    from miner.agents import install
+    from miner.daemon import service
+
+    def hooks(agent: str) -> Step:
+        return f"Remove miner's hooks from {install.settings_path(agent)}", lambda: install.uninstall(agent)
+
+    steps = list(map(hooks, install.installed_for()))
+    if (state := service.state()).installed:
+        steps.append((f"Stop and remove the background service, {state.path}", service.uninstall))
+    if delete_data:
+        steps.append((f"Delete, for good, miner's data in {places.home()}, its logs and its config", erase.erase))
+    if steps:
+        _carry_out(steps, yes)
+    else:
+        say("Neither hooks nor a service are installed.")
+    if not delete_data:
+        say(f"Your memories stay in {places.home()}. `miner uninstall --delete-data` deletes them.")
+    say("If you added the MCP server, `claude mcp remove miner` or `codex mcp remove miner` removes it.")
+
+
+def _carry_out(steps: list[Step], yes: bool) -> None:
+    """Say what will change, ask, and do it. A step that fails does not hold up the others."""
+    say("This will:", bold=True)
+    for number, (plan, _) in enumerate(steps, 1):
+        say(f"  {number}. {plan}.")
+    if not yes and not click.confirm("Go on?"):
+        raise MinerError("nothing was changed.")
+    failures = []
+    for number, (_, act) in enumerate(steps, 1):
+        say()
+        try:
+            if done := act():
+                say(done)
+        except MinerError as error:
+            if isinstance(error.__context__, KeyboardInterrupt):
+                raise
+            failures.append(f"step {number} failed: {error}")
+    if failures:
+        raise MinerError("\n".join(failures) + "\nThe other steps are done.")
+
+
+COMMANDS = [setup, uninstall]

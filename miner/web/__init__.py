@@ -1,0 +1,1 @@
+"""`miner ui`: the local page and its JSON routes."""

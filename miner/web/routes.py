@@ -1,0 +1,158 @@
+"""The HTTP API. docs/api.md describes each route."""
+
+from dataclasses import asdict
+from typing import Any, Literal, TypeVar
+
+import msgspec
+from flask import Blueprint, abort, request
+from msgspec import Struct
+
+from miner.api import Memory, Miner, MinerError
+from miner.memory import actions
+from miner.memory.serial import as_json
+from miner.memory.supersede import history
+from miner.recall import report
+from miner.recall.search import search
+from miner.store import events, memories, projects, recalls
+from miner.store.connection import transaction
+
+Json = dict[str, Any]
+Shape = TypeVar("Shape")
+
+MOST_FOUND, MOST_EXCHANGES = 200, 12
+
+
+class Listing(Struct, forbid_unknown_fields=True):
+    q: str = ""
+    project: str = ""
+    trigger: str = ""
+    entity: str = ""
+    status: Literal["active", "archived", "superseded", "all"] = "active"
+    review: bool = False
+    limit: int = 100
+    offset: int = 0
+    token: str = ""
+
+
+class New(Struct, forbid_unknown_fields=True):
+    text: str
+    project: str = ""
+
+
+class Change(Struct, forbid_unknown_fields=True):
+    summary: str | None = None
+    pinned: bool | None = None
+    confirmed: Literal[True] | None = None
+    status: Literal["active"] | None = None
+
+
+class Vote(Struct, forbid_unknown_fields=True):
+    direction: Literal["up", "down"]
+
+
+def routes(miner: Miner) -> Blueprint:
+    api, store = Blueprint("api", __name__), miner.store
+
+    @api.get("/memories")
+    def list_memories() -> Json:
+        wanted = _shaped(request.args.to_dict(), Listing)
+        found = _find(miner, wanted)
+        page = [memory.id for memory in found[max(wanted.offset, 0) :][: max(wanted.limit, 0)]]
+        return {"total": len(found), "memories": [as_json(memories.get(store, memory_id)) for memory_id in page]}
+
+    @api.post("/memories")
+    def add() -> tuple[Json, int]:
+        new = _body(New)
+        with transaction(store):
+            project_id = projects.resolve(store, new.project, create=True) if new.project else None
+            return as_json(actions.add(store, new.text, project_id, "agent")), 201
+
+    @api.get("/memories/<int:memory_id>")
+    def fetch(memory_id: int) -> Json:
+        return _detail(miner, _get(miner, memory_id))
+
+    @api.patch("/memories/<int:memory_id>")
+    def change(memory_id: int) -> Json:
+        wanted = _body(Change)
+        with transaction(store):
+            if wanted.status:
+                actions.unforget(store, memory_id)
+            memory = _get(miner, memory_id)
+            if wanted.summary is not None:
+                memory = actions.edit(store, memory.id, wanted.summary)
+            if wanted.pinned is not None:
+                memory = actions.pin(store, memory.id, wanted.pinned)
+            return as_json(actions.confirm(store, memory.id) if wanted.confirmed else memory)
+
+    @api.delete("/memories/<int:memory_id>")
+    def forget(memory_id: int) -> Json:
+        return as_json(actions.forget(store, _get(miner, memory_id).id))
+
+    @api.post("/memories/<int:memory_id>/vote")
+    def vote(memory_id: int) -> Json:
+        return as_json(miner.vote(_get(miner, memory_id).id, _body(Vote).direction == "up"))
+
+    @api.post("/recalls/<int:recall_id>/vote")
+    def vote_on_recall(recall_id: int) -> Json:
+        return recalls.vote(store, recall_id, _body(Vote).direction == "up").as_json()
+
+    @api.get("/projects")
+    def list_projects() -> Json:
+        return {"projects": [asdict(project) for project in projects.every(store)]}
+
+    @api.get("/report")
+    def show_report() -> Json:
+        project = request.args.get("project")
+        return report.build(store, projects.resolve(store, project) if project else None)
+
+    return api
+
+
+def _find(miner: Miner, wanted: Listing) -> list[Memory]:
+    project_id = projects.resolve(miner.store, wanted.project) if wanted.project else None
+    found = memories.find(
+        miner.store,
+        statuses=memories.LISTED if wanted.status == "all" else [wanted.status],
+        project_id=project_id,
+        trigger=wanted.trigger or None,
+        entity=wanted.entity or None,
+        detailed=False,
+    )
+    if wanted.q.strip():
+        passed = {memory.id for memory in found}
+        matches = search(miner.store, miner.meaning, wanted.q, project_id, project_id is None, MOST_FOUND)
+        found = [match.memory for match in matches if match.memory.id in passed]
+    if wanted.review:
+        # What hooks hold back comes first, then what miner is least sure of.
+        unseen = [memory for memory in found if not memory.touched_at or (not memory.confirmed and memory.votes >= 0)]
+        return sorted(unseen, key=lambda memory: (memory.confirmed, memory.confidence))
+    return found
+
+
+def _detail(miner: Miner, memory: Memory) -> Json:
+    detail = as_json(memory)
+    for source, entry in list(zip(memory.sources, detail["sources"], strict=True))[-MOST_EXCHANGES:]:
+        around = events.exchange(miner.store, source.event_id)
+        entry["exchange"] = [asdict(event) | {"cited": event.id == source.event_id} for event in around]
+    return detail | {
+        "history": [as_json(each) for each in history(miner.store, memory)],
+        "recalls": [recall.as_json() for recall in miner.recalls(memory.id)],
+    }
+
+
+def _get(miner: Miner, memory_id: int) -> Memory:
+    try:
+        return miner.get(memory_id)
+    except MinerError as error:
+        abort(404, str(error))
+
+
+def _body(shape: type[Shape]) -> Shape:
+    return _shaped(request.get_json(), shape)
+
+
+def _shaped(data: object, shape: type[Shape]) -> Shape:
+    try:
+        return msgspec.convert(data, shape, strict=False)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        abort(400, f"{error}.")

@@ -1,0 +1,31 @@
+// Every string becomes a text node, and nothing is ever parsed as markup.
+
+const SVG_TAGS = new Set(["svg", "g", "rect", "line", "text", "title"]);
+
+/** An element from "tag.class.class", its attributes (onclick and the like are listeners) and its children. */
+export function h(selector, attributes = {}, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const node = SVG_TAGS.has(tag) ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
+  node.classList.add(...classes.filter(Boolean));
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    else node.setAttribute(name, value);
+  }
+  node.append(...children.flat().filter((child) => child || child === 0));
+  return node;
+}
+
+/** The text, with what stands between backticks set as code. */
+export const prose = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", {}, part) : part));
+
+export function meter(share, tone = "") {
+  const fill = h(`span.${tone}`);
+  fill.style.width = `${100 * share}%`;
+  return h("span.meter", {}, fill);
+}
+
+export const byId = (id) => document.getElementById(id);
+export const percent = (share) => `${Math.round(100 * share)}%`;
+export const counted = (number, noun, plural = `${noun}s`) => `${number.toLocaleString()} ${number === 1 ? noun : plural}`;
+export const day = (time) => new Date(time).toLocaleDateString(undefined, { dateStyle: "medium" });
+export const empty = (text) => h("p.empty", {}, prose(text));

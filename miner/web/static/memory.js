@@ -1,0 +1,77 @@
+// A memory as a row of the list, and in full.
+
+import { counted, day, empty, h, meter, percent, prose } from "./dom.js";
+
+const ORIGINS = { user: "added by you", agent: "from an agent" };
+
+function tags(memory) {
+  return [
+    h(`span.tag.${memory.trigger ?? ""}`, {}, memory.trigger ?? ORIGINS[memory.origin]),
+    memory.pinned && h("span.tag.pinned", {}, "pinned"),
+    !memory.confirmed && h("span.tag.held", {}, "unconfirmed"),
+    memory.status !== "active" && h("span.tag", {}, memory.status),
+    h("span", {}, memory.project ?? "global"),
+  ];
+}
+
+export function row(memory, select) {
+  const sure = h("span.right", { title: "Confidence" }, meter(memory.confidence), percent(memory.confidence));
+  const times = memory.sources.length > 1 && h("span", {}, `${memory.sources.length} times`);
+  const summary = h("p", {}, prose(memory.summary));
+  return h("li", { "data-id": memory.id, onclick: select }, summary, h("div.meta", {}, tags(memory), times, sure));
+}
+
+/** `on` holds what the buttons do. */
+export function detail(memory, on) {
+  const button = (label, key, tone = "") => h(`button.${tone}`, { onclick: () => on.key(key) }, label, h("kbd", {}, key));
+  const fact = (name, value) => h("div", {}, h("dt", {}, name), h("dd", {}, value));
+  const chip = ({ kind, name }) => h("button.chip", { onclick: () => on.entity(name) }, h("small", {}, kind), name);
+  const cited = memory.sources.filter((source) => source.exchange).reverse();
+  const older = memory.sources.length - cited.length;
+  return [
+    h("div.meta", {}, h("span", {}, `m:${memory.id}`), tags(memory)),
+    h("h1", { id: "summary" }, prose(memory.summary)),
+    h("div.actions", {},
+      !memory.confirmed && button("Confirm", "c", "primary"),
+      button("Vote up", "u"), button("Vote down", "d"), button("Edit", "e"),
+      button(memory.pinned ? "Unpin" : "Pin", "p"), button("Forget", "f", "danger")),
+    h("dl", {},
+      fact("Confidence", percent(memory.confidence)), fact("Votes", memory.votes), fact("Sessions", memory.sessions),
+      fact("First seen", day(memory.first_seen)), fact("Last seen", day(memory.last_seen))),
+    section("Entities", memory.entities.length && h("div.chips", {}, memory.entities.map(chip))),
+    section("History", memory.history.length > 1 && memory.history.map((each) => version(each, memory, on))),
+    section("Where it came from", cited.length ? cited.map(source) : empty("It was written down, not mined.")),
+    older > 0 && empty(`And ${counted(older, "older source")}: see \`miner show ${memory.id}\`.`),
+    section("Recalls", memory.recalls.length ? memory.recalls.map((each) => recall(each, on)) : empty("Not recalled yet.")),
+  ].filter(Boolean);
+}
+
+const section = (title, content) => content && h("section", {}, h("h2", {}, title), content);
+
+function version(memory, shown, on) {
+  const text = h(memory.status === "superseded" ? "s" : "span", {}, prose(memory.summary));
+  const link = memory.id === shown.id ? text : h("button.link", { onclick: () => on.open(memory.id) }, text);
+  return h("div.line", {}, h("time", {}, day(memory.last_seen)), link);
+}
+
+function source(found, index) {
+  const head = h("summary", {}, h("time", {}, day(found.timestamp)), h("span.chunk", {}, found.chunk));
+  const place = h("p.place", {}, `${found.path}:${found.line}`);
+  return h("details", index ? {} : { open: "" }, head, found.exchange.map(turn), place);
+}
+
+function turn(event) {
+  const speaker = { prompt: "You", reply: "Agent", interrupt: "You" }[event.kind] ?? event.tool;
+  const call = event.kind === "call" && h("code", {}, event.command || event.paths.join(" ") || event.tool);
+  const text = event.kind === "interrupt" ? "(interrupted)" : event.text;
+  const said = text && (event.kind === "call" ? h("pre", {}, text) : h("p", {}, prose(text)));
+  return h(`div.turn.${event.cited ? "cited" : ""}`, {}, h("b", {}, speaker), h("div", {}, call, said));
+}
+
+function recall(found, on) {
+  const vote = (label, direction, value) =>
+    h("button.small", { "aria-pressed": found.vote === value, onclick: () => on.voteRecall(found.id, direction) }, label);
+  const match = found.match === null ? "" : `, match ${percent(found.match)}`;
+  const votes = found.kind !== "guard" && h("span.right", {}, vote("Helpful", "up", 1), vote("True, but not here", "down", -1));
+  return h("div.line", {}, h("time", {}, day(found.at)), h("span", {}, found.why + match), votes);
+}
