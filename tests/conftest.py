@@ -14,6 +14,8 @@ from miner.core import places
 from miner.store.connection import open_store
 from tests.builder import Transcript
 
+pytest_plugins = ["tests.recalling"]
+
 # Read before any test changes HOME, so that the embedding model is downloaded once.
 HF_HOME = os.environ.get("HF_HOME") or str(Path.home() / ".cache/huggingface")
 

@@ -1,0 +1,54 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from miner.core import places
+from miner.daemon import service
+
+
+@pytest.fixture(autouse=True)
+def service_manager(home, monkeypatch, configure):
+    """Stands in for systemctl and launchctl, so that no test touches the user's real services."""
+    configure('[embedding]\nbackend = "none"\n')
+    (folder := home / "bin").mkdir()
+    for name in ("systemctl", "launchctl"):
+        (folder / name).write_text("#!/bin/sh\n")
+        (folder / name).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
+
+
+@pytest.mark.parametrize("answer", ["n\n", ""])
+def test_setup_says_what_it_will_change_and_waits_for_a_yes(cli, home, answer):
+    plan = cli("setup", input=answer, status=1).output
+    assert all(str(path) in plan for path in (places.database(), service.path(), home / ".claude/settings.json"))
+    assert not (
+        os.path.exists(places.database()) or service.path().exists() or cli.json("hooks", "status")["installed"]
+    )
+
+
+def test_uninstall_undoes_setup_and_keeps_the_data(cli, home, transcript):
+    (home / ".codex").mkdir()
+    transcript.user_says("where is zanzibar?")
+    cli("setup", input="y\n")
+    assert service.path().exists() and cli.json("hooks", "status", "--agent", "codex")["installed"]
+    assert "memories stay" in cli("uninstall", "--yes").stdout
+    assert not service.path().exists() and "miner" not in (home / ".claude/settings.json").read_text()
+    assert not cli.json("hooks", "status", "--agent", "codex")["installed"]
+    assert len(cli.json("search", "-c", "zanzibar")) == 1
+
+
+def test_settings_that_cannot_be_parsed_stop_setup_before_it_changes_anything(cli, home):
+    (home / ".claude/settings.json").write_text("{")
+    assert "not valid JSON" in cli("setup", "--yes", status=1).output
+    assert not service.path().exists()
+
+
+def test_deleting_the_data_spares_what_is_not_miners(cli, transcript, agent):
+    transcript.user_says("hello")
+    cli("setup", "--yes", "--no-service")
+    cli("backup")
+    agent.starts()
+    Path(places.home(), "mine.txt").touch()
+    cli("uninstall", "--yes", "--delete-data")
+    assert os.listdir(places.home()) == ["mine.txt"] and transcript.path.exists()

@@ -1,0 +1,65 @@
+import os
+
+import pytest
+
+from tests.recalling import Agent, by_text
+
+RULE = "Use bun here, never npm."
+SAID = "# Tools\n\n- Always use `bun` instead of npm.\n"
+
+
+@pytest.fixture
+def shop(home):
+    (home / "shop/.git").mkdir(parents=True)
+    (home / "shop/src").mkdir()
+    return home / "shop"
+
+
+def write(path, text, encoding="utf-8"):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding=encoding)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules/a/b.md", "AGENTS.md", "../.claude/CLAUDE.md"],
+)
+def test_what_an_instruction_file_says_is_skipped(remember, shop, name):
+    remember(RULE, shop)
+    other = remember("Open pull requests as drafts.", shop)
+    write(shop / name, SAID)
+    agent = Agent(by_text, shop / "src")
+    assert (agent.starts(), agent.runs("npm install")) == ([other], [])
+
+
+def test_imports_are_followed_in_any_encoding_and_a_loop_ends(remember, shop):
+    remember(RULE, shop)
+    write(shop / "CLAUDE.md", "See @docs/tools.md.")
+    write(shop / "docs/tools.md", SAID + "@../CLAUDE.md", "utf-16")
+    assert Agent(by_text, shop).starts() == []
+
+
+def test_files_that_the_agent_does_not_load_hide_nothing(remember, shop):
+    rule = remember(RULE, shop)
+    write(shop / "CLAUDE.md", "Be brief.")
+    write(shop / "AGENTS.md", SAID)
+    write(shop / ".claude/rules/web.md", "---\npaths:\n  - web/**\n---\n" + SAID)
+    assert Agent(by_text, shop).starts() == [rule]
+    assert Agent(lambda event: by_text(event, "codex"), shop).starts() == []
+
+
+def test_the_opposite_rule_in_the_same_words_hides_nothing(remember, shop, either):
+    rule = remember(RULE, shop)
+    write(shop / "CLAUDE.md", "Use npm here, never bun.")
+    assert Agent(either, shop).starts() == [rule]
+
+
+def test_a_rule_that_was_broken_since_it_was_written_down_is_stated(remember, shop, new_transcript, ingest):
+    new_transcript(cwd=shop).agent_runs("npm i").user_rejects("I told you, bun")
+    ingest()
+    rule = remember(RULE, shop, cites=["I told you"])
+    write(shop / "CLAUDE.md", SAID)
+    os.utime(shop / "CLAUDE.md", (1.8e9, 1.8e9))
+    assert Agent(by_text, shop).starts() == []
+    os.utime(shop / "CLAUDE.md", (1.7e9, 1.7e9))
+    assert Agent(by_text, shop).starts() == [rule]

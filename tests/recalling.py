@@ -1,0 +1,128 @@
+"""Fixtures for recall: memories made to order, and an agent that sends hook events."""
+
+import json
+import re
+import subprocess
+import time
+import uuid
+
+import pytest
+
+import miner
+from miner.agents.hook import respond
+from miner.config import Config, Embedding
+from miner.core.failures import signature
+from miner.core.recall.cue import read
+from miner.embedding import load_embedder
+from miner.memory.link import link
+from miner.recall.responder import Responder
+from miner.store import memories, projects
+from miner.store.connection import transaction
+
+SHOP = "/home/me/shop"
+
+
+@pytest.fixture
+def remember(store):
+    """Stores a memory as mining would have, and returns its id. It `cites` the events that hold those words."""
+
+    def insert(summary, project=SHOP, error=None, cites=(), **columns):
+        usual = {"origin": "mined", "scribe": "model", "trigger": "recovery" if error else "correction", "sessions": 1}
+        times = dict.fromkeys(("first_seen", "last_seen"), "2026-03-01T09:00:00.000Z")
+        with transaction(store):
+            memory_id = memories.insert(
+                store,
+                **usual | times | {"probability": 0.8, "uid": uuid.uuid4().hex} | columns,
+                summary=summary,
+                project_id=projects.ensure(store, str(project)) if project else None,
+                signature=error and signature(error),
+            )
+            link(store, memory_id, summary)
+            for text in cites:
+                found = store.execute("SELECT id FROM events WHERE text LIKE :like", {"like": f"%{text}%"})
+                memories.add_sources(store, memory_id, {event_id: text for (event_id,) in found})
+        return memory_id
+
+    return insert
+
+
+@pytest.fixture
+def ingest(store):
+    """Stores the transcripts' events, and mines nothing."""
+    from miner.transcripts import sources
+    from miner.transcripts.ingest import ingest
+
+    return lambda: ingest(store, Config(), sources.configured(Config().sources))
+
+
+class Agent:
+    """One session. Each step returns the ids that the hook tagged; `output` and `text` hold its whole answer."""
+
+    def __init__(self, answer, cwd=SHOP, **fields):
+        self.answer = answer
+        self.fields = {"session_id": str(uuid.uuid4()), "cwd": str(cwd), "transcript_path": ""} | fields
+
+    def send(self, name, **fields):
+        self.output = self.answer(self.fields | {"hook_event_name": name} | fields)
+        specific = self.output.get("hookSpecificOutput", {})
+        self.denied = specific.get("permissionDecision") == "deny"
+        self.text = specific.get("additionalContext") or specific.get("permissionDecisionReason", "")
+        return [int(found) for found in re.findall(r"\[m:(\d+)\]", self.text)]
+
+    def starts(self, source="startup"):
+        return self.send("SessionStart", source=source)
+
+    def hears(self, prompt):
+        return self.send("UserPromptSubmit", prompt=prompt)
+
+    def opens(self, path, tool="Read"):
+        return self.send("PreToolUse", tool_name=tool, tool_input={"file_path": f"{self.fields['cwd']}/{path}"})
+
+    def runs(self, command, **fields):
+        return self.send("PreToolUse", tool_name="Bash", tool_input={"command": command}, **fields)
+
+    def fails(self, command, error):
+        call = {"tool_name": "Bash", "tool_input": {"command": command}}
+        return self.send("PostToolUseFailure", **call, error=f"Exit code 1\n{error}")
+
+    def sees(self, command, output):
+        call = {"tool_name": "Bash", "tool_input": {"command": command}}
+        return self.send("PostToolUse", **call, tool_response={"stdout": output, "stderr": ""})
+
+
+def by_text(event, agent="claude"):
+    """The hook's answer with the daemon down."""
+    return respond(json.dumps(event).encode(), agent)
+
+
+def by_process(event):
+    done = subprocess.run(["miner-hook"], input=json.dumps(event), capture_output=True, text=True, check=True)
+    return json.loads(done.stdout or "{}")
+
+
+@pytest.fixture
+def model():
+    assert load_embedder(Embedding(), download=True)
+
+
+@pytest.fixture
+def by_meaning(model):
+    """The daemon's answer, without its socket."""
+    responder = Responder(Config())
+
+    def answer(event):
+        request = {"cue": vars(cue := read(event)), "version": miner.__version__, "until": time.time() + 60}
+        return responder.answer(request)["output"] if cue.kind else {}
+
+    return answer
+
+
+@pytest.fixture(params=["by text", "by meaning"])
+def either(request):
+    """For what must hold with the daemon down and up."""
+    return by_text if request.param == "by text" else request.getfixturevalue("by_meaning")
+
+
+@pytest.fixture
+def agent():
+    return Agent(by_text)

@@ -1,0 +1,142 @@
+import json
+from contextlib import closing, contextmanager
+
+import pytest
+
+from miner.core import places
+from miner.memory import actions
+from miner.store import memories
+from miner.store.connection import open_store
+from tests.recalling import Agent, by_text
+
+
+@pytest.fixture
+def laptop(monkeypatch, tmp_path):
+    """Inside the block, miner runs on a second machine."""
+
+    @contextmanager
+    def switch():
+        with monkeypatch.context() as patch:
+            patch.setenv("MINER_HOME", str(tmp_path / "laptop"))
+            with closing(open_store(places.database())) as other:
+                yield other
+
+    return switch
+
+
+@pytest.fixture
+def rule(transcript, ingest, remember):
+    transcript.user_says("hello").user_says("no, we use bun")
+    ingest()
+    return remember("Use bun here, never npm.", cites=["we use bun"])
+
+
+def lines(export):
+    return [json.loads(line) for line in export.splitlines()]
+
+
+def summaries(store):
+    return {memory.summary: memory.status for memory in memories.find(store, statuses=(*memories.LISTED, "forgotten"))}
+
+
+def test_a_round_trip_loses_nothing_and_a_second_import_adds_nothing(store, rule, remember, cli, laptop, agent):
+    from miner.agents.memory_tool import MemoryTool
+
+    actions.pin(store, actions.vote(store, rule, up=True).id)
+    actions.add(store, "The cache is Redis.", key="shop:decision:cache")
+    actions.add(store, "缓存是 Memcached。", key="shop:decision:cache")
+    actions.forget(store, remember("Sign commits."))
+    remember("Deploy with fly.", status="archived", error="fly: command not found")
+    MemoryTool("/home/me/shop").call({"command": "create", "path": "/memories/a.md", "file_text": "A note."})
+    agent.starts()
+    export = cli("export").stdout
+    with laptop() as other:
+        assert cli("import", "-", input=export).stdout == "Memories: 6 new, 0 updated, 0 unchanged.\n"
+        dump = list(other.conn.iterdump())
+        assert cli("import", "-", input=export).stdout == "Memories: 0 new, 0 updated, 6 unchanged.\n"
+        assert [line for line in set(other.conn.iterdump()) - set(dump) if "sqlite_sequence" not in line] == []
+        assert lines(cli("export").stdout) == lines(export)
+        assert cli.json("search", "bun")[0]["sources"][0]["line"] == 2
+
+
+def test_what_the_user_did_on_either_machine_reaches_the_other(store, rule, remember, cli, laptop):
+    doomed = remember("Sign commits.")
+    first = cli("export").stdout
+    with laptop() as other:
+        cli("import", "-", input=first)
+    actions.edit(store, rule, "Only bun.")
+    actions.forget(store, doomed)
+    second = cli("export").stdout
+    with laptop() as other:
+        for memory in memories.find(other):
+            actions.vote(other, memory.id, up=True)
+        cli("import", "-", input=second)
+        cli("import", "-", input=first)
+        assert summaries(other) == {"Only bun.": "active", "Sign commits.": "forgotten"}
+        back = cli("export").stdout
+    cli("import", "-", input=back)
+    assert summaries(store) == {"Only bun.": "active", "Sign commits.": "forgotten"}
+    assert memories.get(store, rule).votes == 1
+
+
+def test_a_lesson_that_both_machines_have_is_not_doubled(store, rule, cli):
+    for change in ({"uid": "other"}, {"uid": "third", "summary": "We use bun."}):
+        records = [record | change if record["type"] == "memory" else record for record in lines(cli("export").stdout)]
+        cli("import", "-", input="\n".join(map(json.dumps, records)))
+    assert summaries(store) == {"Use bun here, never npm.": "active"}
+
+
+def test_folders_are_mapped_and_namesakes_stay_apart(rule, cli, laptop):
+    export = cli("export").stdout
+    with laptop() as other:
+        from miner.store import projects
+
+        projects.ensure(other, "/srv/shop")
+        assert "no project under /nowhere" in cli("import", "-", "--map", "/nowhere=/x", input=export, status=1).output
+        cli("import", "-", input=export)
+        assert Agent(by_text, "/srv/shop").starts() == []
+        cli("import", "-", "--map", "/home/me=/Users/me/src/", input=export)
+        assert Agent(by_text, "/Users/me/src/shop/web").starts() == [1]
+
+
+def test_a_guard_arrives_switched_off(rule, cli, laptop):
+    cli("guard", "on", rule)
+    export = cli("export").stdout
+    with laptop():
+        assert "1 guard arrived switched off" in cli("import", "-", input=export).stdout
+        assert [(guard["patterns"], guard["active"]) for guard in cli.json("guard", "list")] == [(["npm"], False)]
+
+
+def test_what_is_excluded_stays_out_and_secrets_are_redacted(rule, cli, laptop, configure):
+    export = cli("export").stdout.replace("never npm", "token ghp_" + "a1B2" * 9)
+    with laptop() as other:
+        configure('[sources]\nexclude_projects = ["shop"]\n')
+        assert "1 left out" in cli("import", "-", input=export).stdout
+        configure("")
+        cli("import", "-", input=export)
+        assert list(summaries(other)) == ["Use bun here, token [REDACTED]."]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_an_export_is_read_as_windows_saves_it(rule, cli, laptop, tmp_path, encoding):
+    (file := tmp_path / "export.jsonl").write_bytes(cli("export").stdout.replace("\n", "\r\n\r\n").encode(encoding))
+    with laptop():
+        assert cli.json("import", file)["new"] == 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "why"),
+    [('"votes": 0', '"votes": "x"', "line 3"), ('"format": 1', '"format": 2', "newer"), ("null}", "nu", "line 3")],
+)
+def test_a_bad_export_is_named_and_nothing_is_imported(rule, cli, laptop, old, new, why):
+    export = cli("export").stdout.replace(old, new)
+    with laptop() as other:
+        assert why in cli("import", "-", input=export, status=1).output
+        assert summaries(other) == {}
+
+
+def test_an_export_replaces_only_an_earlier_export(rule, cli, tmp_path):
+    cli("export", file := tmp_path / "out.jsonl")
+    cli("export", file)
+    file.write_text("my notes")
+    assert "untouched" in cli("export", file, status=1).output and file.read_text() == "my notes"
