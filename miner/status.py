@@ -37,9 +37,10 @@ def status(store: Store, config: Config) -> dict[str, Any]:
 def daemon_state() -> dict[str, Any]:
     """A daemon counts as running only if it answers."""
     reply = client.ask({"ping": True}, PING_SECONDS)
-    state = {"running": bool(reply), "faults": []} | (reply or {})
+    state: dict[str, Any] = {"running": bool(reply), "faults": []} | (reply or {})
     if reply and reply.get("version") != miner.__version__:
         state["faults"].append(
-            f"it is version {reply.get('version')}, but miner is {miner.__version__}. `miner service install` restarts it."
+            f"the daemon is version {reply.get('version')}, but miner is {miner.__version__}. "
+            "Restart it, such as with `miner service install`."
         )
     return state

@@ -77,9 +77,7 @@ def _summarise(store: Store, done: Pass, as_json: bool) -> None:
         print_json(asdict(intake) | asdict(tally) | {"memories": len(current), "best": list(map(serial.as_json, best))})
         return
     if not intake.files:
-        say(
-            "Found no transcripts. `miner status` shows where miner looks; `miner backfill --example` shows what it does."
-        )
+        say("Found no transcripts. `miner status` shows where miner looks, and `--example` what it does.")
     else:
         say(
             f"Read {intake.read:,} of {counted(intake.files, 'transcript')}: {counted(intake.events, 'new event')}, "

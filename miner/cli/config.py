@@ -47,7 +47,8 @@ def config(default: bool, init: bool, only_path: bool, as_json: bool) -> None:
 def completion(context: click.Context, shell: str) -> None:
     """Print the script for tab completion.
 
-    Put `eval "$(miner completion zsh)"` in ~/.zshrc, or the like in ~/.bashrc. For fish: `miner completion fish | source`.
+    Put `eval "$(miner completion zsh)"` in ~/.zshrc, or the like in ~/.bashrc.
+    For fish: `miner completion fish | source`.
     """
     from click.shell_completion import shell_complete
 

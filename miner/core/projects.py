@@ -19,9 +19,9 @@ def match(connection: sqlite3.Connection, repository: Repository, versioned: boo
     for above in lineage(repository.root)[: 1 if repository.kind == "git" else None]:
         if above in known and (above == repository.root or not versioned or known[above][1] != "plain"):
             return int(known[above][0])
-    for path, project_id, _, remote, birth in rows:
+    for path, project_id, kind, remote, birth in rows:
         is_clone = remote and remote == repository.remote
-        is_renamed = birth and birth == repository.birth and not os.path.exists(os.path.join(path, ".git"))
+        is_renamed = kind == "git" and birth and birth == repository.birth and not os.path.exists(f"{path}/.git")
         if is_clone or is_renamed:
             return int(project_id)
     return _namesake(known, repository)

@@ -16,11 +16,13 @@ class Repository:
     """What is known of a folder.
 
     `kind` is `git` if git's files were read, `workspaces` for a folder of worktrees, and `plain` otherwise.
-    `remote` is shared by every clone. `birth` stays with one clone when it is renamed.
+    `remote` is shared by every clone. `birth` stays with one clone when it is renamed. `worktree` differs from
+    `root` in a linked worktree.
     """
 
-    def __init__(self, root: str, kind: str, remote: str = "", birth: str = "") -> None:
+    def __init__(self, root: str, kind: str, remote: str = "", birth: str = "", worktree: str = "") -> None:
         self.root = printable(root)
+        self.worktree = printable(worktree) or self.root
         self.kind = kind
         self.remote = printable(remote)
         self.birth = birth
@@ -70,7 +72,7 @@ def _read_git(folder: str) -> Repository | None:
             root = os.path.dirname(git) if os.path.basename(git).startswith(".") else git.removesuffix(".git")
     first_commit = re.match(r"0+ ([0-9a-f]+) ", _read(os.path.join(git, "logs", "HEAD"), 200))
     remote = _origin(_read(os.path.join(git, "config")))
-    return Repository(os.path.realpath(root), "git", remote, first_commit[1] if first_commit else "")
+    return Repository(os.path.realpath(root), "git", remote, first_commit[1] if first_commit else "", folder)
 
 
 def _origin(config: str) -> str:

@@ -9,7 +9,7 @@ from miner.core import places
 from miner.core.errors import MinerError
 from miner.core.projects import match, project_of
 from miner.core.redact import redact
-from miner.core.repository import is_home, repository_of
+from miner.core.repository import is_home, lineage, repository_of
 from miner.core.text import one_line, printable
 from miner.store.connection import Store, transaction
 
@@ -60,11 +60,14 @@ def ensure(store: Store, folder: str, versioned: bool = False) -> int:
         if project_id is None:
             project_id = store.insert("projects", name=_free_name(store, repository.root))
         _adopt_subfolders(store, project_id, repository.root, kind)
-        store.execute(
+        # A worktree outside the checkout is noted too: once it is deleted, nothing else ties it to the project.
+        is_outside = repository.root not in lineage(repository.worktree)
+        rows = [(repository.root, kind), *[(repository.worktree, "worktree")] * is_outside]
+        store.conn.executemany(
             """INSERT INTO folders (path, project_id, kind, remote, birth) VALUES (?, ?, ?, ?, ?)
                ON CONFLICT (path) DO UPDATE SET kind = excluded.kind, remote = excluded.remote, birth = excluded.birth
                WHERE excluded.kind = 'git' OR kind = 'plain'""",
-            [repository.root, project_id, kind, repository.remote, repository.birth],
+            [(path, project_id, kind, repository.remote, repository.birth) for path, kind in rows],
         )
     return project_id
 

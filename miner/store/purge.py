@@ -106,7 +106,7 @@ def _withdraw_tainted(store: Store, doomed: Doomed) -> None:
     purged = {
         word for text in _column(store, "text || ' ' || command", "events", doomed.events) for word in words(text)
     }
-    for memory in map(lambda memory_id: memories.get(store, memory_id), survivors):
+    for memory in (memories.get(store, memory_id) for memory_id in survivors):
         around = (
             e
             for s in memory.sources

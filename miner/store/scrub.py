@@ -31,12 +31,10 @@ def word_columns(store: Store) -> dict[str, list[str]]:
 
 
 def rewrite(store: Store, table: str, column: str, change: Callable[[str], str]) -> None:
-    store.conn.create_function("changed", 1, change, deterministic=True)
+    store.conn.create_function("changed", 1, lambda text: text and change(text), deterministic=True)
     # Rows that would become equal in a unique column stay apart by a random ending.
     for value in (f"changed({column})", f"changed({column}) || ' ' || hex(randomblob(4))"):
-        store.execute(
-            f"UPDATE OR IGNORE {table} SET {column} = {value} WHERE {column} NOTNULL AND {column} != changed(coalesce({column}, ''))"
-        )
+        store.execute(f"UPDATE OR IGNORE {table} SET {column} = {value} WHERE {column} != changed({column})")
 
 
 def rebuild_derived(store: Store) -> None:

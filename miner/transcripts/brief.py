@@ -1,6 +1,7 @@
 """Cuts text to what is worth keeping. All that is stored passes through here, and is redacted before it is cut."""
 
 import re
+from functools import lru_cache
 
 from miner.core.redact import redact
 from miner.core.text import printable
@@ -30,7 +31,12 @@ def brief_command(text: str) -> str:
 
 def brief_name(text: str) -> str:
     """A path, a tool's name or an id."""
-    return _safe(text[:MARGIN]).replace("\n", " ")[:400]
+    return _name(text[:1000])
+
+
+@lru_cache(maxsize=1024)  # the same few come up all the time
+def _name(text: str) -> str:
+    return _safe(text).replace("\n", " ")[:400]
 
 
 def without_recalls(text: str) -> str:

@@ -13,7 +13,9 @@ from miner.transcripts.claude_records import (
     Message,
     Record,
     blocks_of,
+    gist_of,
     outcome_of,
+    target_of,
     text_of,
     typed_answers,
 )
@@ -81,8 +83,8 @@ class ClaudeReader(Reader[Record]):
                 self._call(line, block, index)
 
     def _call(self, line: Line, block: Block, index: int) -> None:
-        arguments = block.input if isinstance(block.input, Arguments) else Arguments()
-        gist, target = arguments.gist(), arguments.target()
+        arguments = block.input if isinstance(block.input, dict) else {}
+        gist, target = gist_of(block.name or "", arguments), target_of(arguments)
         call = Event(
             "call",
             line.spot.at,
@@ -112,7 +114,7 @@ class ClaudeReader(Reader[Record]):
             _, call, arguments = self.calls.pop(call_id)
         else:
             hold(self.early_results, call_id, (line, result))
-            call, arguments = Event("call", line.spot.at), Arguments()
+            call, arguments = Event("call", line.spot.at), {}
         outcome = outcome_of(call.tool, result.is_error, output)
         if call.key:
             self.emit(finished(call, outcome, output, line.spot.at), line.spot, line.conversation)

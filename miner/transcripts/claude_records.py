@@ -1,6 +1,7 @@
 """The parts of Claude Code's records that miner reads. Every field is optional, and the rest is never decoded."""
 
 import re
+import shlex
 from typing import Any
 
 from msgspec import Raw, Struct, json
@@ -21,25 +22,7 @@ NOISE = re.compile(
 )
 
 
-class Arguments(Struct, gc=False):
-    """A call's input, without bulk such as the content of a file."""
-
-    command: Any = None
-    skill: Any = None
-    subagent_type: Any = None
-    url: Any = None
-    pattern: Any = None
-    query: Any = None
-    file_path: Any = None
-    notebook_path: Any = None
-    path: Any = None
-    questions: Any = None
-
-    def gist(self) -> str:
-        return _first_text(self.command, self.skill, self.subagent_type, self.url, self.pattern, self.query)
-
-    def target(self) -> str:
-        return _first_text(self.file_path, self.notebook_path, self.path)
+Arguments = dict[str, Any]
 
 
 class Block(Struct, gc=False):
@@ -47,7 +30,7 @@ class Block(Struct, gc=False):
     text: str | None = None
     id: str | None = None
     name: str | None = None
-    input: Arguments | str | None = None
+    input: Any = None
     tool_use_id: str | None = None
     is_error: bool | None = None
     content: Any = None
@@ -107,6 +90,20 @@ def text_of(content: Any) -> str:
     return "\n".join(text for text in texts if text and isinstance(text, str))
 
 
+def gist_of(tool: str, arguments: Arguments) -> str:
+    """What a call does, without bulk such as the content of a file."""
+    if tool.startswith("mcp__"):
+        words = ((name, str(value)) for name, value in arguments.items() if isinstance(value, str | int | float))
+        return " ".join(
+            f"{name}={shlex.quote(value)}" for name, value in words if len(value) <= 60 and "\n" not in value
+        )
+    return _first_text(*map(arguments.get, ("command", "skill", "subagent_type", "url", "pattern", "query")))
+
+
+def target_of(arguments: Arguments) -> str:
+    return _first_text(*map(arguments.get, ("file_path", "notebook_path", "path")))
+
+
 def outcome_of(tool: str, is_error: bool | None, output: str) -> Outcome:
     if not is_error:
         return "hidden" if tool == "Bash" and is_hidden_failure(output) else "ok"
@@ -120,7 +117,7 @@ def typed_answers(arguments: Arguments, result: Raw) -> list[tuple[str, str]]:
     """Each question with what the person typed in reply. Picking one of the agent's options is not their wording."""
     try:
         reply = json.decode(result)
-        questions = reply.get("questions") or arguments.questions or []
+        questions = reply.get("questions") or arguments.get("questions") or []
         labels = [str(option["label"]) for question in questions for option in question.get("options", [])]
         answers = [pair for pair in reply.get("answers", {}).items() if not _is_picked(pair[1], labels)]
         answers += [(question, note.get("notes")) for question, note in (reply.get("annotations") or {}).items()]

@@ -14,8 +14,8 @@ from miner.transcripts.spoken import spoken
 
 REQUEST = "## My request for Codex:"
 CANNED = re.compile(
-    r"Implement the plan\.$|PLEASE IMPLEMENT THIS PLAN|Review the (?:current )?code changes (?:against|introduced|\(staged)"
-    r"|# AGENTS\.md instructions|<skill>|Generate a file named AGENTS\.md"
+    r"Implement the plan\.$|PLEASE IMPLEMENT THIS PLAN|# AGENTS\.md instructions|<skill>"
+    r"|Review the (?:current )?code changes (?:against|introduced|\(staged)|Generate a file named AGENTS\.md"
 )
 
 

@@ -37,7 +37,7 @@ class Intake:
 def ingest(store: Store, config: Config, paths: Sequence[str], progress: Progress | None = None) -> Intake:
     """Read the transcripts under `paths` that changed. One that cannot be read is noted, and tried again next time."""
     admission = Admission(store, config)
-    if meta.replace(store, "exclusions", repr((config.sources.exclude_projects, config.sources.exclude_paths))):
+    if meta.replace(store, "exclusions", files.digest(repr(config.sources))):
         files.rewind_withheld(store)
     scanned = scan(paths)
     allowed = [found for found in scanned.files if admission.allows_file(found.path)]
@@ -73,7 +73,7 @@ def _ingest_file(store: Store, admission: Admission, found: Found, intake: Intak
         tail = Tail(path, stream, can_seek, files.cursor(store, found.path, found.inode, found.size))
         restart = tail.from_start
         for batch, cursor, is_last in tail.batches():
-            if _awaits_folder(batch) and restart:
+            if is_last and _awaits_folder(store, batch):
                 return
             with transaction(store):
                 file_id = files.ensure(store, found.path, restart)
@@ -88,11 +88,11 @@ def _ingest_file(store: Store, admission: Admission, found: Found, intake: Intak
     intake.read += 1
 
 
-def _awaits_folder(batch: Batch) -> bool:
+def _awaits_folder(store: Store, batch: Batch) -> bool:
     """A session can open with a queued prompt, whose line does not say which project it is for."""
-    return (
-        bool(batch.sightings) and not batch.settings and all(s.event.via == "queued" for s in batch.sightings.values())
-    )
+    if batch.settings or not batch.sightings:
+        return False
+    return all(s.event.via == "queued" and not sessions.find(store, *s.conversation) for s in batch.sightings.values())
 
 
 def _store_batch(store: Store, admission: Admission, batch: Batch, file_id: int, slug: str) -> tuple[int, bool, bool]:

@@ -23,9 +23,9 @@ RETRIES = 3
 BROKEN = "not valid JSON"
 
 
-def open_text(path: Path) -> tuple[BinaryIO, bool]:
+def open_text(path: Path) -> tuple[io.BufferedReader, bool]:
     """The file as UTF-8 bytes, and whether offsets into those are offsets into the file, so that it can be tailed."""
-    file = path.open("rb", buffering=BUFFER)
+    file = io.BufferedReader(io.FileIO(path), BUFFER)
     if path.suffix == ".zst":
         import zstandard
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
@@ -106,7 +106,9 @@ def finished(call: Event, outcome: Outcome, output: str, at: str) -> Event:
     """The call with its result."""
     seconds = (datetime.fromisoformat(at) - datetime.fromisoformat(call.at)).total_seconds()
     text = brief_failure(output) if outcome in ("failed", "hidden") else ""
-    return replace(call, outcome=outcome, text=text, seconds=max(0.0, round(seconds, 1)))
+    return Event(
+        "call", call.at, text, "", call.tool, call.command, call.paths, outcome, max(0, round(seconds, 1)), call.key
+    )
 
 
 def hold(waiting: dict[str, Any], name: str, value: Any) -> None:

@@ -5,14 +5,21 @@ import re
 from miner.model import PASTE_FENCE, Via
 from miner.transcripts.brief import without_recalls
 
-WRAPPER = re.compile(r"<(system-reminder|system[_-]instruction|ide_\w{1,40}|user-prompt-submit-hook)>")
+INJECTED = (
+    r"system-reminder|system[_-]instruction|ide_\w{1,40}|user-prompt-submit-hook|local-command-\w{1,10}"
+    r"|(?:task|agent)-notification|teammate-message"
+)
+WRAPPER = re.compile(rf"<({INJECTED})(?: [^<>]{{0,500}})?>")
 PASTE_TAG = re.compile(r"\n?</?pasted_content\b[^<>\n]{0,100}>\n?")
 IMAGE = re.compile(r"\[Image(?: #\d{1,4}|: source: [^\]\n]{1,300})\] ?")
-# Machine tags have a hyphen or an underscore, which leaves a prompt that starts with <div> or <Button> to the person.
+# A program's tag has a hyphen or an underscore, and is closed. A person may well start with "<div>" or "<my-button> is".
 MACHINE_TEXT = re.compile(
-    r"<[a-z]+[-_][a-z_-]+[\s>]|Caveat: The messages below|This session is being continued|Implement the following plan:"
-    r"|\w{0,20}Stop hook feedback|Operation stopped by hook|Base directory for this skill:|\{\"task_id\"|Tool loaded\.$"
+    rf"<(?:{INJECTED})"
+    r"|<([a-z]{1,20}[-_][a-z_-]{1,40})[\s>](?s:.*?)</\1>"
+    r"|Caveat: The messages below|This session is being continued|Implement the following plan:|\{\"task_id\""
+    r"|\w{0,20}Stop hook feedback|Operation stopped by hook|Base directory for this skill:|Tool loaded\.$"
 )
+NOTICE = ("<task-notification", "<agent-notification", "<teammate-message")
 INTERRUPT = "[Request interrupted"
 REJECTION = "The user doesn't want to"
 REASON = re.compile(r"the user said:|reason for the rejection:")
@@ -20,6 +27,8 @@ REASON = re.compile(r"the user said:|reason for the rejection:")
 
 def spoken(text: str) -> tuple[str, Via] | None:
     """The person's own words in a user message and how they came, or None if it has none."""
+    if text.lstrip().startswith(NOTICE):  # a program's advice follows the block
+        return None
     text = _unwrapped(without_recalls(text)).strip()
     if text.startswith("<command-"):
         arguments = _between(text, "<command-args>", "</command-args>")
@@ -41,7 +50,7 @@ def rejection_words(result: str) -> str:
 
 def _unwrapped(text: str) -> str:
     """The text without the injected blocks. An opening tag that never closes is the person writing about it."""
-    kept, position, unclosed = [], 0, set()
+    kept, position, unclosed = [], 0, set[str]()
     for opening in WRAPPER.finditer(text):
         if opening.start() < position or opening[1] in unclosed or len(unclosed) > 10:
             continue

@@ -5,8 +5,9 @@ import os
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from io import BufferedReader
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import msgspec
 
@@ -35,9 +36,9 @@ class Cursor(msgspec.Struct, frozen=True, array_like=True):
 class Tail:
     """One read of one file. `from_start` says that the cursor was of no use, as when the file was rewritten."""
 
-    def __init__(self, path: Path, file: BinaryIO, can_seek: bool, cursor: str) -> None:
+    def __init__(self, path: Path, file: BufferedReader, can_seek: bool, cursor: str) -> None:
         self.file, self.can_seek = file, can_seek
-        start = file.peek(SAMPLE)[:300]  # type: ignore[attr-defined]
+        start = file.peek(SAMPLE)[:300]
         is_codex = path.name.startswith("rollout-") or CODEX_RECORD.search(start)
         name = os.fsencode(path.name.partition(".jsonl")[0]).decode(errors="replace")
         self.reader: Reader[Any] = CodexReader(name) if is_codex else ClaudeReader(name)

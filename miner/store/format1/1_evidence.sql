@@ -11,7 +11,7 @@ CREATE TABLE projects (
 CREATE TABLE folders (
     path TEXT PRIMARY KEY,
     project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
-    kind TEXT NOT NULL DEFAULT 'plain',  -- git, versioned (only a transcript says so), workspaces or plain
+    kind TEXT NOT NULL DEFAULT 'plain',  -- git, worktree, versioned (only a transcript says so), workspaces or plain
     remote TEXT NOT NULL DEFAULT '',  -- host/owner/name of its origin
     birth TEXT NOT NULL DEFAULT ''  -- the first commit in its reflog, which follows a rename
 ) WITHOUT ROWID;

@@ -1,0 +1,1 @@
+"""Measures miner from outside. docs/speed.md gives the method."""

@@ -1,0 +1,107 @@
+import shutil
+import subprocess
+from itertools import permutations
+
+import pytest
+
+from miner.core.projects import project_of
+from miner.store import projects
+from miner.store.connection import open_store
+from tests.stores import RULE
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=A", "-c", "user.email=a@example.com"]
+    subprocess.run(["git", "-C", folder, *identity, *arguments], check=True, capture_output=True)
+
+
+def repository(folder, remote=None):
+    (folder / "src").mkdir(parents=True)
+    git(folder, "init")
+    git(folder, "commit", "--allow-empty", "-m", "first")
+    if remote:
+        git(folder, "remote", "add", "origin", remote)
+    return folder
+
+
+def ids(store, *folders, versioned=True):
+    for folder in folders:
+        projects.ensure(store, str(folder), versioned)
+    return [project_of(store.conn, str(folder)) for folder in folders]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "/Users/me/code/shop/src/cart",
+        "/Users/me/code/shop/.claude/worktrees/fix",
+        "/Users/me/code/shop/.worktrees/me/fix/src",
+        "/Users/me/conductor/workspaces/shop/oslo",
+        "/Users/me/worktrees/shop/feat/login",
+        "/Users/me/code/wt/shop/try",
+        "/Users/me/.codex/worktrees/a1b2/shop",
+    ],
+)
+def test_a_folder_that_is_gone_joins_its_repository_in_either_order(tmp_path, other):
+    for number, order in enumerate(permutations(["/Users/me/code/shop", other])):
+        store = open_store(tmp_path / f"{number}.db")
+        assert len(set(ids(store, *order))) == 1
+        assert [project.name for project in projects.every(store)] == ["shop"]
+
+
+def test_a_worktree_anywhere_belongs_to_its_checkout_even_after_it_is_deleted(store, tmp_path):
+    shop = repository(tmp_path / "shop")
+    git(shop, "worktree", "add", tmp_path / "fix-login")
+    assert len(set(ids(store, tmp_path / "fix-login", shop / "src"))) == 1
+    shutil.rmtree(tmp_path / "fix-login")
+    assert project_of(store.conn, str(tmp_path / "fix-login/src")) == project_of(store.conn, str(shop))
+
+
+def test_two_repositories_with_one_folder_name_stay_apart(store, tmp_path):
+    folders = [repository(tmp_path / "work/api"), repository(tmp_path / "play/api"), "/gone/a/api", "/gone/b/api"]
+    assert len(set(ids(store, *folders))) == 4
+    assert [project.name for project in projects.every(store)] == ["a/api", "api", "b/api", "play/api"]
+
+
+def test_clones_of_one_remote_are_one_project_and_its_password_is_not_kept(store, tmp_path):
+    first = repository(tmp_path / "shop", "git@example.com:acme/shop.git")
+    second = repository(tmp_path / "shop2", "https://me:hunter2@example.com/acme/shop")
+    assert len(set(ids(store, first, second))) == 1
+    assert store.execute("SELECT DISTINCT remote FROM folders").fetchall() == [("example.com/acme/shop",)]
+
+
+def test_a_renamed_repository_is_followed_without_a_remote(store, tmp_path):
+    before = ids(store, repository(tmp_path / "old"))
+    assert ids(store, (tmp_path / "old").rename(tmp_path / "new")) == before
+
+
+def test_a_session_in_a_parent_folder_swallows_no_repository(store):
+    ids(store, "/Users/me", "/Users/me/code", versioned=False)
+    assert len(set(ids(store, "/Users/me/code/shop", "/Users/me/code/blog"))) == 2
+    assert project_of(store.conn, "/Users/me/notes") is None
+
+
+def test_a_subfolder_of_a_folder_without_git_is_in_its_project(store):
+    [notes] = ids(store, "/Users/me/notes", versioned=False)
+    assert project_of(store.conn, "/Users/me/notes/2026") == notes
+    assert project_of(store.conn, "/Users/me/notes-old") is None
+
+
+def test_merging_two_projects_joins_their_sessions_and_memories(cli, new_transcript):
+    new_transcript(cwd="/gone/old").user_says("Always run scripts/check.sh before you commit.")
+    new_transcript(cwd="/gone/new", day=2).user_says("Always run scripts/check.sh before you commit.")
+    cli("backfill")
+    cli("project", "merge", "old", "/gone/new")
+    [project] = cli.json("project", "list")
+    assert (project["name"], project["sessions"], project["folders"]) == ("new", 2, ["/gone/new", "/gone/old"])
+    assert [(memory["project"], len(memory["sources"])) for memory in cli.json("list")] == [("new", 2)]
+
+
+def test_a_mistyped_or_taken_name_is_an_error(cli, new_transcript):
+    for name in ("shop", "blog"):
+        new_transcript(cwd=f"/gone/{name}").user_says(RULE)
+    cli("backfill")
+    assert 'no project "shopp"' in cli("project", "merge", "shopp", "blog", status=1).stderr
+    assert "already" in cli("project", "rename", "shop", "blog", status=1).stderr
+    cli("project", "rename", "shop", "store")
+    assert [project["name"] for project in cli.json("project", "list")] == ["blog", "store"]

@@ -1,0 +1,88 @@
+import shutil
+
+import pytest
+
+from tests.processes import hook
+from tests.stores import RULE, files_holding, prompts
+
+HUSH = "From now on, always call the zeppelin service before you deploy."
+TARGETS = [("--project", "skunkworks"), ("--session", "hushed"), ("--pattern", "ZEPPELIN"), ("--pattern", r"zep+el\w+")]
+
+
+@pytest.fixture
+def hushed(cli, new_transcript):
+    new_transcript().user_says(RULE)
+    transcript = new_transcript(cwd="/home/me/skunkworks", name="hushed").user_says(HUSH)
+    transcript.agent_runs("ping zeppelin", fails="zeppelin is down").agent_edits("/home/me/skunkworks/zeppelin.py")
+    cli("backfill")
+    assert "zeppelin" in hook(session="hushed", cwd="/home/me/skunkworks")
+    return transcript
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_purge_leaves_no_byte_in_the_store_or_its_backups_and_nothing_comes_back(
+    cli, home, store, hushed, tmp_path, target
+):
+    cli("backup")
+    cli("backup", tmp_path / "elsewhere/copy.db")
+    cli("purge", *target, "--yes")
+    assert files_holding(home / "miner", "zeppel") + files_holding(tmp_path / "elsewhere", "zeppel") == []
+
+    hushed.path.with_name("fork.jsonl").write_text(hushed.path.read_text().replace("hushed", "fork"))
+    hushed.path.touch()
+    cli("backfill")
+    assert files_holding(home / "miner", "zeppel") == []
+    assert prompts(store) == [RULE]
+    assert ["linter" in memory["summary"] for memory in cli.json("list", "--all")] == [True]
+    assert cli.json("search", "linter")
+
+
+def test_a_purged_project_loses_its_name_and_stays_out_until_it_is_readmitted(cli, home, store, hushed, new_transcript):
+    cli("purge", "--project", "/home/me/skunkworks", "--yes")
+    new_transcript(cwd="/home/me/skunkworks/src", day=2).user_says("Later.")
+    cli("backfill")
+    assert files_holding(home / "miner", "skunk") == []
+    cli("project", "readmit", "/home/me/skunkworks")
+    cli("backfill")
+    assert prompts(store) == [RULE, "Later."]
+
+
+def test_a_memory_with_other_sources_keeps_its_id_and_votes_but_not_the_purged_words(cli, home, new_transcript):
+    new_transcript(name="hushed").user_says("From now on, always run the zeppelin linter before you commit.")
+    for day in (2, 3):
+        new_transcript(day=day).user_says(RULE)
+    cli("backfill")
+    [before] = cli.json("list")
+    cli("vote", before["id"], "up")
+    cli("purge", "--session", "hushed", "--yes")
+    [after] = cli.json("list")
+    assert (after["id"], after["votes"], len(after["sources"]), "linter" in after["summary"]) == (
+        before["id"],
+        1,
+        2,
+        True,
+    )
+    assert files_holding(home / "miner", "zeppel") == []
+
+
+def test_a_pattern_also_takes_what_the_user_added(cli, home):
+    cli("add", "Ask the zeppelin team first.")
+    cli("purge", "--pattern", "zeppelin", "--yes")
+    assert files_holding(home / "miner", "zeppel") == []
+
+
+def test_a_backup_that_the_purge_could_not_reach_brings_nothing_back(cli, store, hushed, tmp_path):
+    cli("backup", tmp_path / "copy.db")
+    shutil.move(tmp_path / "copy.db", tmp_path / "moved.db")
+    cli("purge", "--session", "hushed", "--yes")
+    cli("restore", tmp_path / "moved.db")
+    assert prompts(store) == [RULE]
+
+
+def test_nothing_goes_without_a_yes_or_with_a_wrong_target(cli, store, hushed):
+    assert "3 events and 1 memory" in cli("purge", "--session", hushed.path, "--dry-run").stdout
+    cli("purge", "--session", "hushed", input="n\n", status=1)
+    cli("purge", status=2)
+    assert "no session" in cli("purge", "--session", "hush", "--yes", status=1).stderr
+    assert "matches everything" in cli("purge", "--pattern", ".*", "--yes", status=1).stderr
+    assert prompts(store) == [RULE, HUSH]
