@@ -1,8 +1,8 @@
 """Asks the daemon over its Unix socket: one JSON line out, one back."""
 
+import _socket  # the socket module spends 4 ms on building enums
 import json
 import os
-import socket
 import time
 
 from miner.core import places
@@ -19,7 +19,8 @@ def ask(request: "dict[str, Any]", timeout: float) -> "dict[str, Any] | None":
         path = os.fspath(places.socket())
         if os.stat(path).st_uid != os.getuid():
             return None
-        with socket.socket(socket.AF_UNIX) as daemon:
+        daemon = _socket.socket(_socket.AF_UNIX)
+        try:
             daemon.settimeout(timeout)
             daemon.connect(path)
             daemon.sendall(json.dumps(request).encode() + b"\n")
@@ -29,6 +30,8 @@ def ask(request: "dict[str, Any]", timeout: float) -> "dict[str, Any] | None":
                 if not (chunk := daemon.recv(65536)):
                     break
                 received += chunk
+        finally:
+            daemon.close()
         answer = json.loads(received)
     except (OSError, ValueError):
         return None

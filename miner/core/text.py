@@ -74,11 +74,12 @@ def stem(word: str) -> str:
 
 
 def match_query(text: str, *, every: bool = False) -> str:
-    """An FTS5 query for any of the text's terms, or for `every` one. No character of the text acts as syntax.
+    """An FTS5 query for any of the text's terms, or for `every` one. Without a term, it matches nothing."""
+    return (" AND " if every else " OR ").join(match_terms(text)) or '""'
 
-    A term is a word, a compound such as src/app.py, or a phrase in double quotes. Without a term, the query
-    is valid and matches nothing.
-    """
+
+def match_terms(text: str) -> list[str]:
+    """Each word, compound such as src/app.py, or phrase in double quotes, quoted so that none of it is syntax."""
     terms: list[list[str]] = []
     for phrase, word in re.findall(r'"([^"]+)"|([^\s"]+)', text[:MAX_QUERY_CHARACTERS]):
         tokens = re.findall(WORD, index_text(phrase or word).lower())
@@ -88,7 +89,7 @@ def match_query(text: str, *, every: bool = False) -> str:
             terms.append(tokens)
     telling = [term for term in terms if not STOP_WORDS.issuperset(term)] or terms
     quoted = dict.fromkeys(f'"{" ".join(term)}"' + "*" * (len(term[0]) == 1 and _is_cjk(term[0])) for term in telling)
-    return (" AND " if every else " OR ").join(list(quoted)[:MAX_QUERY_TERMS]) or '""'
+    return list(quoted)[:MAX_QUERY_TERMS]
 
 
 def _is_cjk(token: str) -> bool:

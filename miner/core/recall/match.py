@@ -51,7 +51,7 @@ def on_prompt(shelf: Shelf, meaning: Meaning | None, prompt: str) -> list[Hit]:
     tokens = {token.rstrip(".-") for token in re.findall(r"[\w.-]{2,60}", prompt)}
     names = {spelling for token in tokens for spelling in (token, token.lower(), token.capitalize())}
     named = shelf.by_entity(("person", "project"), names)
-    for card in shelf.cards(named.keys() - bearing.keys()):
+    for card in shelf.cards(set(_likeliest(shelf, named, prompt)) - bearing.keys()):
         bearing[card.id] = _hit(shelf, card, named[card.id].lower(), max(_wording(card, prompt), BY_WORDING))
     return rank.ranked(shelf, "prompt", list(bearing.values()))
 
@@ -74,7 +74,7 @@ def on_file(shelf: Shelf, meaning: Meaning | None, cue: Cue, task: str) -> list[
     for path in cue.paths[:10]:
         local = path.removeprefix(cue.cwd.rstrip("/") + "/")
         linked = shelf.by_entity(("file",), _path_names(path, local))
-        for card in shelf.cards(list(linked)[-CANDIDATES:]):
+        for card in shelf.cards(_likeliest(shelf, linked, local)):
             name = linked[card.id]
             exact = path.endswith("/" + name.lstrip("/"))
             match = _checked(meaning, card, f"{local} {cue.text}", task)
@@ -93,8 +93,7 @@ def on_command(shelf: Shelf, meaning: Meaning | None, commands: list[list[str]],
         linked = shelf.by_entity(("tool",), {program, program.removesuffix("3")})
         linked |= shelf.by_entity(("file",), files)
         work = " ".join([program, *arguments])
-        cards = sorted(shelf.cards(linked), key=lambda card: -_wording(card, work))
-        for card in cards[:CANDIDATES]:
+        for card in shelf.cards(_likeliest(shelf, linked, work)):
             name = linked[card.id]
             if name in files[2:] or _same_use(card.summary, name, arguments):
                 match = _checked(meaning, card, work, task)
@@ -127,6 +126,12 @@ def on_failure(shelf: Shelf, cue: Cue) -> list[Hit]:
         if match >= 0.6:
             hits.append(_hit(shelf, card, " ".join(quoted), match))
     return rank.ranked(shelf, "failure", hits)
+
+
+def _likeliest(shelf: Shelf, linked: dict[int, str], text: str) -> list[int]:
+    """As many of the linked memories as there is time to check: those nearest to the text in wording."""
+    scores = shelf.by_text(text, 10 * CANDIDATES) if len(linked) > CANDIDATES else {}
+    return sorted(linked, key=lambda memory_id: (-scores.get(memory_id, 0), -memory_id))[:CANDIDATES]
 
 
 def _hit(shelf: Shelf, card: Card, cue: str, match: float) -> Hit:

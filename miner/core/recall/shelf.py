@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 import sqlite3
+from itertools import accumulate
 
-from miner.core.text import match_query
+from miner.core.text import match_query, match_terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +26,8 @@ RECALLABLE = "status = 'active' AND confirmed AND (pinned OR probability + 0.05 
 SEARCHABLE = "status IN ('active', 'archived')"
 IN_PROJECT = "(project_id IS NULL OR project_id = :project)"
 MOST_CANDIDATES = 300
+# Scoring 10,000 matches takes longer than all the rest of a hook call.
+MOST_SCORED = 600
 
 
 class Card:
@@ -60,6 +63,7 @@ class Shelf:
         self.project_id = project_id
         self.everywhere = everywhere
         self._reach = states if everywhere else f"{states} AND {IN_PROJECT}"
+        self._hurried = states == RECALLABLE
         self._values = {"project": project_id, "minimum": minimum_confidence}
 
     def standing(self) -> list[Card]:
@@ -78,14 +82,19 @@ class Shelf:
 
     def by_text(self, text: str, limit: int) -> dict[int, float]:
         """The best full-text matches, each with its BM25 score."""
-        rows = self._rows(
-            f"""SELECT memories.id, -bm25(memory_index) AS score
-                FROM memory_index CROSS JOIN memories ON memories.id = memory_index.rowid
-                WHERE memory_index MATCH :query AND {self._reach} ORDER BY score DESC LIMIT :limit""",
-            query=match_query(text),
-            limit=limit,
-        )
-        return dict(rows)
+        scores: dict[int, float] = {}
+        for query in self._narrow_queries(text) if self._hurried else [match_query(text)]:
+            scores.update(
+                self._rows(
+                    f"""SELECT memories.id, -bm25(memory_index)
+                        FROM memory_index CROSS JOIN memories ON memories.id = memory_index.rowid
+                        WHERE memory_index MATCH :query AND {self._reach}
+                        ORDER BY memory_index.rowid DESC LIMIT :most""",
+                    query=query,
+                    most=MOST_SCORED if self._hurried else -1,
+                )
+            )
+        return dict(sorted(scores.items(), key=lambda entry: -entry[1])[:limit])
 
     def by_entity(self, kinds: Sequence[str], names: Iterable[str]) -> dict[int, str]:
         """The memories that link to one of the names, each with the longest name that it links to."""
@@ -93,11 +102,11 @@ class Shelf:
             f"""SELECT memory_id, name FROM entities CROSS JOIN links ON entity_id = entities.id
                 CROSS JOIN memories ON memories.id = memory_id
                 WHERE name {AMONG} AND kind IN (SELECT value FROM json_each(:kinds)) AND {self._reach}
-                ORDER BY length(name) DESC, probability DESC LIMIT {MOST_CANDIDATES}""",
+                LIMIT {MOST_CANDIDATES}""",
             among=json.dumps(list(names)),
             kinds=json.dumps(list(kinds)),
         )
-        return dict(reversed(rows))
+        return dict(sorted(rows, key=lambda row: len(row[1])))
 
     def by_signature(self, signature: str) -> list[int]:
         rows = self._rows(f"SELECT id FROM memories WHERE signature = :error AND +({self._reach})", error=signature)
@@ -146,6 +155,17 @@ class Shelf:
         except sqlite3.OperationalError:
             return False
         return True
+
+    def _narrow_queries(self, text: str) -> list[str]:
+        """One for the two least common of the common terms, and one for any rare term. All count in the score."""
+        count = "SELECT count(*) FROM memory_index WHERE memory_index MATCH :term"
+        counted = sorted((self._rows(count, term=term)[0][0], term) for term in match_terms(text))
+        terms = [term for _, term in counted]
+        rare = sum(total <= MOST_SCORED for total in accumulate(number for number, _ in counted))
+        if rare == len(terms):
+            return [match_query(text)]
+        wanted = (" AND ".join(terms[rare : rare + 2]), " OR ".join(terms[:rare]))
+        return [f"({some}) AND ({' OR '.join(terms)})" for some in wanted if some]
 
     def _rows(self, sql: str, **values: Any) -> list[Any]:
         return self.db.execute(sql, self._values | values).fetchall()

@@ -93,3 +93,14 @@ def test_codex_events_bring_up_the_same_memories(remember):
     assert codex.send("PreToolUse", tool_name="apply_patch", tool_input={"command": patch}) == [cents]
     call = {"tool_name": "Bash", "tool_input": {"command": "bun e2e"}}
     assert codex.send("PostToolUse", **call, tool_response="Error: port 3000 is already in use") == [port]
+
+
+def test_among_thousands_that_share_its_words_the_best_match_is_still_found(store, remember):
+    from miner.store.connection import transaction
+
+    with transaction(store):
+        best = remember("Always run the billing tests against ClickHouse.")
+        for number in range(1500):
+            remember(f"Always run the billing tests of service{number}.")
+    assert Agent(by_text).hears("run the billing tests on clickhouse")[0] == best
+    assert len(Agent(by_text).hears("run the billing tests")) == 3
