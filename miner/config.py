@@ -8,6 +8,7 @@ from typing import Any
 
 from miner.core import places
 from miner.core.errors import MinerError
+from miner.core.recall.settings import Settings as HookSettings
 
 SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 LONGEST_DURATION = 366 * SECONDS["d"]
@@ -64,10 +65,10 @@ class Scribe:
 
 @dataclass(frozen=True)
 class Recall:
-    notice: bool = True
-    session_start_characters: int = 2400
-    session_characters: int = 4000
-    minimum_confidence: float = field(default=0.3, metadata={"most": 1})
+    notice: bool = HookSettings.notice
+    session_start_characters: int = HookSettings.session_start_characters
+    session_characters: int = HookSettings.session_characters
+    minimum_confidence: float = field(default=HookSettings.minimum_confidence, metadata={"most": 1})
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-DAEMON_SECONDS = 0.75
+DAEMON_SECONDS, DELIVERY_SECONDS = 0.6, 0.15
 DEADLINE_SECONDS = 2.5
 
 
@@ -45,7 +45,7 @@ def respond(data: bytes, agent: str) -> dict[str, Any]:
     if not cue.kind:
         return {}
     request = {"cue": vars(cue), "version": miner.__version__, "until": time.time() + DAEMON_SECONDS}
-    reply = client.ask({"event": request}, DAEMON_SECONDS) or {}
+    reply = client.ask({"event": request}, DAEMON_SECONDS + DELIVERY_SECONDS) or {}
     return dict(reply["output"]) if "output" in reply else _from_store(cue)
 
 

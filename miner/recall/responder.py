@@ -32,11 +32,13 @@ class Responder:
         """`{"output": ...}`, or nothing if the hook should answer by itself."""
         with self._lock:
             self._load_model()
-            # Once the hook has stopped waiting, an answer would count as said although nobody heard it.
             if request.get("version") != miner.__version__ or time.time() > request["until"]:
                 return {}
             cue = Cue(**request["cue"])
-            output = answer(cue, self._index, self._task(cue))
+            try:
+                output = answer(cue, self._index, self._task(cue), request["until"])
+            except TimeoutError:
+                return {}
         return {} if output is None else {"output": output}
 
     def _task(self, cue: Cue) -> str:

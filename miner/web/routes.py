@@ -119,9 +119,12 @@ def _find(miner: Miner, wanted: Listing) -> list[Memory]:
         detailed=False,
     )
     if wanted.q.strip():
-        passed = {memory.id for memory in found}
+        passed = {memory.id: memory for memory in found}
         matches = search(miner.store, miner.meaning, wanted.q, project_id, project_id is None, MOST_FOUND)
-        found = [match.memory for match in matches if match.memory.id in passed]
+        ranked = [match.memory.id for match in matches]
+        # Search leaves superseded memories out, so their wording has to find them.
+        by_wording = memories.matching(miner.store, wanted.q, project_id)
+        found = [passed[memory_id] for memory_id in dict.fromkeys([*ranked, *by_wording]) if memory_id in passed]
     if wanted.review:
         # What hooks hold back comes first, then what miner is least sure of.
         unseen = [memory for memory in found if not memory.touched_at or (not memory.confirmed and memory.votes >= 0)]

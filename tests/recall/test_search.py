@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import miner
 from miner.api import Miner
 from miner.config import Config
+from miner.core.recall.answer import answer
 from miner.core.recall.cue import Cue
 from miner.recall.responder import Responder
 from tests.recalling import SHOP, Agent
@@ -113,3 +114,10 @@ def test_the_daemon_declines_a_late_request_and_another_versions(remember, model
     request = {"cue": vars(Cue(kind="start", cwd=SHOP)), "version": miner.__version__, "until": time.time() + 60}
     assert responder.answer(request | {"until": 0}) == responder.answer(request | {"version": "0"}) == {}
     assert responder.answer(request)["output"]
+
+
+def test_an_answer_that_comes_too_late_does_not_count_as_said(remember, agent):
+    rule = remember("Open pull requests as drafts.")
+    with pytest.raises(TimeoutError):
+        answer(Cue(kind="start", cwd=SHOP, session=agent.fields["session_id"]), until=0)
+    assert agent.starts() == [rule]

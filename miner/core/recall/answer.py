@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import os
 import sqlite3
+import time
 
 from miner.core import clock, places
 from miner.core.projects import project_of
@@ -29,10 +31,11 @@ LOCK_WAIT = 0.1
 FORMAT = 1
 
 
-def answer(cue: Cue, meaning: Meaning | None = None, task: str = "") -> dict[str, Any] | None:
+def answer(cue: Cue, meaning: Meaning | None = None, task: str = "", until: float = math.inf) -> dict[str, Any] | None:
     """The hook's output, or None without a store in the format that this version reads.
 
-    `task` is the session's latest prompt, which only the daemon remembers.
+    `task` is the session's latest prompt, which only the daemon remembers. Past `until`, the hook has stopped
+    waiting: an answer would count as said although nobody heard it, so TimeoutError is raised instead.
     """
     if not os.path.isfile(places.database()):
         return None
@@ -41,16 +44,18 @@ def answer(cue: Cue, meaning: Meaning | None = None, task: str = "") -> dict[str
         if db.execute("PRAGMA user_version").fetchone()[0] != FORMAT:
             return None
         db.execute("PRAGMA synchronous = NORMAL")
-        return _output(db, cue, meaning, task)
+        return _output(db, cue, meaning, task, until)
     finally:
         db.close()
 
 
-def _output(db: sqlite3.Connection, cue: Cue, meaning: Meaning | None, task: str) -> dict[str, Any]:
+def _output(db: sqlite3.Connection, cue: Cue, meaning: Meaning | None, task: str, until: float) -> dict[str, Any]:
     settings = Settings()
     shelf = Shelf(db, project_of(db, cue.cwd), settings.minimum_confidence)
     with Context(cue.session, cue.subagent) as context:
         output = _denial(shelf, cue, context) or _recall(shelf, cue, context, settings, meaning, task)
+        if time.time() > until:
+            raise TimeoutError
         if context.unlogged and shelf.log(context.unlogged):
             context.unlogged = []
     if not settings.notice:

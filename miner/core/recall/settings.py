@@ -10,7 +10,7 @@ class Settings:
     notice = True
     session_start_characters = 2200
     session_characters = 3600
-    minimum_confidence = 0.3
+    minimum_confidence = 0.15
 
     def __init__(self) -> None:
         for name, value in _table().items():

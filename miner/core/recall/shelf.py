@@ -112,14 +112,6 @@ class Shelf:
         rows = self._rows(f"SELECT id FROM memories WHERE signature = :error AND +({self._reach})", error=signature)
         return [memory_id for (memory_id,) in rows]
 
-    def failed_commands(self, card: Card) -> list[str]:
-        """The commands whose failure taught this memory."""
-        rows = self._rows(
-            "SELECT command FROM sources JOIN events ON events.id = event_id WHERE memory_id = :id AND kind = 'call'",
-            id=card.id,
-        )
-        return [command for (command,) in rows]
-
     def came_up_since(self, card: Card, moment: str) -> bool:
         query = "SELECT 1 FROM sources JOIN events ON events.id = event_id WHERE memory_id = :id AND at > :moment"
         return bool(self._rows(query, id=card.id, moment=moment))

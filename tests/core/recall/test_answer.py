@@ -37,7 +37,7 @@ def test_no_cue_brings_up_another_projects_memory(remember, either):
 
 
 def test_only_current_confirmed_and_confident_memories_are_stated(remember, agent):
-    for columns in ({"status": "archived"}, {"status": "superseded"}, {"confirmed": False}, {"votes": -11}):
+    for columns in ({"status": "archived"}, {"status": "superseded"}, {"confirmed": False}, {"votes": -14}):
         remember(RULE, **columns)
     pinned = remember("Write dates as ISO 8601.", probability=0.1, pinned=True)
     assert agent.starts() == [pinned]
