@@ -66,7 +66,7 @@ def work() -> None:
 def _end_with_the_daemon() -> None:
     """The daemon holds the other end of standard input, which closes however the daemon dies."""
     os.read(0, 1)
-    os.kill(os.getpid(), signal.SIGTERM)
+    signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
 
 
 def _main() -> None:

@@ -12,7 +12,7 @@ INJECTED = (
 WRAPPER = re.compile(rf"<({INJECTED})(?: [^<>]{{0,500}})?>")
 PASTE_TAG = re.compile(r"\n?</?pasted_content\b[^<>\n]{0,100}>\n?")
 IMAGE = re.compile(r"\[Image(?: #\d{1,4}|: source: [^\]\n]{1,300})\] ?")
-# A program's tag has a hyphen or an underscore, and is closed. A person may well start with "<div>" or "<my-button> is".
+# A program's tag has a hyphen or an underscore, and is closed. A person may start with "<div>" or "<my-button> is".
 MACHINE_TEXT = re.compile(
     rf"<(?:{INJECTED})"
     r"|<([a-z]{1,20}[-_][a-z_-]{1,40})[\s>](?s:.*?)</\1>"
