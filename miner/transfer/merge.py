@@ -32,7 +32,8 @@ def merge(store: Store, config: Config, records: list[Record], moves: dict[str, 
             merger.link_successor(record)
         for note in (record for record in records if isinstance(record, NoteRecord)):
             merger.add_note(note)
-        supersede(store, merger.unsettled)
+        # Each side is settled within itself. Only pairs across the two are open, and either side finds them all.
+        supersede(store, min(merger.changed, merger.own, key=len))
     return merger.counts
 
 
@@ -40,8 +41,9 @@ class _Merger:
     def __init__(self, store: Store, projects: ProjectMap, incoming: list[MemoryRecord]) -> None:
         self.store, self.projects = store, projects
         self.counts: Counter[str] = Counter()
-        self.unsettled: list[int] = []
+        self.changed: list[int] = []
         self._by_wording = transfer.ids_by_wording(store)
+        self.own = list(self._by_wording.values())
         self._ids = {record.uid: found for record in incoming if (found := transfer.id_by_uid(store, record.uid))}
         self._taken = set(self._ids.values())
 
@@ -69,9 +71,8 @@ class _Merger:
             scribe = "import" if record.origin == "mined" else None
             memory_id = memories.insert(self.store, **changes, project_id=project_id, scribe=scribe)
             self.counts["new"] += 1
-        # The export's memories are settled among themselves, but not against this machine's own.
-        if changes and self._by_wording and record.status in ("active", "forgotten"):
-            self.unsettled.append(memory_id)
+        if changes and record.status in ("active", "forgotten"):
+            self.changed.append(memory_id)
         if "summary" in changes:
             memories.set_entities(self.store, memory_id, [Entity(each.kind, each.name) for each in record.entities])
         self._ids[record.uid] = memory_id

@@ -86,6 +86,17 @@ def test_a_lesson_that_both_machines_have_is_not_doubled(store, rule, cli):
     assert summaries(store) == {"Use bun here, never npm.": "active"}
 
 
+def test_the_later_statement_wins_across_machines(store, cli, laptop):
+    with laptop() as other:
+        actions.add(other, "The cache is Redis.", key="shop:decision:cache")
+    actions.add(store, "The cache is Memcached.", key="shop:decision:cache")
+    actions.add(store, "Sign commits.")
+    export = cli("export").stdout
+    with laptop() as other:
+        cli("import", "-", input=export)
+        assert summaries(other)["The cache is Redis."] == "superseded"
+
+
 def test_folders_are_mapped_and_namesakes_stay_apart(rule, cli, laptop):
     export = cli("export").stdout
     with laptop() as other:
