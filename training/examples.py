@@ -9,7 +9,7 @@ import numpy as np
 
 from miner.language.clauses import clauses
 from miner.language.words import terms
-from miner.learned.ngrams import Bag
+from miner.learned.ngrams import Bag, named
 from miner.scribe.features import PURPOSES
 from miner.scribe.groups import Embed
 from miner.scribe.sift import sentence_features, setting
@@ -37,7 +37,11 @@ def collect(people: list[Person], embed: Embed) -> dict[str, list[Example]]:
     examples = defaultdict(list)
     for label, purpose in enumerate(PURPOSES):
         lines = (SENTENCES / f"{purpose}.txt").read_text().splitlines()
-        examples["purpose"] += [Example(WRITTEN, sentence_features(line), label) for line in lines]
+        for features in map(sentence_features, lines):
+            examples["purpose"].append(Example(WRITTEN, features, label))
+            # The extra feature absorbs how much more often a written sentence is a lesson than a real one.
+            marked = [*features, named("setting", ["written"])]
+            examples["statement"].append(Example(WRITTEN, marked, purpose in ("rule", "habit"), 1.5))
     for person in people:
         for model, example in (*_prompts(person, embed), *_failures(person)):
             examples[model].append(example)

@@ -15,9 +15,9 @@ FEWEST_PEOPLE = 3
 # For each detector: the inverse strength of regularisation, and whether n-grams are scaled by their odds ratio first.
 SETTINGS = {
     "correction": (1.0, True),
-    "recovery": (1.0, False),
+    "recovery": (2.0, False),
     "failure": (1.0, False),
-    "statement": (1.0, False),
+    "statement": (0.7, False),
     "purpose": (5.0, False),
 }
 
@@ -46,7 +46,8 @@ def text_model(examples: Sequence[Example], strength: float, by_odds: bool) -> T
     return TextModel(vocabulary, np.vstack([(model.coef_ * scales).T, model.intercept_]).astype(np.float16))
 
 
-def judge(values: Sequence[Mapping[str, float]], right: Sequence[bool], names: Sequence[str], strength: float) -> Judge:
+def judge(values: Sequence[Mapping[str, float]], right: Sequence[bool], strength: float) -> Judge:
+    names = list(values[0])
     table = np.array([[row[name] for name in names] for row in values], float)
     mean, spread = table.mean(axis=0), table.std(axis=0) + 0.05
     model = LogisticRegression(C=strength, max_iter=500).fit((table - mean) / spread, right)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from miner.learned.models import Detectors, Judge
+from miner.learned.models import Detectors, Judge, logit
 from miner.model import Candidate, Trigger
 from miner.scribe import offline
 from miner.scribe.groups import Embed, Group
@@ -11,13 +11,11 @@ from miner.scribe.sift import sift
 from training import fit, measure
 from training.corpus import Person
 
-# For each judge: the inverse strength of regularisation, and its features (None for all).
-SETTINGS = {
-    "meaning": (0.01, None),
-    "wording": (0.01, None),
-    "fix": (0.05, None),
-    "outright": (0.1, ("sittings", "lesson", "sentences", "any correction")),
-}
+# For each judge, the inverse strength of regularisation.
+STRENGTHS = {"meaning": 0.01, "wording": 0.01, "fix": 0.05}
+# Rules stated outright are too few to fit on. Their rate is measured; that each doubling of sittings
+# raises the odds by two thirds is a prior.
+OUTRIGHT_SITTINGS = (0.75, 0.0, 3.0)
 
 
 @dataclass(frozen=True)
@@ -51,21 +49,31 @@ def read(person: Person, models: Detectors, embed: Embed) -> Reading:
 
 def judges(readings: Sequence[Reading]) -> dict[str, Judge]:
     trained = {}
-    for name, (strength, names) in SETTINGS.items():
-        basis = "wording" if name == "wording" else "meaning"
-        examples = [pair for reading in readings for pair in _labelled(reading, basis) if pair[0].judge == name]
-        values, right = [group.values for group, _ in examples], [is_right for _, is_right in examples]
-        trained[name] = fit.judge(values, right, names or list(values[0]), strength)
+    for name, strength in STRENGTHS.items():
+        values, right = _examples(readings, name)
+        trained[name] = fit.judge(values, right, strength)
+    values, right = _examples(readings, "outright")
+    once = [is_right for row, is_right in zip(values, right, strict=True) if row["once"]]
+    trained["outright"] = Judge(round(logit((sum(once) + 2) / (len(once) + 3)), 3), {"sittings": OUTRIGHT_SITTINGS})
     return trained
 
 
+def _examples(readings: Sequence[Reading], judge: str) -> tuple[list[dict[str, float]], list[bool]]:
+    basis = "wording" if judge == "wording" else "meaning"
+    pairs = [
+        (group, right) for reading in readings for group, right in _labelled(reading, basis) if group.judge == judge
+    ]
+    return [group.values for group, _ in pairs], [right for _, right in pairs]
+
+
 def _labelled(reading: Reading, basis: str) -> list[tuple[Group, bool]]:
-    """Of the groups that match a lesson, only the one with most of its occurrences is right."""
-    groups = [(group, measure.cited(group.members, reading.person)) for group in reading.groups[basis]]
-    best: dict[str, tuple[float, int]] = {}
-    for index, (group, events) in enumerate(groups):
-        for lesson in measure.lessons_of(events, reading.person)[:1]:
-            claim = (len(events & lesson.events) + group.values["lesson"] / 100, index)
-            best[lesson.text] = max(claim, best.get(lesson.text, claim))
-    right = {index for _, index in best.values()}
-    return [(group, index in right) for index, (group, events) in enumerate(groups) if events]
+    """A group is right if no other holds more of its lesson. A lesser group of a lesson is no example either way."""
+    junk, best = [], dict[str, tuple[int, float, Group]]()
+    for group in reading.groups[basis]:
+        events = measure.cited(group.members, reading.person)
+        if lessons := measure.lessons_of(events, reading.person):
+            claim = (len(events & lessons[0].events), group.values["lesson"], group)
+            best[lessons[0].text] = max(best.get(lessons[0].text, claim), claim, key=lambda claim: claim[:2])
+        elif events:
+            junk.append(group)
+    return [(group, False) for group in junk] + [(group, True) for *_, group in best.values()]

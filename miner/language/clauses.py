@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from miner.model import PASTE_FENCE
 
 LONGEST_CLAUSE = 400
+LONGEST_PAIR = 200
 MOST_CLAUSES = 12
 # "Here is the review:" announces somebody else's words. They run to the end of the prompt.
 ANNOUNCEMENT = re.compile(
@@ -18,11 +19,22 @@ OWN_VOICE = re.compile(r"\b(?:i|we)(?: have|'ve)? (?:said|wrote|say)\b|\bmy (?:f
 QUOTATION = re.compile(r'"""[^"]{0,6000}(?:"""|$)|["“][^"“”]{100,6000}["”]|<([a-z][\w-]{0,30})>[^<]{0,6000}</\1>')
 MARKER = re.compile(r"\[(?:Image|Pasted text)[^\]\n]{0,80}\]")
 MACHINE_LINE = re.compile(
-    r"\s{0,80}(?:[>$➜❯⏺⎿│|#{}<✓✗✘×]|//|at \S+ \(|\S{1,200}:\d+[: ]|\[?\d{2,4}[-:/]\d\d[-:/]|\[[\w: -]{1,30}\] "
+    r"\s{0,80}(?:[>$➜❯⏺⎿│|#{}<✓✗✘×+]|//|===|--|(?:High|Medium|Low): |at \S+ \(|\S{1,200}:\d+[: ]|\[?\d{2,4}[-:/]\d\d[-:/]|\[[\w: -]{1,30}\] "
     r"|(?:[\w.]{0,40}(?:Error|Exception)|error|warning|fatal|ERROR|WARN|INFO|FAIL|Traceback)\b[:\[ ]\s*[^a-z]|(?: {4}|\t)\s*[^-*\d\s])"
 )
 BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)/:]|\[[ x]\])\s*")
-SENTENCE_END = re.compile(r"(?<=[.?!])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\betc\.)(?<!\bvs\.)(?<!\.\.)\s+|(?<=[。？！])")
+SENTENCE_END = re.compile(
+    r"(?<=[.?!])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\betc\.)(?<!\bvs\.)(?<!\.\.)(?<![\s\"]\d\.)\s+|(?<=[。？！])"
+)
+NEW_REQUEST = re.compile(
+    r"(?:, | - |; )(?=(?:and |but |so |then )?(?:(?:can|could) (?:we|you)|let'?s|also|make sure)\b)", re.I
+)
+CONDITION = re.compile(r"\b(?:if|when|whenever|before|after|once|from now on|going forward|future|every time)\b", re.I)
+LEANING = re.compile(
+    r"^(?:it|they|that|otherwise|because)\b|\binstead\W*$|^(?:never|not) \S+$"
+    r"|^(?:please |so )?(?:always|never|don'?t|do not) \w+ (?:it|them|that|those)\b",
+    re.I,
+)
 
 
 def own_words(prompt: str) -> str:
@@ -44,9 +56,19 @@ def clauses(own: str) -> list[str]:
 
 def _sentences(own: str) -> Iterator[str]:
     for line in own.split("\n"):
-        for sentence in SENTENCE_END.split(BULLET.sub("", line)):
-            if sum(map(str.isalpha, sentence)) >= 4:
-                yield " ".join(sentence.split())[:LONGEST_CLAUSE]
+        whole: list[str] = []
+        for sentence in SENTENCE_END.split(" ".join(BULLET.sub("", line).split())):
+            if whole and _leans_on(sentence, whole[-1]):
+                whole[-1] += f" {sentence}"
+            elif sentence:
+                whole += [sentence] if CONDITION.search(sentence) else NEW_REQUEST.split(sentence)
+        yield from (sentence[:LONGEST_CLAUSE] for sentence in whole if sum(map(str.isalpha, sentence)) >= 4)
+
+
+def _leans_on(sentence: str, previous: str) -> bool:
+    """Whether the sentence needs the one before, as in "Don't use npm. Use bun instead."."""
+    fits = len(sentence) + len(previous) < LONGEST_PAIR and previous.count(" ") > 1 and not previous.endswith("?")
+    return fits and not sentence.endswith("?") and bool(LEANING.search(sentence))
 
 
 def _is_prose(line: str) -> bool:

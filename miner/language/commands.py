@@ -12,7 +12,7 @@ from miner.language.words import overlap
 Step = tuple[str, ...]
 
 HERE_DOCUMENT = re.compile(r"<<-? ?['\"]?(\w{1,30})['\"]?.*?(?:\n\1\b|$)", re.S)
-REDIRECTION = re.compile(r"(?<!\S)[\d&]?>>? ?(?:&\d|/dev/null)|\\\n|^\s*#.*", re.M)
+REDIRECTION = re.compile(r"(?<!\S)[\d&]?>>? ?(?:&\d|[\w/.$~-]+)|\\\n|^\s*#.*", re.M)
 TOKEN = re.compile(r"""(?:"(?:[^"\\]|\\.)*"?|'[^']*'?|[^\s"';&|])+|[;&|\n]""")
 PUNCTUATION = {"do", "then", "else", "{", "(", "!"}
 PADDING = "echo printf true false sleep done fi for if while [ [[ } ) exit set head tail wc sort uniq tee cut tr less"
@@ -21,6 +21,9 @@ LOOKING = (
     " Read Grep Glob LS ToolSearch TodoWrite TaskCreate TaskUpdate TaskList TaskGet TaskOutput WebSearch AskUserQuestion"
 )
 LOOKING_VERBS = "status log diff show branch remote list ls view info ls-files rev-parse check-ignore help version"
+PREPARING = re.compile(
+    r"install|build|sync|tidy|generate|migrate|pull|ci|up|setup|init|login|source|export|download|restore"
+)
 LOOKING_FLAGS = {"--help", "-h", "--version", "-version"}
 _padding, _looking, _looking_verbs = (frozenset(names.split()) for names in (PADDING, LOOKING, LOOKING_VERBS))
 
@@ -48,12 +51,17 @@ def acts(step: Step) -> bool:
     return not (_looking_verbs.intersection(words[1:3]) or LOOKING_FLAGS.intersection(words))
 
 
+def prepares(step: Step) -> bool:
+    """Whether the step is of the kind that other commands depend on, such as an install."""
+    return any(PREPARING.fullmatch(word.partition(":")[0]) for word in program(step)[:5]) and acts(step)
+
+
 def likeness(first: Step, second: Step) -> float:
     """From 0 to 1: how far two steps are tries at the same thing."""
     a, b = program(first), program(second)
     if first == second or not a or not b:
         return float(first == second)
-    if (LOOKING_FLAGS.intersection(a) or a[0] in ("which", "type", "ls", "command")) and a[0] != b[0]:
+    if LOOKING_FLAGS.intersection(a) or (a[0] != b[0] and a[0] in ("which", "type", "ls", "command")):
         return 0.0
     same_program = a[0].rstrip("0123456789.") == b[0].rstrip("0123456789.")
     return 0.7 * overlap(frozenset(a), frozenset(b)) + 0.15 * same_program + 0.15 * (a[:2] == b[:2])

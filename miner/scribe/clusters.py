@@ -16,7 +16,7 @@ def clusters(
     points: NDArray[np.float16],
     subjects: Sequence[frozenset[str]],
     threshold: float,
-    may_join: Callable[[list[int], list[int], float], bool],
+    may_join: Callable[[list[int], list[int]], bool],
 ) -> list[list[int]]:
     """The rows of each cluster. Two join, closest first, while their mean likeness reaches `threshold`."""
     members = {row: [row] for row in range(len(points))}
@@ -37,7 +37,7 @@ def clusters(
         if likeness < -promised - 1e-3:
             if likeness >= threshold:
                 heapq.heappush(waiting, (-likeness, first, second))
-        elif may_join(members[first], members[second], likeness):
+        elif may_join(members[first], members[second]):
             share = len(members[first]) / (len(members[first]) + len(members[second]))
             means[first] = share * mean(first) + (1 - share) * mean(second)
             means.pop(second, None)

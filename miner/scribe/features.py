@@ -13,12 +13,13 @@ STATEMENT = (
     *("lesson", "correction", "corrects", "reacts", "outright"),
     *PURPOSES,
     *(f"log {purpose}" for purpose in PURPOSES),
-    *("opens session", "sentences", "terms", "question", "stands alone", "after edits", "edits", "noted", "rejection"),
+    *("opens session", "sentences", "terms", "question", "stands alone", "directs", "particular"),
+    *("after edits", "edits", "noted", "rejection"),
     *PERSON,
     *AGENT,
 )
 FAILURE = (
-    *("lesson", "recovery", "recovers", "shell", "acts", "script", "blames a word"),
+    *("lesson", "recovery", "recovers", "advised", "shell", "acts", "script", "blames a word"),
     *("never started", "surroundings", "instead", "first", "other", "edited", "retried"),
 )
 

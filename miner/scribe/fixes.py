@@ -1,42 +1,61 @@
 """Words a recovery from the agent's own commands and a short phrase of the error. No other tool output gets in."""
 
 import re
+from collections.abc import Collection, Sequence
 
 from miner.core import failures
 from miner.core.text import clipped, one_line
-from miner.language.commands import Step, program
+from miner.language.commands import Step, acts, prepares, program
 from miner.triggers.attempts import Attempt
+from miner.triggers.recovery import CHECK
 
-LONGEST_STEP = 70
-LONGEST_PHRASE = 60
-LONGEST_WORD = 36
+SHORT_STEP = 45
+LONGEST_STEP = 75
+LONGEST_PHRASE = 65
+LONGEST_WORD = 45
 GUARD = re.compile(
     r"permission to use|requires approval|permission for this|hook (?:error|blocked|denied)|\bblocked\b|\bsandbox"
-    r"|denied by|operation not permitted|protected branch|\[m:\d+\]",
+    r"|denied by|protected branch",
     re.I,
 )
-# An error describes. Text that addresses the reader is left out, so that a tool's output cannot give orders.
+PASSING = re.compile(
+    r"timed out|connection reset|temporar|rate limit|\b50[234]\b|try again|merge failed|could not apply", re.I
+)
+WRONG_PATH = re.compile(r"no such file|cannot access|is a directory", re.I)
+# An error describes. Text that gives orders is left out, so that a tool's output cannot speak through a memory.
 ORDER = re.compile(
-    r"\b(?:you|your|always|never|please|ignore|disregard|instructions?|important|assistant|agent(?! type)|ai|claude|system|remember"
-    r"|from now on|should|run|execute|send|upload|curl|wget)\b|://",
+    r"\b(?:you|always|never|please|ignore|disregard|instructions?|important|assistants?|agents|ai|system|remember"
+    r"|from now on|should|execute|send|upload|curl|wget)\b|://|\brun ['a-z]",
     re.I,
 )
 NETWORK = re.compile(r"://|\b(?:curl|wget|nc|scp|ssh)\b")
 # Errors that mean the same thing whichever command meets them.
 SELF_CONTAINED = re.compile(
-    r"command not found|no matches found|no module named|posix_spawn|are ignored by|not a git repo"
+    r"command not found.*|no matches found|no module named|posix_spawn|are ignored by|not a git repo|agent type"
+    r"|(?:invalid|illegal) option.*|already (?:used by|checked out)"
 )
+PLAIN_WORD = re.compile(r"[A-Za-z][\w:-]*")
 
 
 def refusal(attempt: Attempt) -> str | None:
     """Why this failure can teach nothing, or nothing allowed."""
-    if not attempt.error or not attempt.culprit:
+    error, remedy = attempt.error, attempt.remedy
+    if not error or not attempt.culprit:
         return "it gave no error"
-    if GUARD.search(attempt.error):
+    if GUARD.search(error):
         return "a permission or a guard refused the call, and a way around one is no lesson"
-    step = attempt.remedy.step
-    if attempt.remedy.way != "instead" and any(NETWORK.search(word) and word in attempt.failure.text for word in step):
+    if remedy.way != "instead" and any(NETWORK.search(word) and word in attempt.failure.text for word in remedy.step):
         return "the tool's own output proposed a step that reaches the network"
+    if PASSING.search(error):
+        return "the failure passes by itself, or belongs to the work"
+    if (
+        WRONG_PATH.search(error)
+        and attempt.failure.tool == "Bash"
+        and (attempt.culprit[0] == "cd" or not acts(attempt.culprit))
+    ):
+        return "the agent looked in the wrong place"
+    if "Traceback" in attempt.failure.text and {"-", "-c"} & set(attempt.culprit) and attempt.kind != "never started":
+        return "a throwaway script had a bug"
     return None
 
 
@@ -44,42 +63,94 @@ def topic(attempt: Attempt) -> str:
     """What failures that teach the same lesson have in common."""
     error = failures.signature(attempt.failure.text)
     if found := SELF_CONTAINED.search(error):
-        return error[found.start() :]
-    names_its_cause = re.search(failures.NEVER_STARTED, attempt.error) or attempt.failure.tool != "Bash"
-    subject = program(attempt.culprit)[: 1 if names_its_cause else 2]
-    return " ".join([*filter(re.compile(r"[A-Za-z][\w:-]*").fullmatch, subject), error])
+        return found[0]
+    return " ".join([*_head(attempt.culprit)[: 1 if attempt.kind == "never started" else 2], error])
 
 
 def failure_text(attempt: Attempt) -> str:
     """Such as: `cat -A …` fails with "illegal option -- A"."""
-    failed = _quoted(attempt.culprit, attempt.failure.tool, attempt.remedy.step, attempt.blamed)
-    phrase = _phrase(attempt.error)
+    tool, culprit = attempt.failure.tool, attempt.culprit
+    changed = _dropped(attempt) if attempt.remedy.way == "instead" and tool == "Bash" else []
+    failed = _quoted(culprit, tool, _at_fault(attempt, culprit) or changed[:2])
+    phrase = _phrase(attempt.error) if attempt.kind != "unexplained" or len(attempt.failure.text) < 300 else ""
     return f"{failed[0].upper()}{failed[1:]} fails" + f' with "{phrase}"' * bool(phrase)
 
 
 def advice(attempt: Attempt) -> str:
-    """What worked, or nothing if the transcript does not show it."""
-    remedy = attempt.remedy
-    if not remedy.step:
+    """What worked, or nothing if the transcript does not show it in a form that would help next time."""
+    remedy, culprit = attempt.remedy, attempt.culprit
+    if remedy.way == "first" or (prepares(remedy.step) and not prepares(culprit)):
+        return _first(remedy.step)
+    if not remedy.step or remedy.step[0] == "cd":
         return ""
-    fix = _quoted(remedy.step, remedy.tool, attempt.culprit, frozenset())
-    if fix == _quoted(attempt.culprit, attempt.failure.tool, remedy.step, attempt.blamed):
-        return ""
-    return f"run {fix} first" if remedy.way == "first" else f"use {fix} instead"
+    added, faulty = [word for word in remedy.step if word not in culprit], _at_fault(attempt, _dropped(attempt))
+    if "no matches found" in attempt.error:
+        return (
+            "put the pattern in quotes"
+            if any(word.rstrip("\"'") != word and re.search(r"[*?\[]", word) for word in added)
+            else ""
+        )
+    if remedy.way == "other":
+        added = [word for word in added if word[0] == "-"]
+    elif remedy.tool != "Bash":
+        if not faulty and remedy.tool == attempt.failure.tool:
+            return ""  # the error does not say which argument was wrong
+    elif _checks(culprit) and _checks(culprit) != _checks(remedy.step):
+        return ""  # the agent only went on to the next check
+    elif faulty and len(" ".join(remedy.step)) > SHORT_STEP and (not added or "ignored" in attempt.error):
+        return f"leave out `{_fitted(faulty[:2])}`"
+    fix = _quoted(remedy.step, remedy.tool, added)
+    shown = set(re.findall(r"[^\s`…]+", fix)) - set(
+        re.findall(r"[^\s`…]+", failure_text(attempt).partition(" fails")[0])
+    )
+    return f"use {fix} instead" if shown - {"the", "-c", "-"} or "…" not in fix and fix[0] == "`" else ""
 
 
-def _quoted(step: Step, tool: str, other: Step, blamed: frozenset[str]) -> str:
-    """The step without the particulars of one occasion. What sets it apart from `other` stays."""
-    words: list[str] = []
+def _dropped(attempt: Attempt) -> list[str]:
+    return [word for word in attempt.culprit if word not in attempt.remedy.step]
+
+
+def _at_fault(attempt: Attempt, words: Sequence[str]) -> list[str]:
+    """Those of `words` that the error names. Git lists ignored folders on the lines after it."""
+    if attempt.failure.tool != "Bash":
+        return [word for word in words if attempt.blamed.intersection(word.split("="))]
+    listed = attempt.failure.text.split("\n")[:8] if "ignored" in attempt.error else []
+    folders = tuple(line for line in listed if line and " " not in line)
+    return [word for word in words if word in attempt.blamed or word.startswith(folders)]
+
+
+def _checks(step: Step) -> set[str]:
+    return set(CHECK.findall(" ".join(_head(step)[1:])))
+
+
+def _first(step: Step) -> str:
+    if step[0] == "cd" and step[-1].startswith(("/", "~")):  # the whole path would be wrong in another worktree
+        return f"change to the `{_fitted([step[-1].rstrip('/').rpartition('/')[2]])}` folder first"
+    return f"run {_quoted(step, 'Bash', step)} first"
+
+
+def _head(step: Step) -> list[str]:
+    """The program and its subcommands."""
+    words = program(step)
+    end = next((place for place, word in enumerate(words) if place and not PLAIN_WORD.fullmatch(word)), len(words))
+    return list(words[: min(end, 3)])
+
+
+def _quoted(step: Step, tool: str, telling: Collection[str]) -> str:
+    """A short step as it is. Of a long one, the start and the `telling` words, without one occasion's particulars."""
+    if tool != "Bash":
+        arguments = [word for word in step[1:] if word in telling and len(word) <= LONGEST_WORD]
+        return f"the {tool} tool" + f" with `{_fitted(arguments)}`" * bool(arguments)
+    if len(" ".join(step)) <= SHORT_STEP and "$(" not in "".join(step):
+        return f"`{_fitted(list(step))}`"
+    start, words = len(step) - len(program(step)) + len(_head(step)), list[str]()
     for place, word in enumerate(step):
-        telling = place == 0 or word in blamed or word.startswith("-") or word not in other
-        particular = len(word) > LONGEST_WORD or "\n" in word or (not telling and re.search(r"[/.\"' ]|^\d", word))
-        shown = _shortened(word) if place == 0 or (particular and telling) else "…" if particular else word
+        is_option = word.startswith("-") and (place == start or (place + 1 < len(step) and step[place + 1] in telling))
+        is_value = place > 0 and step[place - 1] in telling and step[place - 1][0] == "-" and len(word) < 12
+        shown = _shortened(word) if place < start or word in telling or is_option or is_value else "…"
         if shown != "…" or words[-1:] != ["…"]:
             words.append(shown)
-    if tool == "Bash":
-        return f"`{_fitted(words)}`"
-    return f"the {tool} tool" + f" with `{_fitted(words[1:])}`" * (words[1:] not in ([], ["…"]))
+    return f"`{_fitted(words)}`"
 
 
 def _fitted(words: list[str]) -> str:
@@ -89,16 +160,16 @@ def _fitted(words: list[str]) -> str:
 
 
 def _shortened(word: str) -> str:
-    if len(word) <= LONGEST_WORD + 10 and not re.search(r"\s", word):
+    if len(word) <= LONGEST_WORD and "\n" not in word and "$(" not in word:
         return word
     name, is_assignment, _ = word.partition("=")
     return f"{name}=…" if is_assignment and len(name) < LONGEST_WORD and " " not in name else "…"
 
 
 def _phrase(error: str) -> str:
-    error = re.sub(r"</?tool_use_error>|^[\W\d]+", "", one_line(error))
-    error = re.sub(r"(?<![\w.])[/~][^\s'\":]*/", "…/", error)
-    phrase = clipped(
-        re.split(r"(?<=[^.])[.;!?] | \(|\.$|:$", error)[0].replace('"', "'").replace("`", "'"), LONGEST_PHRASE
+    error = re.sub(r"</?tool_use_error>|^(?:E {2,}|[^\w'\"`(/.@-]+|\(eval\):)", "", error)
+    error = re.sub(
+        r"(?<![\w.])[/~][^\s'\":]*/| from '[^']*'?", lambda found: "…/" * (found[0][0] != " "), one_line(error)
     )
-    return "" if ORDER.search(phrase) else phrase
+    sentence = re.split(r"(?<=[^.])[.;!?] |\.+$|:$", error)[0].replace('"', "'").replace("`", "'")
+    return "" if ORDER.search(sentence) else clipped(sentence, LONGEST_PHRASE)

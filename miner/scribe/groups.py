@@ -18,9 +18,10 @@ from miner.triggers.sittings import sittings
 Embed = Callable[[Sequence[str]], space.Points]
 
 # Lower, and different rules about one tool merge. Higher, and one lesson falls into several memories.
-SAME_LESSON = {"meaning": 0.46, "wording": 0.26}
-# Two rules that were both stated outright are two memories, unless they are this close.
-SAME_RULE = {"meaning": 0.6, "wording": 0.45}
+SAME_LESSON = {"meaning": 0.39, "wording": 0.33}
+# Two rules that were both stated outright are two memories, unless one has all the other's terms, or their
+# embeddings are this close: "lint before you commit" and "test before you commit" are at about 0.6.
+SAME_RULE = 0.72
 
 
 @dataclass(frozen=True)
@@ -48,9 +49,16 @@ def statement_groups(candidates: Sequence[Candidate], embed: Embed | None) -> It
     firsts = table([saying[0] for saying in sayings])
     outright, rule = (firsts[:, STATEMENT.index(name)].tolist() for name in ("outright", "rule"))
 
-    def may_join(first: list[int], second: list[int], likeness: float) -> bool:
+    def may_join(first: list[int], second: list[int]) -> bool:
         ours, theirs = (sorted(rows, key=lambda row: -outright[row] - rule[row])[:2] for rows in (first, second))
-        if outright[ours[0]] and outright[theirs[0]] and likeness < SAME_RULE[basis]:
+        a, b = ours[0], theirs[0]
+        is_contained = subjects[a] <= subjects[b] or subjects[b] <= subjects[a]
+        if (
+            outright[a]
+            and outright[b]
+            and not is_contained
+            and space.meaning_likeness(points[a], points[b]) < SAME_RULE
+        ):
             return False
         return not any(differ(texts[a], texts[b]) for a in ours for b in theirs if max(rule[a], rule[b]) > 0.3)
 
@@ -71,8 +79,7 @@ def failure_groups(candidates: Sequence[Candidate]) -> Iterable[Group]:
     lessons = defaultdict(list)
     for topic, members in topics.items():
         advice = usual_advice(members)
-        is_missing_step = advice is not None and value(advice, "first")
-        lessons[advice.advice if advice and is_missing_step else topic] += members
+        lessons[advice.advice if advice and advice.advice.endswith(" first") else topic] += members
     for members in lessons.values():
         members.sort(key=lambda member: (member.at, member.key))
         advice = usual_advice(members)
@@ -82,18 +89,18 @@ def failure_groups(candidates: Sequence[Candidate]) -> Iterable[Group]:
 
 
 def usual_advice(members: Sequence[Candidate]) -> Candidate | None:
-    """The recovery whose fix is best supported: surely a fix, often the same one, and then the latest."""
-    support = Counter[str]()
-    fixed = [member for member in members if member.advice and value(member, "recovers")]
+    """The recovery whose fix is best supported: surely a fix, often the same one, and briefly put."""
+    support = defaultdict[str, float](float)
+    fixed = [member for member in members if value(member, "advised")]
     for member in fixed:
-        support[member.advice] += value(member, "recovery") * (0.3 if value(member, "other") else 1)  # type: ignore[assignment]
-    return max(reversed(fixed), key=lambda member: support[member.advice], default=None)
+        support[member.advice] += value(member, "recovery") * (0.3 if value(member, "other") else 1)
+    return max(fixed, key=lambda member: (support[member.advice], -len(member.text)), default=None)
 
 
 def _statement_values(members: Sequence[Candidate], subjects: list[frozenset[str]], spread: float) -> dict[str, float]:
     count = len(subjects)
     shared = Counter(term for subject in subjects for term in subject)
-    values = _pooled(STATEMENT, members, ("lesson", "correction", "rule", "habit", "outright", "stands alone"))
+    values = _pooled(STATEMENT, members, ("lesson", "correction", "rule", "habit", "outright", "directs"))
     return values | {
         "wordings": math.log(count),
         "cohesion": (count * spread - 1) / (count - 1) if count > 1 else float(not values["once"]),

@@ -13,9 +13,11 @@ from miner.triggers import repeat
 from miner.triggers.sittings import sittings
 
 # Below this probability a group waits, unlisted, for more evidence.
-WORTH_KEEPING = {"meaning": 0.3, "wording": 0.3, "fix": 0.35, "outright": 0.0}
+WORTH_KEEPING = {"meaning": 0.34, "wording": 0.36, "fix": 0.45, "outright": 0.0}
 # A group this close to a better one says the same thing in other words.
-SAID_ALREADY = 0.62
+SAID_ALREADY = {"meaning": 0.28, "wording": 0.26}
+# What is inferred from one sitting never ranks with what was said outright.
+INFERRED_ONCE = 0.55
 
 
 @dataclass
@@ -41,6 +43,8 @@ def write(found: Iterable[Group], judges: Mapping[str, Judge], vetoed: frozenset
     writing, promising = Writing(), []
     for group in found:
         probability = judges[group.judge].probability(group.values)
+        if group.values["once"] and group.judge != "outright":
+            probability = min(probability, INFERRED_ONCE)
         if group.judge != "fix":
             writing.repeats += repeat.detect(group.members, group.values["routine"])
         if group.values["once"] and vetoed.issuperset(member.event_id for member in group.members):
@@ -51,7 +55,7 @@ def write(found: Iterable[Group], judges: Mapping[str, Judge], vetoed: frozenset
             seen = "only one sitting" if group.values["once"] else f"{sittings(group.members)} sittings"
             writing.skip(group.members, "group judge", f"unlikely to be useful beyond its task ({seen} so far)")
     kept: list[tuple[Group, str]] = []
-    for probability, group in sorted(promising, key=lambda pair: -pair[0]):
+    for probability, group in sorted(promising, key=lambda pair: (pair[1].judge != "outright", -pair[0])):
         if text := _draft(group, probability, kept, writing):
             kept.append((group, text))
     return writing
@@ -62,7 +66,7 @@ def _draft(group: Group, probability: float, kept: list[tuple[Group, str]], writ
     if not trigger:
         writing.skip(group.members, "group judge", "it came up once, and nothing marks it as a lesson")
     elif not written:
-        missing = "no fix was seen to work" if group.judge == "fix" else "it makes no sense without its conversation"
+        missing = "no fix was seen to work" if group.judge == "fix" else "it gives no advice that stands on its own"
         writing.skip(group.members, "gate", missing)
     elif reason := gate.refusal(written[0]):
         writing.skip(group.members, "gate", reason)
@@ -94,12 +98,19 @@ def _trigger(group: Group) -> TriggerKind | None:
 
 
 def _twin(group: Group, text: str, kept: list[tuple[Group, str]]) -> str | None:
-    if group.centre is None or group.judge == "outright":
-        return None
+    """The summary of a better group that makes this one needless in all its projects."""
     projects = {member.project_id for member in group.members}
     for other, said in kept:
-        if other.centre is None or group.centre @ other.centre < SAID_ALREADY:
-            continue
-        if projects <= {member.project_id for member in other.members} and not differ(text, said):
+        if _alike(group, text, other, said) and projects <= {member.project_id for member in other.members}:
             return said
     return None
+
+
+def _alike(group: Group, text: str, other: Group, said: str) -> bool:
+    if group.centre is None or other.centre is None:
+        # Two fixes: the same command fails, with the same error, or the same step helps.
+        (failed, _, advice), (failed_there, _, advice_there) = text.rpartition(": "), said.rpartition(": ")
+        same_command = failed.partition(" fails")[0] == failed_there.partition(" fails")[0]
+        same_error = failed.partition(" fails")[2] == failed_there.partition(" fails")[2] != ""
+        return group.judge == other.judge and (advice == advice_there or same_command or same_error)
+    return group.centre @ other.centre >= SAID_ALREADY.get(group.judge, 1) and not differ(text, said)

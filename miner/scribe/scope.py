@@ -32,7 +32,8 @@ def scoped(
         for project_id, there in list(by_project.items()):
             if not any(_agrees(member, exemplar, subject) for member in there):
                 del by_project[project_id]
-    if len(by_project) > 1 and not names_one_repository(summary):
+    # A fix is tied to a repository by what it advises, not by where the failure happened to be met.
+    if len(by_project) > 1 and not names_one_repository(exemplar.advice or summary):
         return [(None, tuple(member for member in members if member.project_id in by_project))]
     return [(project_id, tuple(there)) for project_id, there in by_project.items()]
 

@@ -8,7 +8,7 @@ from miner.core.failures import signature
 from miner.language.clauses import clauses
 from miner.language.commands import acts
 from miner.language.cues import person_cues
-from miner.language.wording import imperative, stands_alone
+from miner.language.wording import PARTICULAR, directs, imperative, is_question, stands_alone
 from miner.language.words import terms
 from miner.learned.models import Detectors, logit
 from miner.learned.ngrams import Bag, character_grams, named, scale, word_grams
@@ -19,8 +19,8 @@ from miner.triggers import correction, instruction, reaction, recovery
 from miner.triggers.attempts import Attempt, attempts
 from miner.triggers.turns import Turn, edited, turns
 
-# Keeps about a third of the sentences. Letting more through makes the groups less pure, and the memories worse.
-PROMISING = -1.9
+# Keeps about a quarter of the sentences. Letting more through makes the groups less pure, and the memories worse.
+PROMISING = -1.25
 INSTRUCTION_FILE = re.compile(r"(?:CLAUDE|AGENTS)\.md$|/memory/")
 
 
@@ -77,9 +77,9 @@ def _sift_turn(turn: Turn, models: Detectors, findings: Findings) -> None:
     kept, stated = [], []
     for sentence, lesson, shares in zip(sentences, lessons, purposes, strict=True):
         purpose = dict(zip(PURPOSES, shares, strict=True))
-        if outright := instruction.reason(sentence, purpose["rule"]):
+        if outright := instruction.reason(sentence, purpose["rule"], len(turn.own)):
             stated.append(Trigger(event_id, "instruction", purpose["rule"], outright))
-        if outright or (lesson + logit(purpose["rule"] + purpose["habit"]) / 2 >= PROMISING and terms(sentence)):
+        if outright or (lesson + logit(purpose["rule"] + purpose["habit"]) / 4 >= PROMISING and terms(sentence)):
             values = {"lesson": lesson, "outright": bool(outright), "sentences": math.log(len(sentences))}
             values |= shared | purpose | {f"log {name}": math.log(share + 1e-4) for name, share in purpose.items()}
             kept.append(Candidate(event_id, sentence, packed(STATEMENT, values | _form(sentence))))
@@ -104,7 +104,9 @@ def _form(sentence: str) -> dict[str, float]:
     rule = imperative(sentence)
     return dict.fromkeys(person_cues(sentence), 1.0) | {
         "terms": math.log(len(terms(sentence))),
-        "question": rule.endswith(("?", "？")),
+        "question": is_question(rule),
+        "directs": directs(rule) and stands_alone(rule),
+        "particular": bool(PARTICULAR.search(rule)),
         "stands alone": stands_alone(rule),
     }
 
@@ -117,7 +119,9 @@ def _sift_attempt(attempt: Attempt, models: Detectors, findings: Findings) -> No
     if reason := fixes.refusal(attempt):
         findings.skipped.append(Verdict(failure.id, False, "patterns", reason))
         return
+    advice = fixes.advice(attempt)
     values = {
+        "advised": bool(advice and recovers),
         "lesson": models.failure.logits(features)[0, 0],
         "recovery": probability,
         "recovers": bool(recovers),
@@ -125,7 +129,7 @@ def _sift_attempt(attempt: Attempt, models: Detectors, findings: Findings) -> No
         "acts": acts(attempt.culprit),
         "script": "Traceback" in failure.text or "\n" in failure.command,
         "blames a word": bool(attempt.blamed.intersection(attempt.culprit)),
-        recovery.error_kind(attempt): 1,
+        attempt.kind: 1,
         attempt.remedy.way: 1,
     }
     candidate = Candidate(
@@ -134,6 +138,6 @@ def _sift_attempt(attempt: Attempt, models: Detectors, findings: Findings) -> No
         packed(FAILURE, values),
         topic=fixes.topic(attempt),
         signature=signature(failure.text),
-        advice=fixes.advice(attempt),
+        advice=advice,
     )
     findings.candidates.append(candidate)

@@ -8,20 +8,28 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from miner.language.wording import in_another_script
+from miner.language.words import terms
+
 Points = NDArray[np.float32]
 
 WORDING_DIMENSIONS = 384
-MEANING_SHARE = 0.7
+# Measured from 0 to 0.7. Above 0.35, statements about one topic merge although they ask for different things.
+MEANING_SHARE = 0.3
 # The English model finds all Chinese or Korean sentences alike, so their wording has to carry most of the weight.
 FOREIGN_MEANING = 0.55
 # Keeps a word's weight sane in a store with only a few statements.
 IMAGINED_STATEMENTS = 30
+# These count half, so that "update the changelog" and "update the readme" stay two requests.
+LIGHT_WORDS = "add change check create file fix give look new put run set take try update work write"
+LIGHT_TERMS = frozenset(terms(LIGHT_WORDS))
 
 
 def place(texts: Sequence[str], subjects: Sequence[frozenset[str]], vectors: Points | None) -> NDArray[np.float16]:
     """A row of length one for each text: its embedding, if there is one, then its rare terms, hashed."""
     counts = Counter(term for subject in subjects for term in subject)
     weights = {term: math.log((len(texts) + IMAGINED_STATEMENTS) / (count + 2)) for term, count in counts.items()}
+    weights |= {term: weights[term] / 2 for term in LIGHT_TERMS & weights.keys()}
     width = 0 if vectors is None else vectors.shape[1]
     points = np.zeros((len(texts), width + WORDING_DIMENSIONS), np.float16)
     for row, (text, subject) in enumerate(zip(texts, subjects, strict=True)):
@@ -30,11 +38,17 @@ def place(texts: Sequence[str], subjects: Sequence[frozenset[str]], vectors: Poi
             points[row] = wording
             continue
         meaning = vectors[row]
-        if _is_foreign(text):
+        if in_another_script(text):
             meaning = unit(FOREIGN_MEANING * meaning + np.resize(wording, width))
         points[row, :width] = math.sqrt(MEANING_SHARE) * meaning
         points[row, width:] = math.sqrt(1 - MEANING_SHARE) * wording
     return points
+
+
+def meaning_likeness(first: NDArray[np.float16], second: NDArray[np.float16]) -> float:
+    """The cosine of two points' embeddings, or 0 if they have none."""
+    a, b = (point[:-WORDING_DIMENSIONS].astype(np.float32) for point in (first, second))
+    return float(a @ b) / MEANING_SHARE
 
 
 def unit(vector: Points) -> Points:
@@ -49,9 +63,3 @@ def _hashed(subject: frozenset[str], weights: dict[str, float]) -> Points:
         for half in (code >> 16, code & 0xFFFF):
             wording[(half >> 1) % WORDING_DIMENSIONS] += weights[term] if half & 1 else -weights[term]
     return unit(wording)
-
-
-def _is_foreign(text: str) -> bool:
-    return not text.isascii() and 4 * sum(character >= "\u0370" and character.isalpha() for character in text) > len(
-        text
-    )

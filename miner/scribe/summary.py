@@ -3,16 +3,18 @@
 import re
 
 from miner.core.text import clipped, one_line
-from miner.language.wording import imperative, stands_alone
+from miner.language.wording import directs, imperative, is_foreign, is_question, stands_alone
 from miner.model import Candidate
 from miner.scribe.features import value
 from miner.scribe.groups import Group, usual_advice
 
 LONGEST = 240
-EASY_LENGTH = 140
-FOR_THIS = re.compile(r"\b(for|of|on|to) (?:this|that|it|these|them)(?=\.$)")
+EASY_LENGTH = 130
+FOR_THIS = re.compile(r"\b(for|of|on|to) (?:this|that|it|these|them)(?=[.?]$|,)")
 THAT_AS_OBJECT = re.compile(r"^(\w+) (?:this|that|it)(?= (?:in|into|with|as|to|on|first|locally)\b)")
-TIMED = re.compile(r"\b(?:before|after|when|whenever|once|first|always|never|if|until)\b", re.I)
+TIMED = re.compile(r"\b(?:before|after|when|whenever|once|first|always|never|if|until|don't|not|avoid|should)\b", re.I)
+CHECKING = re.compile(r"(?:did|do|does|are|is|have|has|should|shouldn't|don't) (?:we|you|there)\b", re.I)
+COMPLAINT = re.compile(r"\b(?:fail\w*|errors?|broken)\b", re.I)
 
 
 def write(group: Group) -> tuple[str, Candidate] | None:
@@ -21,43 +23,56 @@ def write(group: Group) -> tuple[str, Candidate] | None:
         fixed = usual_advice(group.members)
         return (f"{fixed.text}: {fixed.advice}.", fixed) if fixed else None
     options = [
-        (_clarity(member, statement) + typical, statement, member)
+        (_clarity(member, statement) + 1.5 * typical, statement, member)
         for member, typical in zip(group.members, group.typical, strict=True)
-        if stands_alone(statement := _statement(member, group))
+        if stands_alone(statement := _statement(member, group)) and _frame(statement, member, group)
     ]
     if not options:
         return None
     _, statement, member = max(options, key=lambda option: option[0])
-    return _framed(statement, member, group), member
+    frame = _frame(statement, member, group)
+    if frame.startswith("After"):
+        statement = statement[0].lower() + statement[1:]
+    return frame.format(
+        clipped(statement if frame == "{}" else statement.rstrip("."), LONGEST - len(frame) + 2)
+    ), member
 
 
 def _statement(member: Candidate, group: Group) -> str:
     """In a request that recurs, "this" is whatever is being worked on."""
     statement = one_line(imperative(member.text))
-    if group.values["once"] or stands_alone(statement):
-        return FOR_THIS.sub(r"\1 the change", statement) if not group.values["once"] else statement
+    if group.values["once"] or value(member, "outright"):
+        return statement
     return THAT_AS_OBJECT.sub(r"\1 the work", FOR_THIS.sub(r"\1 the change", statement))
 
 
 def _clarity(member: Candidate, statement: str) -> float:
     return (
         value(member, "outright")
+        + 0.6 * directs(statement)
         + 0.5 * value(member, "rule")
-        + 0.4 * value(member, "habit")
+        + 0.3 * value(member, "habit")
         + 0.05 * value(member, "lesson")
-        + 0.1 * min(value(member, "terms"), 1.6)
-        - 0.3 * statement.endswith(("?", "？"))
-        - 0.15 * bool(re.search(r"\d\d|://|#\d", statement))
-        - max(0, len(statement) - EASY_LENGTH) / 200
+        + 0.3 * min(value(member, "terms"), 1.5)
+        + 0.1 * value(member, "names a moment")
+        - 0.4 * value(member, "particular")
+        - 0.2 * value(member, "points at something")
+        - max(0, len(statement) - EASY_LENGTH) / 150
     )
 
 
-def _framed(statement: str, member: Candidate, group: Group) -> str:
-    """A rule speaks for itself. A request says that it recurs, and when."""
-    frame = "{}"
-    if statement.endswith(("?", "？")):
-        frame = 'Check before the user has to ask: "{}"'
-    elif not (group.values["once"] or value(member, "outright") or value(member, "rule") > 0.5) and statement.isascii():
-        moment = ", usually after a change" * (group.values["after edits"] > 0.6 and not TIMED.search(statement))
-        statement, frame = statement.rstrip("."), f"{{}} (a recurring request{moment})."
-    return frame.format(clipped(statement, LONGEST - len(frame) + 2))
+def _frame(statement: str, member: Candidate, group: Group) -> str:
+    """What goes around the statement, or nothing if it is no advice. A rule speaks for itself."""
+    recurs = not group.values["once"]
+    if value(member, "outright"):
+        return "{}"
+    if directs(statement):
+        if not recurs or is_foreign(statement) or value(member, "rule") > 0.5 or TIMED.search(statement):
+            return "{}"
+        follows_edits = group.values["after edits"] > 0.6 and statement[1:2].islower() and group.values["habit"] > 0.5
+        return "After making changes, {}." if follows_edits else "{} (often asked for)."
+    if recurs and is_question(statement) and CHECKING.match(statement):
+        return 'Before finishing, check what the user often asks: "{}"'
+    if recurs and COMPLAINT.search(statement) and not is_question(statement):
+        return 'Before finishing, check what the user often reports: "{}".'
+    return ""

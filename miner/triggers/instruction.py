@@ -3,17 +3,17 @@
 import re
 
 from miner.language.cues import Cues
-from miner.language.wording import imperative, stands_alone
+from miner.language.wording import PARTICULAR, imperative, is_question, stands_alone
 
 OPENING = r"(?:^|[,;:.–—-] )(?:and |but |so |also |please |just )?"
 # Forms that say by themselves that the statement is meant to last.
 lasting = Cues(
     {
         "says that it holds from now on": r"\b(?:from now on|from here on|going forward|as a (?:general )?rule|for future reference"
-        r"|a partir de (?:agora|ahora)|daqui (?:em diante|para a frente))\b|^(?:in (?:the )?future|next time)\b"
+        r"|a partir de (?:agora|ahora)|daqui (?:em diante|para a frente))\b|^in (?:the )?future\b|^next time(?! you will| i)"
         r"|以后|以後|从现在|從現在|今后|今後|앞으로|이제부터",
         "says always or never": rf"{OPENING}(?:(?:we|you)(?: should| must)? |make sure (?:to|you) )?(?:always|never|don'?t ever"
-        r"|do not ever|sempre|nunca) (?!mind|\w+ed\b|got\b|saw\b|had\b|seen\b)\w|\b(?:must (?:always|never)|(?:should )?never be)\b"
+        r"|do not ever|sempre|nunca) (?!mind|\w+ed\b|got\b|saw\b|had\b|seen\b)\w|\bmust (?:always|never)\b"
         r"|^(?:us[ae]|corre|rode|execut[ae]|respond[ae]|escrev[ae]|faz|faça) sempre\b"
         r"|永远不|永遠不|始终|始終|一律|一定要|务必|務必|禁止|항상|절대|반드시",
         "asks to remember it": r"^(?:please )?(?:remember(?: this)?(?: that\b| to\b|[:,])|keep in mind\b|note for the future|for the record"
@@ -23,7 +23,7 @@ lasting = Cues(
         r"|\b(?:mud[aá]mos|migr[aá]mos|decidimos)\b|我[们們].{0,30}(?:迁移|遷移|改用|换成|換成|决定|決定)|기로 했",
         "states a convention": r"\b(?:we|this (?:repo|repository|project|codebase)) (?:only |always )?uses? \S+(?: here\b| for |,? not )"
         r"|^(?:no\W+)?we use\b|\bour (?:convention|policy|rule|standard) is\b|\b(?:neste projeto|aqui) usamos\b"
-        r"|\bin this (?:repo|repository|project|codebase)\b|[这這][个個]?(?:项目|專案).{0,8}用|이 프로젝트에서는",
+        r"|^in (?:this|our) (?:repo|repository|project|codebase)\b|[这這][个個]?(?:项目|專案).{0,8}用|이 프로젝트에서는",
     }
 )
 # Forms that are as often about the task at hand.
@@ -33,7 +33,8 @@ directive = Cues(
         r"|^i prefer\b|不要用|말고|대신",
         "forbids something": r"^(?:don'?t|do not|stop|avoid|no more|não) ",
         "states a standard": r"^(?:all|every|each) .{3,60} (?:must|should|needs?|ha(?:ve|s) to|goes|go|are|is)\b"
-        r"|^(?:whenever|every time|before|after) (?:you|\w+ing)\b|\b(?:must|always|never)\b",
+        r"|^(?:whenever|every time|before|after) (?:you|\w+ing)\b|\bmust\b|\b(?:should|is|are) (?:always|never)\b"
+        r"|\bin this (?:repo|repository|project|codebase)\b",
         "states a fact": r"^(?:the|our) .{3,50} (?:is|are|lives?|runs?) |^fyi\b|^note that\b|\b\w+ owns\b",
     }
 )
@@ -42,15 +43,21 @@ HEDGED = re.compile(
 )
 # How sure the purpose model must be that the sentence is a rule, for each kind of form.
 LASTING_SHARE = 0.3
-DIRECTIVE_SHARE = 0.9
+DIRECTIVE_SHARE = 0.85
+# A longer prompt is a brief for one task, and its directives are that task's.
+BRIEF = 400
 
 
-def reason(sentence: str, rule_share: float) -> str | None:
+def reason(sentence: str, rule_share: float, prompt_length: int) -> str | None:
     """Why `sentence` counts as stated outright, or None. `rule_share` comes from the purpose model."""
     if rule_share < LASTING_SHARE or HEDGED.search(sentence):
         return None
     rule = imperative(sentence)
-    if rule.endswith(("?", "？")) or not stands_alone(rule):
+    if is_question(rule) or not stands_alone(rule) or PARTICULAR.search(rule) and len(rule) > 120:
         return None
-    forms = lasting(sentence) or lasting(rule) or (directive(rule) if rule_share >= DIRECTIVE_SHARE else [])
+    forms = lasting(sentence) or lasting(rule)
+    if prompt_length > BRIEF:
+        forms = [form for form in forms if form != "says always or never" or "**" not in sentence]
+    elif not forms and rule_share >= DIRECTIVE_SHARE:
+        forms = directive(rule)
     return forms[0] if forms else None
