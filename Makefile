@@ -17,6 +17,7 @@ lint: .venv/dev
 	$(BIN)/mypy
 
 bench: .venv/installed
+	$(BIN)/python -m compileall -q miner
 	$(BIN)/python -m benchmarks.speed $(CORPUS)
 
 crash: .venv/installed

@@ -32,7 +32,7 @@ class Sandbox:
 
     def start(self, program: str, *arguments: object, **options: Any) -> "subprocess.Popen[bytes]":
         command = [sys.executable if program == "python" else str(PROGRAMS / program), *map(str, arguments)]
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         return subprocess.Popen(command, env=self.environment, **quiet | options)
 
     def run(self, program: str, *arguments: object, input: str = "") -> Run:

@@ -72,10 +72,8 @@ class Bench:
         yield Figure("pass after one new session", median(times) / floor, 0.5, "× floor", detail)
 
     def commands(self) -> Iterator[Figure]:
-        for command in ("list", "--help"):
-            yield self._against_python(
-                f"miner {command}", 25, lambda _, word=command: self.sandbox.run("miner", word).seconds
-            )  # type: ignore[misc]
+        yield self._against_python("miner list", 25, lambda _: self.sandbox.run("miner", "list").seconds)
+        yield self._against_python("miner --help", 25, lambda _: self.sandbox.run("miner", "--help").seconds)
 
     def hook(self) -> Iterator[Figure]:
         sandbox = Sandbox(self.folder / "hook")

@@ -17,6 +17,8 @@ from miner.store.connection import Store, open_store, transaction
 from miner.store.locks import mining_lock
 from miner.store.purge import Target
 
+PLAIN = r"[^\\\[\](){}|*+?^$]+"
+
 
 def project_target(store: Store, name_or_folder: str) -> Target:
     project_id = projects.resolve(store, name_or_folder)
@@ -40,7 +42,8 @@ def pattern_target(text: str) -> Target:
         pattern = re.compile(re.escape(text), re.IGNORECASE)
     if pattern.search("") or not text.strip():
         raise MinerError("the pattern matches everything. To delete all, run `miner uninstall`.")
-    return Target(pattern=pattern)
+    # A digest cannot stand for an expression, so only plain words are kept out of later sessions as well.
+    return Target(pattern=pattern, phrase=text if re.fullmatch(PLAIN, text) and re.search(r"[^\W_]", text) else None)
 
 
 def purge_everywhere(store: Store, config: Config, target: Target) -> dict[Path, str]:
@@ -68,14 +71,20 @@ def merge_projects(store: Store, config: Config, source_id: int, target_id: int)
         _mine_offline(store, config)
 
 
-def readmit(store: Store, folder: str) -> None:
-    """Let new sessions of a purged project in again. What was purged stays out."""
-    repository = repository_of(places.absolute(folder))
+def readmit(store: Store, folder: str | None, phrase: str | None) -> None:
+    """Let a purged project or phrase in again, in what has not been read yet. What was purged stays out."""
     with transaction(store):
-        if not tombstones.lift(store, "folder", [repository.root]) + tombstones.lift(
-            store, "remote", [repository.remote]
-        ):
-            raise MinerError(f"{repository.root} is not the folder of a purged project.")
+        if folder:
+            repository = repository_of(places.absolute(folder))
+            lifted = tombstones.lift(store, "folder", repository.root) | tombstones.lift(
+                store, "remote", repository.remote
+            )
+        else:
+            lifted = tombstones.lift(store, "phrase", phrase or "")
+        if not lifted:
+            raise MinerError(
+                f"{folder or 'that text'} is not being kept out. Give a project's folder, or the purged words."
+            )
         files.rewind_withheld(store)
 
 
@@ -90,7 +99,7 @@ def restore(database: Path, source: Path) -> Path | None:
         kept = backup.restore(database, source)
         with closing(open_store(database)) as store:
             with transaction(store):
-                missed = tombstones.carry_over(store, buried)
+                missed = tombstones.add(store, buried)
             if missed:
                 purge.purge(store, Target())
     return kept

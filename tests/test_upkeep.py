@@ -42,7 +42,7 @@ def test_a_purged_project_loses_its_name_and_stays_out_until_it_is_readmitted(cl
     new_transcript(cwd="/home/me/skunkworks/src", day=2).user_says("Later.")
     cli("backfill")
     assert files_holding(home / "miner", "skunk") == []
-    cli("project", "readmit", "/home/me/skunkworks")
+    cli("purge", "--project", "/home/me/skunkworks", "--readmit")
     cli("backfill")
     assert prompts(store) == [RULE, "Later."]
 
@@ -63,6 +63,19 @@ def test_a_memory_with_other_sources_keeps_its_id_and_votes_but_not_the_purged_w
         True,
     )
     assert files_holding(home / "miner", "zeppel") == []
+
+
+@pytest.mark.parametrize(
+    ("phrase", "later"), [("zeppelin service", "Is the Zeppelin\nservice up?"), ("飞艇", "先问飞艇团队")]
+)
+def test_purged_words_stay_out_of_later_sessions_until_they_are_readmitted(cli, store, transcript, phrase, later):
+    cli("purge", "--pattern", phrase, "--yes")
+    transcript.user_says(later).user_says("A zeppelin is no service.")
+    cli("backfill")
+    assert prompts(store) == ["A zeppelin is no service."]
+    cli("purge", "--pattern", phrase, "--readmit")
+    cli("backfill")
+    assert later in prompts(store)
 
 
 def test_a_pattern_also_takes_what_the_user_added(cli, home):

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import shutil
+import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -103,7 +105,8 @@ def _show_example(config: Config, as_json: bool) -> None:
     say("Mining the bundled example into a scratch store.", err=True)
     with closing(open_store(os.path.join(folder, "miner.db"))) as store:
         run_backfill(store, config, [write_example(os.path.join(folder, "transcripts"))], as_json)
-    say(f"\nTo look around: MINER_HOME={folder} miner show 1", err=True)
+    program = "miner" if shutil.which("miner") else sys.argv[0]
+    say(f"\nTo look around: MINER_HOME={folder} {program} show 1", err=True)
 
 
 COMMANDS = [backfill]

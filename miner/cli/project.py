@@ -55,14 +55,4 @@ def rename(old: str, new: str) -> None:
     say(f"Renamed {old} to {new}.")
 
 
-@project.command()
-@click.argument("folder")
-def readmit(folder: str) -> None:
-    """Read the later sessions of a purged project again. What was purged stays out."""
-    from miner import upkeep
-
-    upkeep.readmit(user_store(), folder)
-    say(f"The next pass reads {folder} again.")
-
-
 COMMANDS = [project]

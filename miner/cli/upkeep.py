@@ -52,8 +52,11 @@ def restore(source: str | None) -> None:
 @click.option("--session", metavar="ID", help="A session, by id or transcript file.")
 @click.option("--pattern", metavar="TEXT", help="Every event and memory with this text or regular expression.")
 @click.option("--dry-run", is_flag=True, help="Only say how much would go.")
+@click.option("--readmit", is_flag=True, help="Erase nothing, but let later sessions of that project or pattern in.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
-def purge(project: str | None, session: str | None, pattern: str | None, dry_run: bool, yes: bool) -> None:
+def purge(
+    project: str | None, session: str | None, pattern: str | None, dry_run: bool, readmit: bool, yes: bool
+) -> None:
     """Erase a project, a session or a pattern for good.
 
     It leaves the store, its indexes, its backups and its free pages, and is not read from the transcripts again.
@@ -66,6 +69,10 @@ def purge(project: str | None, session: str | None, pattern: str | None, dry_run
     if [project, session, pattern].count(None) != 2:
         raise click.UsageError("Give one of --project, --session and --pattern.")
     config, store = load_config(), user_store()
+    if readmit:
+        upkeep.readmit(store, project, pattern)
+        say("The next pass lets it in again. What was erased stays out.")
+        return
     if project is not None:
         target = upkeep.project_target(store, project)
     else:

@@ -71,15 +71,18 @@ def _read_git(folder: str) -> Repository | None:
             git = os.path.dirname(os.path.dirname(git))
             root = os.path.dirname(git) if os.path.basename(git).startswith(".") else git.removesuffix(".git")
     first_commit = re.match(r"0+ ([0-9a-f]+) ", _read(os.path.join(git, "logs", "HEAD"), 200))
-    remote = _origin(_read(os.path.join(git, "config")))
+    remote = _origin(_read(os.path.join(git, "config")), root)
     return Repository(os.path.realpath(root), "git", remote, first_commit[1] if first_commit else "", folder)
 
 
-def _origin(config: str) -> str:
+def _origin(config: str, root: str) -> str:
     """host/owner/name, the same over SSH and HTTPS, and without any credentials."""
     section = config.partition('[remote "origin"]')[2].partition("\n[")[0]
-    url = re.search(r"\burl ?= ?(\S+)", section)
-    address = url[1].rpartition("://")[2].rpartition("@")[2] if url else ""
+    if not (url := re.search(r"\burl ?= ?(.+)", section)):
+        return ""
+    address = url[1].strip(' "\r').rpartition("://")[2].rpartition("@")[2]
+    if address.startswith("."):
+        address = os.path.normpath(os.path.join(root, address))
     return address.replace(":", "/").rstrip("/").removesuffix(".git").lower()
 
 
@@ -87,5 +90,5 @@ def _read(path: str, limit: int = 65536) -> str:
     try:
         with open(path, encoding="utf-8", errors="replace") as file:
             return file.read(limit)
-    except OSError:
+    except (OSError, ValueError):
         return ""

@@ -3,9 +3,10 @@
 import logging
 import os
 import signal
+import sqlite3
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -105,7 +106,8 @@ def run_daemon(on_ready: Callable[[], None]) -> None:
     os.umask(0o077)
     config = load_config()
     with locked(Path(places.home(), "daemon.lock"), _refuse_second_daemon):
-        open_store(places.database()).close()
+        with suppress(sqlite3.OperationalError):  # a lock or a full disk passes, and until then each pass reports it
+            open_store(places.database()).close()
         log_to_file("daemon.log")
         daemon = Daemon(config)
         try:

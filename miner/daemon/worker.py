@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import closing, suppress
+from contextlib import closing
 
 from miner.config import load_config
 from miner.core import places
@@ -51,8 +51,7 @@ def work() -> None:
     """Make one pass in this process, at low priority."""
     from miner.pipeline import run_pass
 
-    with suppress(PermissionError):  # it is lower already
-        os.setpriority(os.PRIO_PROCESS, 0, NICENESS)
+    os.nice(NICENESS)
     log_to_file("mining.log")
     config = load_config()
     with closing(open_store(places.database())) as store:

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from miner.store.connection import Store, transaction
@@ -76,12 +76,13 @@ def rewind_withheld(store: Store) -> None:
     store.execute("UPDATE files SET cursor = '', stamp = '' WHERE withheld")
 
 
-def note_state(store: Store, present: set[str], faults: Mapping[str, str]) -> None:
+def note_state(store: Store, scanned: Iterable[str], faults: Mapping[str, str]) -> None:
     """Record which files are gone, and which could not be read."""
-    known = store.execute("SELECT id, path FROM files WHERE NOT gone AND path != ''").fetchall()
-    gone = [(file_id,) for file_id, path in known if path not in present and not os.path.lexists(path)]
-    faulty = store.execute("SELECT id, path FROM files JOIN problems ON id = file_id WHERE line = 0").fetchall()
-    healed = [(file_id,) for file_id, path in faulty if path in present or _is_fine(path)]
+    present = set(map(digest, scanned))
+    known = store.execute("SELECT id, digest, path FROM files WHERE NOT gone AND path != ''").fetchall()
+    gone = [(file_id,) for file_id, name, path in known if name not in present and not os.path.lexists(path)]
+    faulty = store.execute("SELECT id, digest, path FROM files JOIN problems ON id = file_id WHERE line = 0")
+    healed = [(file_id,) for file_id, name, path in faulty if name in present or _is_fine(path)]
     if gone or healed or faults:
         with transaction(store):
             store.conn.executemany("UPDATE files SET gone = 1 WHERE id = ?", gone)

@@ -24,6 +24,7 @@ class Target:
     folders: Sequence[str] = ()
     session: str | None = None
     pattern: re.Pattern[str] | None = None
+    phrase: str | None = None
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,7 @@ def _bury(store: Store, target: Target, doomed: Doomed) -> None:
         store, "session", filter(None, [*_column(store, "name", "sessions", doomed.sessions), target.session])
     )
     tombstones.bury(store, "folder", target.folders)
+    tombstones.bury(store, "phrase", filter(None, [target.phrase]))
     remotes = store.execute(
         f"SELECT remote FROM folders WHERE project_id {AMONG} AND remote != ''", [json.dumps(doomed.projects)]
     )

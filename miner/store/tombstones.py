@@ -2,23 +2,27 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from miner.core.repository import Repository, lineage
+from miner.model import Event
 from miner.store.connection import Store
 
-Kind = Literal["event", "session", "folder", "remote", "memory"]
+Kind = Literal["event", "session", "folder", "remote", "memory", "phrase"]
+
+# A run of letters and digits or, in scripts without spaces, one character.
+WORD = r"[^\W_\u2e80-\U0003ffff]+|[\u2e80-\U0003ffff]"
 
 
 def bury(store: Store, kind: Kind, names: Iterable[str]) -> None:
-    store.conn.executemany("INSERT OR IGNORE INTO tombstones VALUES (?)", [(_digest(kind, name),) for name in names])
+    add(store, [_digest(kind, name) for name in names])
 
 
-def lift(store: Store, kind: Kind, names: Iterable[str]) -> int:
-    """Returns how many there were."""
-    digests = [(_digest(kind, name),) for name in names]
-    return store.conn.executemany("DELETE FROM tombstones WHERE digest = ?", digests).rowcount
+def lift(store: Store, kind: Kind, name: str) -> bool:
+    """Returns whether there was such a tombstone."""
+    return bool(store.execute("DELETE FROM tombstones WHERE digest = ?", [_digest(kind, name)]).rowcount)
 
 
 def buried(store: Store, kind: Kind, name: str) -> bool:
@@ -31,25 +35,48 @@ def among(store: Store, event_keys: Sequence[str]) -> set[str]:
     return {key for (key,) in rows}
 
 
+def barred(store: Store, events: Sequence[Event]) -> set[str]:
+    """The keys of the events that were purged, or that hold a purged phrase."""
+    found = among(store, [event.key for event in events])
+    phrases = {digest for (digest,) in store.execute("SELECT digest FROM tombstones WHERE digest > '~'")}
+    lengths = {int(digest[1:].partition(" ")[0]) for digest in phrases}
+    for event in events if phrases else ():
+        words = _words(" ".join([event.text, event.command, *event.paths]))
+        runs = {tuple(words[start : start + length]) for length in lengths for start in range(len(words))}
+        if not phrases.isdisjoint(map(_phrase_digest, runs)):
+            found.add(event.key)
+    return found
+
+
 def covers(store: Store, repository: Repository) -> bool:
     """Whether the repository belongs to a purged project."""
     folders = lineage(repository.root)[: 1 if repository.kind == "git" else None]
     return any(buried(store, "folder", folder) for folder in folders) or buried(store, "remote", repository.remote)
 
 
+def every(store: Store) -> list[str]:
+    return [digest for (digest,) in store.execute("SELECT digest FROM tombstones")]
+
+
+def add(store: Store, digests: Iterable[str]) -> int:
+    """Returns how many were new."""
+    return store.conn.executemany("INSERT OR IGNORE INTO tombstones VALUES (?)", zip(digests)).rowcount
+
+
 def _digest(kind: Kind, name: str) -> str:
-    """An event's key is a digest already."""
-    return (
-        name
-        if kind == "event"
-        else hashlib.blake2b(f"{kind}\n{name}".encode(errors="replace"), digest_size=16).hexdigest()
-    )
+    if kind == "event":  # its key is a digest already
+        return name
+    return _phrase_digest(_words(name)) if kind == "phrase" else _hash(f"{kind}\n{name}")
 
 
-def every(store: Store) -> list[tuple[str]]:
-    return store.execute("SELECT digest FROM tombstones").fetchall()
+def _phrase_digest(words: Sequence[str]) -> str:
+    """It gives the number of words, so that a text can be searched for the phrase. The "~" sorts it last."""
+    return f"~{len(words)} {_hash(' '.join(words))}"
 
 
-def carry_over(store: Store, rows: list[tuple[str]]) -> int:
-    """Add another store's tombstones. Returns how many were new."""
-    return store.conn.executemany("INSERT OR IGNORE INTO tombstones VALUES (?)", rows).rowcount
+def _words(text: str) -> list[str]:
+    return re.findall(WORD, text.lower())
+
+
+def _hash(text: str) -> str:
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=16).hexdigest()

@@ -7,6 +7,7 @@ from miner.config import Config
 from miner.core import places
 from miner.core.projects import project_of
 from miner.core.repository import lineage, repository_of
+from miner.core.text import printable
 from miner.store import projects, tombstones
 from miner.store.connection import Store
 
@@ -21,7 +22,7 @@ class Admission:
         self.names = set(sources.exclude_projects)
         self.patterns = [_pattern(path) for path in sources.exclude_paths if path]
         self.roots = {repository_of(places.absolute(name)).root for name in self.names if name.startswith(("/", "~"))}
-        self.roots.add(os.path.realpath(os.path.join(places.home(), "scribe")))
+        self.scribe_folder = os.path.realpath(os.path.join(places.home(), "scribe"))
 
     def allows_file(self, path: str) -> bool:
         return not any(fnmatchcase(f"{path}/", pattern) for pattern in self.patterns)
@@ -32,15 +33,18 @@ class Admission:
             return False
         if not folder:
             return True
-        repository = repository_of(folder)
-        folders = {*lineage(repository.root), *lineage(os.path.realpath(folder))}
-        names = {os.path.basename(path) for path in folders}
-        if self.names and (project_id := project_of(self.store.conn, folder)):
-            names.add(projects.name_of(self.store, project_id))
-        is_excluded = (
-            self.names & names or self.roots & folders or not all(map(self.allows_file, [folder, repository.root]))
+        repository = repository_of(folder := printable(folder))
+        # Without git's files, any folder above could be the project's root.
+        roots = [repository.root] if repository.kind == "git" else lineage(repository.root)
+        project_id = project_of(self.store.conn, folder) if self.names else None
+        return not (
+            any(root.endswith(f"/{name}") for root in roots for name in self.names)
+            or (project_id and projects.name_of(self.store, project_id) in self.names)
+            or self.roots.intersection(lineage(repository.root))
+            or os.path.realpath(folder) == self.scribe_folder
+            or not (self.allows_file(folder) and self.allows_file(repository.root))
+            or tombstones.covers(self.store, repository)
         )
-        return not is_excluded and not tombstones.covers(self.store, repository)
 
 
 def _pattern(path: str) -> str:

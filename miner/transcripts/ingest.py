@@ -19,6 +19,9 @@ from miner.transcripts.tail import Tail
 
 log = logging.getLogger(__name__)
 
+# The store's own trouble, which every other file would meet too.
+STORE_FAULTS = (MinerError, sqlite3.DatabaseError, sqlite3.OperationalError)
+
 # Called with the bytes done and the bytes due.
 Progress = Callable[[int, int], None]
 
@@ -37,7 +40,7 @@ class Intake:
 def ingest(store: Store, config: Config, paths: Sequence[str], progress: Progress | None = None) -> Intake:
     """Read the transcripts under `paths` that changed. One that cannot be read is noted, and tried again next time."""
     admission = Admission(store, config)
-    if meta.replace(store, "exclusions", files.digest(repr(config.sources))):
+    if meta.replace(store, "exclusions", files.digest(ascii(config.sources))):
         files.rewind_withheld(store)
     scanned = scan(paths)
     allowed = [found for found in scanned.files if admission.allows_file(found.path)]
@@ -48,13 +51,13 @@ def ingest(store: Store, config: Config, paths: Sequence[str], progress: Progres
     for found in due:
         try:
             _ingest_file(store, admission, found, intake)
-        except (MinerError, sqlite3.DatabaseError):  # the store's trouble, which every other file would meet too
-            raise
         except FileNotFoundError:
             pass
         except OSError as error:
             intake.faults[found.path] = error.strerror or str(error)
         except Exception as error:
+            if type(error) in STORE_FAULTS:
+                raise
             log.info("Could not read %s", found.path, exc_info=True)
             intake.faults[found.path] = f"miner failed on it ({type(error).__name__}); its log says more"
         done += found.size
@@ -62,7 +65,7 @@ def ingest(store: Store, config: Config, paths: Sequence[str], progress: Progres
             progress(done, total)
     for path, reason in intake.faults.items():
         log.warning("Skipped %s for now: %s", path, reason)
-    files.note_state(store, {found.path for found in allowed}, intake.faults)
+    files.note_state(store, [found.path for found in allowed], intake.faults)
     return intake
 
 
@@ -102,15 +105,14 @@ def _store_batch(store: Store, admission: Admission, batch: Batch, file_id: int,
         grouped.setdefault(sighting.conversation, []).append(sighting)
     added, kept, withheld = 0, False, False
     for conversation, sightings in grouped.items():
-        agent, name, subagent = map(brief_name, conversation)
+        agent, name, subagent = conversation
         setting = batch.settings.get(conversation, Setting(""))
         session_id = sessions.find(store, agent, name, subagent)
-        if session_id is None and any(
-            s.event.kind == "prompt" and s.event.text.startswith(SCRIBE_MARK) for s in sightings
-        ):
+        first_prompt = next((s.event.text for s in sightings if s.event.kind == "prompt"), "")
+        if session_id is None and first_prompt.startswith(SCRIBE_MARK):
             tombstones.bury(store, "session", [name])
         allowed = admission.allows(name, setting.folder)
-        buried = tombstones.among(store, [sighting.event.key for sighting in sightings])
+        buried = tombstones.barred(store, [sighting.event for sighting in sightings])
         withheld |= bool(buried) or not allowed
         if not allowed or not (sightings := [s for s in sightings if s.event.key not in buried]):
             continue

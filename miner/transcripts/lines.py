@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO, TypeVar, cast
+from typing import Any, BinaryIO, TypeVar, cast
 
 import msgspec
 
@@ -23,7 +23,7 @@ RETRIES = 3
 BROKEN = "not valid JSON"
 
 
-def open_text(path: Path) -> tuple[io.BufferedReader, bool]:
+def open_text(path: Path) -> "tuple[io.BufferedReader[Any], bool]":
     """The file as UTF-8 bytes, and whether offsets into those are offsets into the file, so that it can be tailed."""
     file = io.BufferedReader(io.FileIO(path), BUFFER)
     if path.suffix == ".zst":

@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 
 from miner.model import Event
+from miner.store.files import PROBLEMS_PER_FILE
 from miner.transcripts.claude import ClaudeReader
 from miner.transcripts.codex import CodexReader
 from miner.transcripts.lines import LONGEST_LINE, lines, open_text, records
@@ -19,7 +20,6 @@ from miner.transcripts.reader import Batch, Reader, Spot
 
 # A batch is one transaction: small enough to bound memory and to keep other writers waiting only briefly.
 BATCH_EVENTS = 2000
-PROBLEMS_KEPT = 100
 SAMPLE = 2048
 CODEX_RECORD = re.compile(rb'"type": ?"(?:session_meta|event_msg|response_item|turn_context)"')
 
@@ -61,7 +61,7 @@ class Tail:
             batch = self.reader.batch
             if problem and has_ended:
                 batch.skipped += 1
-                if len(batch.problems) < PROBLEMS_KEPT:
+                if len(batch.problems) < PROBLEMS_PER_FILE:
                     batch.problems[self.last.line] = problem
             if cursor:
                 break
