@@ -16,7 +16,7 @@ from miner.daemon import service
 from miner.embedding import model_state
 from miner.status import daemon_state
 from miner.store import health
-from miner.store.connection import open_store, transaction
+from miner.store.connection import open_store
 from miner.store.faults import DAMAGED, EXPECTED, explain
 from miner.transcripts import sources
 
@@ -70,8 +70,8 @@ def _store() -> Verdict:
     with closing(open_store(places.database())) as store:
         if found := health.damage(store, thorough=True):
             return "error", f"{store.path}: {found}: {DAMAGED}"
-        with transaction(store):  # proves that it can be written
-            skipped = health.counts(store)["skipped_lines"]
+        health.try_writing(store)
+        skipped = health.counts(store)["skipped_lines"]
     if skipped:
         return (
             "warning",

@@ -27,7 +27,8 @@ def show_status(as_json: bool) -> None:
         say("\nWhat each tier did", bold=True)
         print_fields((tier, f"{count:,}") for tier, count in state["funnel"].items())
     if problems := state["problems"]:
-        say(f"\nSkipped: {counted(state['counts']['skipped_lines'], 'line')}", bold=True)
+        files = counted(sum(not problem["line"] for problem in problems), "file")
+        say(f"\nSkipped: {counted(state['counts']['skipped_lines'], 'line')}, {files}", bold=True)
         for problem in problems[:PROBLEMS_SHOWN]:
             say(f"{problem['path']}{f':{line}' if (line := problem['line']) else ''}: {problem['reason']}")
         if len(problems) > PROBLEMS_SHOWN:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -84,12 +84,16 @@ def open_store(path: Path | str) -> Store:
 
 
 def create_private(path: Path) -> None:
-    """Make sure that the file exists, for its owner only. SQLite gives its side files the same mode."""
+    """Make sure that the file exists, for its owner only."""
     if not path.exists():
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.touch(mode=0o600)
-    elif (mode := path.stat().st_mode) & 0o077 and os.access(path, os.W_OK):
-        path.chmod(mode & 0o700)
+    elif os.access(path, os.W_OK) and (mode := path.stat().st_mode & 0o700):
+        # Side files that were made while the store was read-only would keep it so.
+        for file in (Path(f"{path}{ending}") for ending in ("", "-wal", "-shm")):
+            with suppress(FileNotFoundError):
+                if file.stat().st_mode & 0o777 != mode:
+                    file.chmod(mode)
 
 
 @contextmanager

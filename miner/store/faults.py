@@ -14,7 +14,7 @@ ADVICE = {
     sqlite3.SQLITE_FULL: FULL,
     sqlite3.SQLITE_IOERR: "the disk may be full or failing. Nothing is lost; the next pass carries on.",
     sqlite3.SQLITE_BUSY: "another program keeps the store locked. Close it and try again.",
-    sqlite3.SQLITE_READONLY: "the store is read-only. Make it, its -wal and -shm files and its folder writable.",
+    sqlite3.SQLITE_READONLY: "the store is read-only. Make it and its folder writable.",
     sqlite3.SQLITE_CANTOPEN: "the store cannot be opened. Check that it and its folder are yours and writable.",
     sqlite3.SQLITE_CORRUPT: DAMAGED,
     sqlite3.SQLITE_NOTADB: DAMAGED,

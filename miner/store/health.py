@@ -36,6 +36,15 @@ def check_before_writing(store: Store) -> None:
         marker.touch(mode=0o600)
 
 
+def try_writing(store: Store) -> None:
+    """Fails as a pass would on a store that is locked or read-only, and changes nothing."""
+    store.execute("BEGIN IMMEDIATE")
+    try:
+        store.execute("UPDATE meta SET value = value")
+    finally:
+        store.conn.rollback()
+
+
 def note_pass(store: Store) -> None:
     _marker(store, "mined").touch(mode=0o600)
 

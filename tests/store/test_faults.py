@@ -55,8 +55,11 @@ def test_a_read_only_store_is_named_and_mining_goes_on_once_it_is_writable(cli, 
     with monkeypatch.context() as patch:  # a file's mode would not stop root, as whom CI runs
         patch.setattr(sqlite3, "connect", lambda path, **options: connect(f"file:{path}?mode=ro", uri=True, **options))
         assert "the store is read-only" in cli("backfill", status=1).stderr
+        assert "the store is read-only" in cli("doctor", status=1).stdout
         assert cli.json("list") == []
+    os.chmod(side_file := f"{places.database()}-shm", 0o400)  # as SQLite leaves it after opening a read-only store
     assert cli.json("backfill")["memories"] == 1
+    assert os.stat(side_file).st_mode & 0o777 == 0o600
 
 
 def test_the_store_is_for_its_owner_only_whatever_the_umask(home, monkeypatch, transcript):
