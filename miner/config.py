@@ -57,8 +57,8 @@ class Scribe:
     timeout: float = _duration(180.0)
     batches: bool = True
     tokens_per_session: int = 30_000
-    tokens_per_day: int = 500_000
-    tokens_per_backfill: int = 3_000_000
+    tokens_per_day: int = 3_000_000
+    tokens_per_backfill: int = 2_000_000
     input_price: float = 0.10
     output_price: float = 0.50
 

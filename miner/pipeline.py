@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from miner import mining
 from miner.config import Config
@@ -40,3 +41,13 @@ def run_pass(
         expire(store, config.retention.days)
         health.note_pass(store)
     return Pass(intake, tally)
+
+
+def estimate_pass(store: Store, config: Config, paths: Sequence[str], progress: Progress | None) -> dict[str, Any]:
+    """Ingest, and work out what the language-model scribe would be sent."""
+    from miner.scribe.model.plan import estimate
+
+    with mining_lock(store.path):
+        health.check_before_writing(store)
+        ingest(store, config, paths or sources.configured(config.sources), progress)
+        return estimate(store, config)

@@ -7,9 +7,9 @@ from typing import Any
 import miner
 from miner import mining
 from miner.config import Config
-from miner.core import client, places
+from miner.core import client, clock, places
 from miner.embedding import model_state
-from miner.store import files, health
+from miner.store import files, health, requests
 from miner.store.connection import Store
 from miner.transcripts import sources
 
@@ -29,7 +29,13 @@ def status(store: Store, config: Config) -> dict[str, Any]:
         "counts": health.counts(store),
         "funnel": mining.funnel(store),
         "model": {"ready": is_ready, "detail": model},
-        "scribe": {"backend": config.scribe.backend},
+        "scribe": {
+            "backend": config.scribe.backend,
+            "today": requests.spending(store, day=clock.now()[:10])._asdict(),
+            "in_all": requests.spending(store)._asdict(),
+            "batches_running": len(requests.open_batches(store)),
+            "last_error": requests.last_error(store),
+        },
         "problems": [asdict(problem) for problem in files.problems(store)],
     }
 

@@ -26,8 +26,9 @@ BEST = 10
 @click.argument("paths", nargs=-1, type=click.Path(readable=False))
 @click.option("--example", is_flag=True, help="Mine the bundled example into a scratch store.")
 @click.option("--or-example", is_flag=True, help="Do that only if you have no transcripts.")
+@click.option("--estimate", is_flag=True, help="Print what a language-model scribe would cost, and send nothing.")
 @json_option
-def backfill(paths: tuple[str, ...], example: bool, or_example: bool, as_json: bool) -> None:
+def backfill(paths: tuple[str, ...], example: bool, or_example: bool, estimate: bool, as_json: bool) -> None:
     """Mine the transcripts that you already have.
 
     PATHS are folders or single files; the default is the configured sources. It is safe beside the daemon, and
@@ -40,7 +41,9 @@ def backfill(paths: tuple[str, ...], example: bool, or_example: bool, as_json: b
     for path in paths:
         if not path or not os.path.lexists(places.absolute(path)):
             raise MinerError(f"{path}: no such file or folder.")
-    if example or (or_example and not sources.scan(paths or sources.configured(config.sources)).files):
+    if estimate:
+        _show_estimate(user_store(), config, paths, as_json)
+    elif example or (or_example and not sources.scan(paths or sources.configured(config.sources)).files):
         _show_example(Config(embedding=config.embedding), as_json)
     else:
         run_backfill(user_store(), config, paths, as_json)
@@ -92,6 +95,25 @@ def _summarise(store: Store, done: Pass, as_json: bool) -> None:
         say(f"\nThe best of {counted(len(current), 'memory', 'memories')} (`miner list` shows all):", bold=True)
         rows = [(m.id, f"{m.confidence:.2f}", m.project or "global", m.summary) for m in current[:BEST]]
         print_table(["ID", "CONFIDENCE", "PROJECT", "MEMORY"], rows)
+
+
+def _show_estimate(store: Store, config: Config, paths: Sequence[str], as_json: bool) -> None:
+    from miner.cli.progress import progress_bar
+    from miner.pipeline import estimate_pass
+
+    with progress_bar() as progress:
+        cost = estimate_pass(store, config, paths, progress)
+    if as_json:
+        print_json(cost)
+        return
+    say(
+        f"A language-model scribe would read {counted(cost['sessions'], 'session')}: at most {cost['input_tokens']:,} "
+        f"tokens in and about {cost['output_tokens']:,} out.\n"
+        f"That costs about ${cost['dollars']:.4f}, and ${cost['most_dollars']:.4f} at most. "
+        f"The caps allow {cost['tokens_allowed']:,} tokens now. Nothing was sent."
+    )
+    if cost["backend"] == "offline":
+        say("Your scribe is the offline one, which is free. `scribe.backend` in the config switches.")
 
 
 def _show_example(config: Config, as_json: bool) -> None:

@@ -47,8 +47,23 @@ def _fields(state: dict[str, Any]) -> list[tuple[str, object]]:
         ("Read", ", ".join(counted(counts[f"{noun}s"], noun) for noun in ("project", "session", "event"))),
         ("Found", f"{counted(counts['triggers'], 'trigger')}, {counted(counts['memories'], 'memory', 'memories')}"),
         ("Model", state["model"]["detail"]),
-        ("Scribe", state["scribe"]["backend"]),
+        *_scribe_fields(state["scribe"]),
     ]
+
+
+def _scribe_fields(scribe: dict[str, Any]) -> list[tuple[str, object]]:
+    today, in_all = (
+        f"{scribe[span]['tokens']:,} tokens (${scribe[span]['dollars']:.4f})" for span in ("today", "in_all")
+    )
+    running = f", with {counted(scribe['batches_running'], 'batch', 'batches')} running" * bool(
+        scribe["batches_running"]
+    )
+    fields: list[tuple[str, object]] = [
+        ("Scribe", scribe["backend"] + running),
+        ("Spent", f"{today} today, {in_all} in all" * bool(scribe["in_all"]["requests"])),
+        ("Problem", scribe["last_error"] if scribe["backend"] != "offline" else None),
+    ]
+    return [(name, value) for name, value in fields if value]
 
 
 @click.command()

@@ -53,6 +53,14 @@ def test_a_damaged_store_is_never_overwritten_and_a_restore_sets_it_aside(cli, t
     assert next(database.with_name("backups").glob("damaged*.db")).read_bytes() == damaged
 
 
+def test_a_restore_is_the_way_back_from_a_newer_format(cli, store):
+    cli("add", "Use bun.")
+    cli("backup")
+    store.execute("PRAGMA user_version = 99")
+    cli("restore")
+    assert summaries(cli) == ["Use bun."]
+
+
 def test_a_backup_from_a_newer_version_is_refused(cli, tmp_path):
     cli("backup", copy := tmp_path / "copy.db")
     sqlite3.connect(copy).execute("PRAGMA user_version = 99")

@@ -105,6 +105,13 @@ def test_bad_lines_are_counted_and_shown_and_never_stop_the_file(cli, store, tra
     assert f"{transcript.path}:2: not valid JSON" in cli("status").stdout
 
 
+def test_a_record_that_is_nested_500_deep_is_read(store, transcript):
+    nested = json.loads("[" * 500 + "]" * 500)
+    transcript.agent_calls("Bash", command="make", extra=nested).user_says("caf\udce9", extra=nested)
+    intake = ingest_all(store)
+    assert (intake.events, intake.skipped) == (2, 0)
+
+
 def test_records_that_share_a_line_or_follow_a_torn_one_are_read(store, transcript):
     first, second, third = transcript.user_says("a").user_says("b").user_says("c").path.read_text().splitlines()
     transcript.path.write_text(f"{first}{second}\n{first[:40]}{third}\n")
