@@ -106,7 +106,7 @@ def _continue(
     """Update the memory that carries the draft on, and merge the others into it. Yields the ids that changed."""
     memory = min(earlier, key=lambda m: (m.status == "withdrawn", m.scribe == "offline", m.id))
     for other in earlier:
-        if other is not memory and other.scribe == "offline":
+        if other.id != memory.id and other.scribe == "offline":
             memory = _merge(store, other, memory)
             yield memory.id
     chunks, sources = _chunks(draft), cited.get(memory.id, {})
