@@ -44,10 +44,12 @@ def mine(store: Store, config: Config, backfill: bool = False) -> Tally:
     _detect(store, tally)
     _remember(store, config, tally)
     if config.scribe.backend != "offline":
-        from miner.scribe.model.rounds import consult
+        from miner.scribe.model.rounds import Round
 
-        consulted = consult(store, config, backfill)
-        tally.new, tally.updated = tally.new + len(consulted.new), tally.updated + len(consulted.updated)
+        consulted = Round(store, config)
+        consulted.run(backfill)
+        tally.new += len(consulted.changes.new)
+        tally.updated += len(consulted.changes.updated)
         tally.notes += consulted.notes
         _remember(store, config, tally)
     return tally

@@ -1,6 +1,7 @@
 """Reads the output of a failed command: which line is the error, and which errors are the same."""
 
 import re
+from functools import lru_cache
 
 # The patterns are compiled on first use, since most hook calls never need them.
 COLOUR = r"\x1b?\[[0-9;]{1,20}m"
@@ -29,6 +30,7 @@ def is_hidden_failure(output: str) -> bool:
     return bool(re.search(NEVER_STARTED, output[:200]))
 
 
+@lru_cache(maxsize=8)
 def error_line(output: str) -> str:
     """The line that says most about why the command failed, without the shell's own prefix."""
     ends = output if len(output) < 1500 else f"{output[:900]}\n{output[-500:]}"

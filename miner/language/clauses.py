@@ -3,20 +3,29 @@
 import re
 from collections.abc import Iterator
 
+from miner.language.words import terms
 from miner.model import PASTE_FENCE
 
 LONGEST_CLAUSE = 400
 LONGEST_PAIR = 200
-MOST_CLAUSES = 12
+AT_EACH_END = 6
+BORROWED = (
+    r"(?:error|log|output|trace|feedback|comment|review|e-?mail|message|ticket|article|page|post|thread|readme|doc|document"
+    r"|snippet|excerpt|text|response|transcript|guide)s?"
+)
 # "Here is the review:" announces somebody else's words. They run to the end of the prompt.
 ANNOUNCEMENT = re.compile(
-    r"\b(?:error|log|output|trace|feedback|comment|review|e-?mail|message|ticket|article|page|readme|snippet|excerpt"
-    r"|says?|said|wrote|writes|replied|reads|pasted?|copied|got this|found this|getting this|summari[sz]e|translate)s?\b"
-    r"[^.:\n]{0,60}:(?=\s*\n|\s+[\"“])",
+    rf"\b(?:{BORROWED}|pasted?|copied|(?:got|found|getting) this|summari[sz]e|translate)\b[^.:\n]{{0,60}}:(?=\s*\n|\s+[\"“])"
+    rf"|\b(?:this|following|here(?:'s| is| are)(?: \w+)?) (?:\w+ )?{BORROWED}\b[^:\n]{{0,60}}(?::|\n\n)"
+    r"|\b(?:says?|said|wrote|writes|replied|reads|sent(?: me)?(?: this)?):|\n-{3,}\n",
     re.I,
 )
-OWN_VOICE = re.compile(r"\b(?:i|we)(?: have|'ve)? (?:said|wrote|say)\b|\bmy (?:feedback|comments?|review)\b", re.I)
-QUOTATION = re.compile(r'"""[^"]{0,6000}(?:"""|$)|["“][^"“”]{100,6000}["”]|<([a-z][\w-]{0,30})>[^<]{0,6000}</\1>')
+OWN_VOICE = re.compile(
+    r"\b(?:i|we)(?: have|'ve)? (?:said|wrote|say)\b|\bmy (?:feedback|comments?|review)\b|\b(?:rules|remember|from now on)\b",
+    re.I,
+)
+QUOTATION = re.compile(r'"""[^"]*(?:"""|$)|["“][^"“”]*["”]|<([a-z][\w-]{0,30})>[^<]*</\1>')
+LONGEST_OWN_QUOTATION = 100
 MARKER = re.compile(r"\[(?:Image|Pasted text)[^\]\n]{0,80}\]")
 MACHINE_LINE = re.compile(
     r"\s{0,80}(?:[>$➜❯⏺⎿│|#{}<✓✗✘×+]|//|===|--|(?:High|Medium|Low): |at \S+ \(|\S{1,200}:\d+[: ]|\[?\d{2,4}[-:/]\d\d[-:/]|\[[\w: -]{1,30}\] "
@@ -30,6 +39,8 @@ NEW_REQUEST = re.compile(
     r"(?:, | - |; )(?=(?:and |but |so |then )?(?:(?:can|could) (?:we|you)|let'?s|also|make sure)\b)", re.I
 )
 CONDITION = re.compile(r"\b(?:if|when|whenever|before|after|once|from now on|going forward|future|every time)\b", re.I)
+LASTING = re.compile(r"\b(?:always|never|from now on|going forward|remember)\b", re.I)
+CHANGE = re.compile(r"\bwe(?:'ve| have)? (?:moved|switched|migrated)\b", re.I)
 LEANING = re.compile(
     r"^(?:it|they|that|otherwise|because)\b|\binstead\W*$|^(?:never|not) \S+$"
     r"|^(?:please |so )?(?:always|never|don'?t|do not) \w+ (?:it|them|that|those)\b",
@@ -41,17 +52,24 @@ def own_words(prompt: str) -> str:
     """The prompt without fenced, quoted, announced and machine-written text."""
     text = "\n".join(prompt.split(PASTE_FENCE)[::2])
     for found in ANNOUNCEMENT.finditer(text):
-        if not OWN_VOICE.search(text[max(0, found.start() - 10) : found.end()]):
+        if not OWN_VOICE.search(text[max(0, found.start() - 20) : found.end()]):
             text = text[: found.end()]
             break
-    lines = MARKER.sub(" ", QUOTATION.sub(" ", text)).replace("\\\n", "\n").split("\n")
+    lines = MARKER.sub(" ", QUOTATION.sub(_if_short, text)).replace("\\\n", "\n").split("\n")
     return "\n".join(line.strip() for line in lines if line.strip() and _is_prose(line))
 
 
 def clauses(own: str) -> list[str]:
-    """The sentences of a person's own words. A long prompt is read at both ends, where people put their asks."""
+    """The sentences of a person's own words. Of a long prompt, those at its ends and those that sound like rules."""
     found = list(dict.fromkeys(_sentences(own)))
-    return found if len(found) <= MOST_CLAUSES else found[: MOST_CLAUSES // 2] + found[-MOST_CLAUSES // 2 :]
+    middle = found[AT_EACH_END:-AT_EACH_END]
+    return [sentence for sentence in found if sentence not in middle or LASTING.search(sentence)]
+
+
+def _if_short(quotation: re.Match[str]) -> str:
+    """A few quoted words belong to the person's sentence."""
+    is_short = len(quotation[0]) <= LONGEST_OWN_QUOTATION and not quotation[1] and not quotation[0].startswith('"""')
+    return quotation[0] if is_short and "\n" not in quotation[0] else " "
 
 
 def _sentences(own: str) -> Iterator[str]:
@@ -68,7 +86,8 @@ def _sentences(own: str) -> Iterator[str]:
 def _leans_on(sentence: str, previous: str) -> bool:
     """Whether the sentence needs the one before, as in "Don't use npm. Use bun instead."."""
     fits = len(sentence) + len(previous) < LONGEST_PAIR and previous.count(" ") > 1 and not previous.endswith("?")
-    return fits and not sentence.endswith("?") and bool(LEANING.search(sentence))
+    spells_out = CHANGE.search(previous) and set(terms(sentence)) & set(terms(previous))
+    return fits and not sentence.endswith("?") and bool(LEANING.search(sentence) or spells_out)
 
 
 def _is_prose(line: str) -> bool:

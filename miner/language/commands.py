@@ -64,4 +64,8 @@ def likeness(first: Step, second: Step) -> float:
     if LOOKING_FLAGS.intersection(a) or (a[0] != b[0] and a[0] in ("which", "type", "ls", "command")):
         return 0.0
     same_program = a[0].rstrip("0123456789.") == b[0].rstrip("0123456789.")
-    return 0.7 * overlap(frozenset(a), frozenset(b)) + 0.15 * same_program + 0.15 * (a[:2] == b[:2])
+    return (
+        0.7 * overlap(frozenset([*a[0].split("-"), *a[1:]]), frozenset([*b[0].split("-"), *b[1:]]))
+        + 0.15 * same_program
+        + 0.15 * (a[:2] == b[:2])
+    )

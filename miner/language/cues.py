@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 # Patterns see lower-case text. Each family joins English, Portuguese, Chinese and Korean.
 PERSON = {
@@ -55,5 +56,5 @@ class Cues:
         return [name for name, pattern in self._patterns.items() if pattern.search(text)]
 
 
-person_cues = Cues(PERSON)
+person_cues = lru_cache(maxsize=64)(Cues(PERSON))  # several stages read each sentence in turn
 agent_cues = Cues(AGENT)

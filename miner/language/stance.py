@@ -40,7 +40,7 @@ NEGATION = re.compile(
     r"\b(?:never|not|don'?t|doesn't|shouldn't|mustn't|avoid|stop|no (?:more|longer|need)|nunca|não)\b"
     r"|不要|不用|不再|禁止|别|別|勿|지 ?마|말 ?것|금지"
 )
-ASIDE = re.compile(r"[,;:]\s|\s[-–—]\s|\b(?:and|but|because|so that|so|since|unless|instead of|rather than)\b|[，；]")
+ASIDE = re.compile(r"[,;:]\s|\s[-–—]\s|\b(?:and|but|because|so that|so|since|unless)\b|[，；]")
 TOKEN = r"[a-z0-9](?:[a-z0-9.+#-]*[a-z0-9+#])?"
 CODE = re.compile(r"`([^`]+)`")
 ORDER = re.compile(r"\b(?:before|after)\b")
@@ -67,7 +67,8 @@ def stance(text: str) -> Stance:
     text = text.lower().replace("’", "'")
     abandons = _names(ABANDONS, text)
     rejects = _names(REJECTS, text) | abandons
-    parts = [(bool(NEGATION.search(part)), frozenset(terms(NEGATION.sub(" ", part)))) for part in ASIDE.split(text)]
+    plain = re.sub(r"\b(?:instead of|rather than)\b", ", not", re.sub(r"^no (?=\w)", "never ", text))
+    parts = [(bool(NEGATION.search(part)), frozenset(terms(NEGATION.sub(" ", part)))) for part in ASIDE.split(plain)]
     tokens = frozenset(re.findall(TOKEN, text))
     slot, value = "", ""
     if not any(denied for denied, _ in parts):

@@ -31,7 +31,8 @@ PROHIBITION = re.compile(
 )
 OMISSION = re.compile(r"you (?:forgot to|keep forgetting to|did ?n[o']t) (?!\w+ed\b)", re.I)
 TAIL = re.compile(
-    r"(?:[ ,]+(?:please|pls|thanks|thank you|as well|too|from now on|going forward|i said|ok|yeah|now))+(?=\W*$)", re.I
+    r"(?:[ ,]+(?:please|pls|thanks|thank you|as well|too|from now on|going forward|i said|remember that|ok|yeah|now))+(?=\W*$)",
+    re.I,
 )
 EMPHASIS = re.compile(r"\*\*|[\U0001f300-\U0001faff\u2600-\u27bf\ufe0f\u200d]|(?<![^\s(])@(?=[\w-]*[./])| :[)(D|]$")
 PRONOUN = re.compile(
@@ -60,7 +61,7 @@ COMMAND = re.compile(
     rf"(?:^|[,;:] )(?:/[\w:-]+ )?(?:then |and |please |just )?(?:{'|'.join(VERBS.split())})\b(?! (?:is|are|fail))", re.I
 )
 STANDARD = re.compile(
-    r"\b(?:should|must|shouldn't|mustn't|needs? to|ha(?:ve|s) to|belongs?|lives? in|owns|no longer|off limits"
+    r"^no \w+(?: \w+)? (?:in|on) |\b(?:should|must|shouldn't|mustn't|needs? to|ha(?:ve|s) to|belongs?|lives? in|owns|no longer|off limits"
     r"|we (?:only |always |never |don't |do not )?(?:use|keep|call|deploy|support|prefer)|i (?:prefer|want|hate|like|use)"
     r"|we(?:'ve| have)? (?:moved|switched|migrated|decided|agreed)|(?:is|are) (?:always|never|deprecated|read-only))\b",
     re.I,
@@ -87,7 +88,7 @@ def imperative(sentence: str) -> str:
     first = text.partition(" ")[0].rstrip(",").replace("'", "")
     if first.isalpha() and first not in TOOLS and not re.match(r"\w+ (?:-|is\b)", text):
         text = text[0].upper() + text[1:]
-    return text if is_question(text) else text + ("。" if "\u3040" <= text[-1] <= "\u9fff" else ".")
+    return text if is_question(text) else text + ("。" if re.search("[\u3040-\u9fff]", text[-30:]) else ".")
 
 
 def is_question(statement: str) -> bool:

@@ -6,7 +6,7 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -25,11 +25,15 @@ class TextModel:
     hashes: Bag
     weights: NDArray[np.float16]
 
+    @cached_property
+    def _columns(self) -> NDArray[np.float32]:
+        return np.ascontiguousarray(self.weights.T, np.float32)
+
     def logits(self, examples: Sequence[Sequence[Bag]]) -> Floats:
         rows, hashes, values = flattened(examples)
         places = np.minimum(np.searchsorted(self.hashes, hashes), len(self.hashes) - 1)
         values = values * (self.hashes[places] == hashes)
-        sums = [np.bincount(rows, column * values, len(examples)) for column in self.weights[places].T]
+        sums = [np.bincount(rows, column[places] * values, len(examples)) for column in self._columns]
         return np.asarray(np.stack(sums, axis=1) + self.weights[-1], np.float64)
 
     def probabilities(self, examples: Sequence[Sequence[Bag]]) -> list[float]:

@@ -31,7 +31,8 @@ def character_grams(field: str, text: str) -> Bag:
     runs = [(points ^ np.uint32(zlib.crc32(field.encode()))) * MULTIPLIER]
     for offset in range(1, 5):
         runs.append((runs[-1][:-1] ^ points[offset:]) * MULTIPLIER)
-    return np.unique(np.concatenate(runs[1:]))
+    ordered = np.sort(np.concatenate(runs[1:]))  # np.unique takes ten times as long
+    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
 
 
 def flattened(examples: Sequence[Sequence[Bag]]) -> tuple[NDArray[np.int64], Bag, NDArray[np.float64]]:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Sequence
 
-from miner.core import failures
 from miner.core.text import clipped, one_line
 from miner.language.commands import Step, acts, prepares, program
 from miner.triggers.attempts import Attempt
@@ -61,7 +60,7 @@ def refusal(attempt: Attempt) -> str | None:
 
 def topic(attempt: Attempt) -> str:
     """What failures that teach the same lesson have in common."""
-    error = failures.signature(attempt.failure.text)
+    error = attempt.signature
     if found := SELF_CONTAINED.search(error):
         return found[0]
     return " ".join([*_head(attempt.culprit)[: 1 if attempt.kind == "never started" else 2], error])
@@ -169,7 +168,7 @@ def _shortened(word: str) -> str:
 def _phrase(error: str) -> str:
     error = re.sub(r"</?tool_use_error>|^(?:E {2,}|[^\w'\"`(/.@-]+|\(eval\):)", "", error)
     error = re.sub(
-        r"(?<![\w.])[/~][^\s'\":]*/| from '[^']*'?", lambda found: "…/" * (found[0][0] != " "), one_line(error)
+        r"(?<![\w.])[/~][^\s'\":]*/| from ['\"].*", lambda found: "…/" * (found[0][0] != " "), one_line(error)
     )
     sentence = re.split(r"(?<=[^.])[.;!?] |\.+$|:$", error)[0].replace('"', "'").replace("`", "'")
     return "" if ORDER.search(sentence) else clipped(sentence, LONGEST_PHRASE)

@@ -4,7 +4,6 @@ import math
 import re
 from dataclasses import dataclass, field
 
-from miner.core.failures import signature
 from miner.language.clauses import clauses
 from miner.language.commands import acts
 from miner.language.cues import person_cues
@@ -137,7 +136,7 @@ def _sift_attempt(attempt: Attempt, models: Detectors, findings: Findings) -> No
         fixes.failure_text(attempt),
         packed(FAILURE, values),
         topic=fixes.topic(attempt),
-        signature=signature(failure.text),
+        signature=attempt.signature,
         advice=advice,
     )
     findings.candidates.append(candidate)

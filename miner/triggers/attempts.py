@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from miner.core.failures import ERROR, NEVER_STARTED, SURROUNDINGS, error_line
+from miner.core.failures import ERROR, NEVER_STARTED, SURROUNDINGS, error_line, signature
 from miner.language.commands import Step, acts, likeness, prepares, program, written_steps
 from miner.model import Event
 from miner.triggers.turns import EDITING_TOOLS
@@ -37,6 +37,10 @@ class Attempt:
     @cached_property
     def error(self) -> str:
         return error_line(self.failure.text)
+
+    @cached_property
+    def signature(self) -> str:
+        return signature(self.failure.text)
 
     @cached_property
     def kind(self) -> str:

@@ -5,8 +5,8 @@ from miner.learned.ngrams import Bag, character_grams, named, scale, word_grams
 from miner.model import Trigger
 from miner.triggers.turns import Turn, edited
 
-# The F1 of people left out of training is flat from 0.22 to 0.30.
-THRESHOLD = 0.26
+# The F1 of people left out of training is flat from 0.16 to 0.20.
+THRESHOLD = 0.19
 TELLING = (
     "says no",
     "repeats an earlier instruction",
@@ -30,6 +30,7 @@ def features(turn: Turn) -> list[Bag]:
     cues = named("cue", person_cues(said) + turn.reply_cues)
     return [
         word_grams("said", said),
+        word_grams("said", turn.own[-200:]),
         character_grams("said", said[:300]),
         word_grams("opening", " ".join(said.split()[:5])),
         word_grams("reply", reply),

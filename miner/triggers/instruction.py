@@ -17,7 +17,8 @@ lasting = Cues(
         r"|^(?:us[ae]|corre|rode|execut[ae]|respond[ae]|escrev[ae]|faz|faça) sempre\b"
         r"|永远不|永遠不|始终|始終|一律|一定要|务必|務必|禁止|항상|절대|반드시",
         "asks to remember it": r"^(?:please )?(?:remember(?: this)?(?: that\b| to\b|[:,])|keep in mind\b|note for the future|for the record"
-        r"|(?:rule|decision|convention|policy|important): |lembra-te|lembre-se)|^请?記住|^请?记住|기억해",
+        r"|(?:rule|decision|convention|policy|important): |lembra-te|lembre-se)|^请?記住|^请?记住|기억해|, remember that\W*$",
+        "says who is in charge": r"^\w+(?: \w+)? (?:owns|maintains|approves|reviews all|is (?:in charge of|responsible for)) ",
         "states a decision": r"\bwe(?:'ve| have)? (?:now )?(?:decided|agreed|standardi[sz]ed|no longer|stopped using"
         r"|(?:moved|switched|migrated) (?:[\w-]+ ){0,4}?(?:from|to|off)|don'?t use \S+ any ?more)\b"
         r"|\b(?:mud[aá]mos|migr[aá]mos|decidimos)\b|我[们們].{0,30}(?:迁移|遷移|改用|换成|換成|决定|決定)|기로 했",
@@ -31,16 +32,18 @@ directive = Cues(
     {
         "chooses one thing over another": r"^(?:use|prefer|run|usa) .{2,60}(?:\bnot\b|\bnever\b|instead of|rather than|\bover\b|em vez)"
         r"|^i prefer\b|不要用|말고|대신",
-        "forbids something": r"^(?:don'?t|do not|stop|avoid|no more|não) ",
+        "forbids something": r"^(?:don'?t|do not|stop|avoid|no more|não) |^no \w+(?: \w+)? (?:in|on) ",
         "states a standard": r"^(?:all|every|each) .{3,60} (?:must|should|needs?|ha(?:ve|s) to|goes|go|are|is)\b"
         r"|^(?:whenever|every time|before|after) (?:you|\w+ing)\b|\bmust\b|\b(?:should|is|are) (?:always|never)\b"
         r"|\bin this (?:repo|repository|project|codebase)\b",
-        "states a fact": r"^(?:the|our) .{3,50} (?:is|are|lives?|runs?) |^fyi\b|^note that\b|\b\w+ owns\b",
+        "states a fact": r"^(?:the|our) .{3,50} (?:is|are|lives?|runs?) |^fyi\b|^note that\b",
     }
 )
 HEDGED = re.compile(
     r"\b(?:for now|this time|right now|yet|today|maybe|perhaps|i guess|i wonder|this (?:change|pr|task))\b", re.I
 )
+HEARSAY = re.compile(r"\b(?:says|(?:he|she|it|they) (?:said|wrote)|according to|tells (?:me|us|you))\b", re.I)
+QUOTED = re.compile(r'["“][^"“”]*["”]')
 # How sure the purpose model must be that the sentence is a rule, for each kind of form.
 LASTING_SHARE = 0.3
 DIRECTIVE_SHARE = 0.85
@@ -55,7 +58,9 @@ def reason(sentence: str, rule_share: float, prompt_length: int) -> str | None:
     rule = imperative(sentence)
     if is_question(rule) or not stands_alone(rule) or PARTICULAR.search(rule) and len(rule) > 120:
         return None
-    forms = lasting(sentence) or lasting(rule)
+    if HEARSAY.search(sentence):
+        return None
+    forms = lasting(QUOTED.sub("x", sentence)) or lasting(QUOTED.sub("x", rule))
     if prompt_length > BRIEF:
         forms = [form for form in forms if form != "says always or never" or "**" not in sentence]
     elif not forms and rule_share >= DIRECTIVE_SHARE:

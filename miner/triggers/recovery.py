@@ -2,7 +2,6 @@
 
 import re
 
-from miner.core import failures
 from miner.language.commands import acts, likeness, program
 from miner.language.cues import Cues
 from miner.learned.ngrams import Bag, named, scale, word_grams
@@ -50,7 +49,7 @@ def features(attempt: Attempt) -> list[Bag]:
     reply = next((event.text for event in attempt.after[:2] if event.kind == "reply"), "")
     shape = named("shape", [*_shape(attempt), *error_cues(attempt.failure.text), *reply_cues(reply[:250])])
     return [
-        word_grams("error", failures.signature(attempt.failure.text)),
+        word_grams("error", attempt.signature),
         word_grams("output", attempt.failure.text[:300]),
         word_grams("command", " ".join(program(attempt.culprit)[:3])),
         word_grams("reply", reply[:200]),

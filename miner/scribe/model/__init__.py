@@ -1,0 +1,1 @@
+"""The language-model scribe. It runs only when the config names a backend."""
