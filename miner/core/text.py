@@ -73,6 +73,10 @@ def stem(word: str) -> str:
     return word[:-1] if len(word) > 4 and word[-1] == word[-2] else word
 
 
+def stems(text: str) -> set[str]:
+    return {stem(word) for word in words(text)}
+
+
 def match_query(text: str, *, every: bool = False) -> str:
     """An FTS5 query for any of the text's terms, or for `every` one. Without a term, it matches nothing."""
     return (" AND " if every else " OR ").join(match_terms(text)) or '""'

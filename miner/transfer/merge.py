@@ -33,7 +33,8 @@ def merge(store: Store, config: Config, records: list[Record], moves: dict[str, 
         for note in (record for record in records if isinstance(record, NoteRecord)):
             merger.add_note(note)
         # Each side is settled within itself. Only pairs across the two are open, and either side finds them all.
-        supersede(store, min(merger.changed, merger.own, key=len))
+        fewer = min(merger.changed, merger.own, key=len)
+        supersede(store, fewer)
     return merger.counts
 
 

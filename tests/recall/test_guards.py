@@ -19,7 +19,7 @@ PROPOSALS = {
     "Do not modify `package-lock.json`.": "forbids editing `package-lock.json`",
     "Never read the .env file.": "forbids reading `.env`",
     "run `bun verify` before opening a PR": "requires `bun verify` since the last edit before `gh pr create`",
-    "Run cargo fmt before committing or pushing.": "requires `cargo fmt` since the last edit before `git commit` or `git push`",
+    "Run tsc before a commit or push.": "requires `tsc` since the last edit before `git commit` or `git push`",
     "Before `fly deploy`, always run make test.": "requires `make test` since the last edit before `fly deploy`",
     "不要用 npm": "forbids `npm`",
     "Do not make changes without asking.": None,

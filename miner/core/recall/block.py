@@ -10,14 +10,14 @@ from miner.core.text import clipped, one_line
 
 # Statements, not orders: an order inside retrieved text can trip the model's defences against injection.
 OPENING = "<miner-recall>\nRetrieved from earlier sessions, possibly relevant:"
-NAMES_OPENING = "By name only (`miner show ID` has the text):"
+NAMES_OPENING = "By name (`miner show ID` gives the text):"
 CLOSING = "</miner-recall>"
 FRAME = len(OPENING) + len(CLOSING) + 1
 
-SHORTEST_LINE, LONGEST_LINE, LONGEST_NAME = 62, 96, 28
-MOST_NAMES = 4
+SHORTEST_LINE, LONGEST_LINE, LONGEST_NAME = 62, 88, 24
+MOST_NAMES, NAMES_ROOM = 3, 165
 # Of the room, the part in which memories stand in full. One-line ones fill the rest, and names the very end.
-FULL_SHARE = 0.3
+FULL_SHARE = 0.2
 REASONS = {
     "start": "session start",
     "prompt": "the prompt",
@@ -33,7 +33,7 @@ def viewport(hits: list[Hit], room: int) -> list[tuple[Hit, str]]:
     room -= FRAME
     if sum(len(_entry(hit, "full")) + 1 for hit in hits) <= room:
         return [(hit, "full") for hit in hits]
-    names_room = room // 10 if len(hits) > MOST_NAMES else 0
+    names_room = min(room // 6, NAMES_ROOM) if len(hits) > MOST_NAMES else 0
     shown: dict[Hit, str] = {}
     used = 0
     for hit in hits:

@@ -9,7 +9,7 @@ import time
 from miner.core import places
 from miner.core.encoding import decode
 from miner.core.recall.shelf import Card, Shelf
-from miner.core.text import stem, words
+from miner.core.text import stem, stems, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,17 +39,17 @@ class Instructions:
                 read.add(path)
                 written = os.path.getmtime(path)
                 lines = [line[:600] for line in text.splitlines()[:MOST_LINES] if line.strip()]
-                self._lines += [(line, _stems(line), written) for line in lines]
+                self._lines += [(line, _subject(line), written) for line in lines]
                 imports = [] if agent == "codex" else re.findall(IMPORT, text)
                 waiting += [os.path.join(os.path.dirname(path), os.path.expanduser(i.rstrip("."))) for i in imports]
 
     def cover(self, shelf: Shelf, meaning: Meaning | None, card: Card) -> bool:
         """Whether a file says what the memory says, and the rule has not been broken since that was written."""
-        stems = _stems(card.summary)
-        if not stems or not self._lines:
+        subject = _subject(card.summary)
+        if not subject or not self._lines:
             return False
-        for line, found, written in sorted(self._lines, key=lambda line: -len(stems & line[1]))[:2]:
-            share = len(stems & found) / len(stems)
+        for line, found, written in sorted(self._lines, key=lambda line: -len(subject & line[1]))[:2]:
+            share = len(subject & found) / len(subject)
             if share < NEAR_WORDS or not _same_sense(card.summary, line):
                 continue
             if share >= SAME_WORDS or (meaning and meaning.similarity(line, card.summary) >= SAME_MEANING):
@@ -59,17 +59,17 @@ class Instructions:
 
 
 def _same_sense(first: str, second: str) -> bool:
-    """ "Use bun, not npm" and "use npm, not bun" have the same words."""
+    """Whether both deny the same thing, or nothing: "use bun, not npm" and "use npm, not bun" share every word."""
     denied = [
         {stem(word) for found in re.findall(NEGATED, text) for word in words("".join(found))[:3]} - FILLER
         for text in (first, second)
     ]
-    shared = _stems(first) & _stems(second)
+    shared = _subject(first) & _subject(second)
     return bool(denied[0] & denied[1]) or not (denied[0] | denied[1]) & shared
 
 
-def _stems(text: str) -> set[str]:
-    return {stem(word) for word in words(text)} - FILLER
+def _subject(text: str) -> set[str]:
+    return stems(text) - FILLER
 
 
 def _claude_files(cwd: str) -> Iterator[str]:

@@ -10,7 +10,7 @@ from miner.core.recall import rank
 from miner.core.recall.cue import Cue
 from miner.core.recall.rank import Hit
 from miner.core.recall.shelf import Card, Shelf
-from miner.core.text import stem, words
+from miner.core.text import stem, stems, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,13 +28,15 @@ EVERYDAY = frozenset(map(stem, _EVERYDAY_WORDS.split()))
 _COMMON_PROGRAMS = "awk cat cd cp echo find gh git grep head ls mkdir mv rg rm sed sort tail wc"
 COMMON_PROGRAMS = frozenset(_COMMON_PROGRAMS.split())
 NAME = r"(?<=[\w,] )[A-Z][a-z]{2,30}\b"
+CODE = r"`([^`]+)`"
 CANDIDATES = 12
 MOST_RECALLED = {"start": 120, "prompt": 3, "file": 3, "command": 2, "failure": 2}
 
 # The least match that is worth the agent's attention. With a model, wording and meaning each count.
 BY_WORDING = 0.25
 BY_MEANING = 0.5
-BY_BOTH = 0.62
+BY_BOTH = 0.65
+BY_ERROR = 0.6
 # An entity has already matched, so the check only has to rule out unrelated work. The very file is the surest link.
 ENTITY_CHECK, FILE_CHECK = 0.28, 0.2
 
@@ -77,6 +79,8 @@ def on_file(shelf: Shelf, meaning: Meaning | None, cue: Cue, task: str) -> list[
         for card in shelf.cards(_likeliest(shelf, linked, local)):
             name = linked[card.id]
             exact = path.endswith("/" + name.lstrip("/"))
+            if not exact and card.trigger == "recovery":
+                continue  # the folder is only where the command happened to fail
             match = _checked(meaning, card, f"{local} {cue.text}", task)
             if (exact and not meaning) or match >= (FILE_CHECK if exact else ENTITY_CHECK if meaning else BY_WORDING):
                 hits[card.id] = _hit(shelf, card, name, max(match, FILE_CHECK))
@@ -95,35 +99,31 @@ def on_command(shelf: Shelf, meaning: Meaning | None, commands: list[list[str]],
         work = " ".join([program, *arguments])
         for card in shelf.cards(_likeliest(shelf, linked, work)):
             name = linked[card.id]
-            if name in files[2:] or _same_use(card.summary, name, arguments):
+            if name in files[2:] or _same_use(card, name, arguments):
                 match = _checked(meaning, card, work, task)
                 if match >= ENTITY_CHECK or not meaning:
-                    shared = rank.shared_words(card, {stem(word) for word in words(work)})
+                    shared = rank.shared_words(card, stems(work))
                     hits[card.id] = _hit(shelf, card, " ".join(shared) or name, max(match, FILE_CHECK))
     return rank.ranked(shelf, "command", list(hits.values()))
 
 
 def on_failure(shelf: Shelf, cue: Cue) -> list[Hit]:
-    """The memories of this very error, and, unless it may be no error at all, those that quote most of it."""
+    """The memories of this very error, and those that quote most of it."""
     line, signature = failures.error_line(cue.text), failures.signature(cue.text)
     if not signature or (cue.kind == "output" and not re.search(f"{failures.SURROUNDINGS}|error|fatal", line)):
         return []
-    error, command = ({stem(word) for word in words(text)} for text in (signature, cue.command[:300]))
+    error, command = stems(signature), stems(cue.command[:300])
+    missing = stems(signature.partition("command not found: ")[2])
     known = shelf.by_signature(signature)
-    quoting = shelf.by_text(line, CANDIDATES)
     hits = []
-    for card in shelf.cards({*known, *quoting}):
+    for card in shelf.cards({*known, *shelf.by_text(line, CANDIDATES)}):
         quoted = rank.shared_words(card, error)
         same_command = bool(rank.shared_words(card, command - error))
-        if card.id in known:
-            match = 1.0 if same_command else 0.8
-        else:
-            match = 0.8 * len(quoted) / max(len(error), 1) + 0.15 * same_command
-            # "jq: command not found" is no reason to bring up the fix for "bun: command not found".
-            missing = signature.partition("command not found: ")[2]
-            if len(quoted) < 2 or not set(words(missing)) <= set(words(card.summary)):
-                continue
-        if match >= 0.6:
+        share = len(quoted) / len(error) if len(quoted) > 1 else 0
+        # "jq: command not found" is no reason to bring up the fix for "bun: command not found", even if that runs jq.
+        if not missing <= stems(re.sub(CODE, "", card.summary) if card.trigger == "recovery" else card.summary):
+            share = 0
+        if (match := 0.8 * (1 if card.id in known else share) + 0.2 * same_command) >= BY_ERROR:
             hits.append(_hit(shelf, card, " ".join(quoted), match))
     return rank.ranked(shelf, "failure", hits)
 
@@ -140,7 +140,7 @@ def _hit(shelf: Shelf, card: Card, cue: str, match: float) -> Hit:
 
 def _wording(card: Card, text: str) -> float:
     """The cosine of the two sets of words. An everyday word counts little, and a name in both counts double."""
-    ours, theirs = ({stem(word) for word in words(side)} for side in (card.summary, text))
+    ours, theirs = stems(card.summary), stems(text)
     names = {stem(name.lower()) for name in re.findall(NAME, text) if name in card.summary}
     shared = sum(0.25 if word in EVERYDAY else 2 if word in names else 1 for word in ours & theirs)
     return min(1.0, shared / math.sqrt(max(len(ours), 1) * max(len(theirs - EVERYDAY), 2)))
@@ -153,14 +153,19 @@ def _checked(meaning: Meaning | None, card: Card, work: str, task: str) -> float
     return _wording(card, work) + (ENTITY_CHECK if meaning else 0)
 
 
-def _same_use(summary: str, program: str, arguments: list[str]) -> bool:
+def _same_use(card: Card, program: str, arguments: list[str]) -> bool:
     """Whether the memory is about this use of the program: a rule on `git push` has nothing to say to `git log`."""
-    opening = [word for word in arguments if "/" not in word][:3]
-    if {stem(word) for word in words(" ".join(opening))} & {stem(word) for word in words(summary)} - EVERYDAY:
-        return True
-    if any(word.startswith("-") and re.search(rf"(?<![\w-]){re.escape(word)}\b", summary) for word in opening):
-        return True
-    return program not in COMMON_PROGRAMS and f"`{program} " not in summary
+    is_fix = card.trigger == "recovery"
+    # A fix is about the command that failed, which it quotes first, with each of its options.
+    quoted = [text.split() for text in re.findall(CODE, card.summary)[: 1 if is_fix else None]]
+    uses = [use[1 : None if is_fix else 3] for use in quoted if use[:1] == [program] and (is_fix or use[1:])]
+    if uses or (is_fix and quoted):
+        plain = [{word for word in use if re.fullmatch(r"[a-zA-Z:=-]+", word)} for use in uses]
+        return any(use <= set(arguments) and (use or program not in COMMON_PROGRAMS) for use in plain)
+    subcommands = " ".join([word for word in arguments if word[:1].isalpha() and "/" not in word][:2])
+    shared = rank.shared_words(card, stems(subcommands) - EVERYDAY)
+    options = {word for word in arguments if word.startswith("-")} & set(re.findall(r"[\w-]+", card.summary))
+    return bool(shared or options) or program not in COMMON_PROGRAMS
 
 
 def _path_names(path: str, local: str) -> set[str]:

@@ -6,11 +6,10 @@ import math
 import re
 
 from miner.core.recall.shelf import Card, Shelf
-from miner.core.text import stem, words
+from miner.core.text import stem, stems, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
     from typing import Protocol
 
     class Meaning(Protocol):
@@ -68,12 +67,12 @@ def search(shelf: Shelf, meaning: Meaning | None, text: str, limit: int) -> list
     cosines = meaning.nearest(text, shelf, depth) if meaning and text.strip() else {}
     by_vector = _ranks({memory_id: cosine for memory_id, cosine in cosines.items() if cosine >= UNRELATED})
     weight = text_weight(text, meaning)
-    stems = {stem(word) for word in words(text)}
+    asked = stems(text)
     hits = []
     for card in shelf.cards({*by_text, *by_vector}):
         text_rank, vector_rank = by_text.get(card.id), by_vector.get(card.id)
         fused = weight * _reciprocal(text_rank) + (1 - weight) * _reciprocal(vector_rank)
-        hit = Hit(card, {"fused": fused} | boosts(card, shelf.project_id), " ".join(shared_words(card, stems)))
+        hit = Hit(card, {"fused": fused} | boosts(card, shelf.project_id), " ".join(shared_words(card, asked)))
         hit.text_rank, hit.vector_rank, hit.similarity = text_rank, vector_rank, cosines.get(card.id)
         hits.append(hit)
     return ranked(shelf, "prompt", hits)[:limit]
@@ -111,16 +110,15 @@ def recency(card: Card) -> float:
     return 1.0 if card.pinned else card.strength * (0.5 + 0.5 * 0.5 ** (card.quiet_days / 10))
 
 
-def shared_words(card: Card, stems: set[str]) -> list[str]:
-    """The memory's words that are among the stems, each once."""
-    return list({stem(word): word for word in words(card.summary) if stem(word) in stems}.values())
+def shared_words(card: Card, wanted: set[str]) -> list[str]:
+    """The memory's words that are among the wanted stems, each once."""
+    return list({stem(word): word for word in words(card.summary) if stem(word) in wanted}.values())
 
 
 def _ranks(scores: dict[int, float]) -> dict[int, int]:
     """Equal scores share a rank, which leaves their order to the boosts."""
     first: dict[float, int] = {}
-    ordered: Sequence[float] = sorted(scores.values(), reverse=True)
-    for rank, score in enumerate(ordered, 1):
+    for rank, score in enumerate(sorted(scores.values(), reverse=True), 1):
         first.setdefault(score, rank)
     return {memory_id: first[score] for memory_id, score in scores.items()}
 

@@ -8,7 +8,7 @@ class Settings:
     """The defaults, with the config's values where they are usable. `miner config` names those that are not."""
 
     notice = True
-    session_start_characters = 2200
+    session_start_characters = 2500
     session_characters = 3600
     minimum_confidence = 0.15
 

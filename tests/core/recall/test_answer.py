@@ -74,6 +74,14 @@ def test_the_best_stand_in_full_the_next_as_a_line_and_the_rest_by_name(remember
     assert f"[m:{tagged[shown.index('line')]}] Keep the records" in agent.text and "by owner… (" in agent.text
 
 
+def test_pinned_memories_lead_then_the_users_own_then_rules_then_fixes(remember, agent):
+    fix = remember(FIX, error="Cannot find module 'zod'", sessions=4)
+    rule = remember(RULE, sessions=2)
+    own = remember("Sign commits.", origin="user", trigger=None, probability=0.95, sessions=0)
+    pinned = remember("Write dates as ISO 8601.", probability=0.2, pinned=True)
+    assert agent.starts() == [pinned, own, rule, fix]
+
+
 def test_the_budget_is_hard_and_keeps_room_for_a_fix(remember, agent, configure):
     configure("[recall]\nsession_start_characters = 1000\nsession_characters = 2500\n")
     many(remember, 60)

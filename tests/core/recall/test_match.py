@@ -56,6 +56,11 @@ def test_a_command_brings_up_what_is_said_about_that_use_of_it(brought_up):
     assert brought_up("runs", "git status") == brought_up("runs", "echo npm") == []
 
 
+def test_a_fix_is_brought_up_only_by_the_command_that_failed(remember, either):
+    fix = remember('`gh pr diff … --stat` fails with "unknown flag: --stat": use `gh pr diff --name-only`.', error="x")
+    assert [Agent(either).runs(f"gh pr {rest}") for rest in ("list", "diff 7", "diff 7 --stat")] == [[], [], [fix]]
+
+
 def test_an_entity_match_must_fit_the_work_at_hand(remember, by_meaning):
     rule = remember("Every new environment variable needs a row with its default value in the table of README.md.")
     related, unrelated = Agent(by_meaning), Agent(by_meaning, cwd="/home/me/shop")
@@ -83,6 +88,13 @@ def test_a_fix_in_the_users_words_is_found_by_the_error_that_it_quotes(remember)
     fix = remember('If you see "turbo: command not found", run `bun install`.', origin="user", trigger=None)
     assert Agent(by_text).fails("turbo build", "zsh: command not found: turbo") == [fix]
     assert Agent(by_text).fails("jq .", "zsh: command not found: jq") == []
+
+
+def test_another_missing_command_is_another_failure(remember):
+    remember(
+        '`timeout 9 python x` fails with "command not found: timeout": use `python x`.', error="timeout: not found"
+    )
+    assert Agent(by_text).fails("python x", "zsh: command not found: python") == Agent(by_text).runs("python x") == []
 
 
 def test_codex_events_bring_up_the_same_memories(remember):
