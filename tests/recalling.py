@@ -18,6 +18,8 @@ from miner.memory.link import link
 from miner.recall.responder import Responder
 from miner.store import memories, projects
 from miner.store.connection import transaction
+from miner.transcripts import sources
+from miner.transcripts.ingest import ingest as ingest_files
 
 SHOP = "/home/me/shop"
 
@@ -49,10 +51,7 @@ def remember(store):
 @pytest.fixture
 def ingest(store):
     """Stores the transcripts' events, and mines nothing."""
-    from miner.transcripts import sources
-    from miner.transcripts.ingest import ingest
-
-    return lambda: ingest(store, Config(), sources.configured(Config().sources))
+    return lambda: ingest_files(store, Config(), sources.configured(Config().sources))
 
 
 class Agent:

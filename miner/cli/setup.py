@@ -82,8 +82,11 @@ def _carry_out(steps: list[Step], yes: bool) -> None:
     say("This will:", bold=True)
     for number, (plan, _) in enumerate(steps, 1):
         say(f"  {number}. {plan}.")
-    if not yes and not click.confirm("Go on?"):
-        raise MinerError("nothing was changed.")
+    try:
+        if not yes:
+            click.confirm("Go on?", abort=True)
+    except click.Abort:
+        raise MinerError("nothing was changed. In a script, pass --yes.") from None
     failures = []
     for number, (_, act) in enumerate(steps, 1):
         say()

@@ -44,7 +44,7 @@ MOMENTS = {
     r"\bmerg": "gh pr merge",
 }
 BEFORE = re.compile(r"(?i)\b(?:before|prior to) ((?:`[^`]*`|[^,.;:`]){1,80})")
-RUN = re.compile(r"(?i)\b(?:run|execute) ")
+RUN = re.compile(r"(?i)\b(?:run|execute) (?:(?:\w+ ){1,3}(?:with|via|using) (?=`))?")
 
 
 def propose(memory_id: int, summary: str) -> Guard | None:

@@ -3,6 +3,7 @@ import os
 
 import mcp
 
+from miner.memory import actions
 from tests.recalling import SHOP
 
 
@@ -21,8 +22,6 @@ def session(work, **variables):
 
 
 def test_an_agent_searches_fetches_stores_and_votes_within_its_project(transcript, ingest, remember, agent, cli, store):
-    from miner.memory import actions
-
     transcript.user_says("no, we deploy with fly")
     ingest()
     own = remember("Deploy with fly.", cites=["we deploy"])

@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 
 from miner.memory import actions
@@ -13,7 +15,7 @@ def work(store, new_transcript, ingest):
         session = new_transcript(cwd=cwd)
         start = session.time
         for day in days:
-            session.time = start.fromtimestamp(start.timestamp() + 86400 * day, start.tzinfo)
+            session.time = start + timedelta(days=day)
             session.user_says("go on")
         ingest()
         age(store)

@@ -2,6 +2,7 @@ import pytest
 
 from miner.core.recall.cue import Cue
 from miner.core.recall.guards import Guard
+from miner.memory import actions
 from miner.recall.checks import propose
 from tests.recalling import SHOP, Agent, by_text
 
@@ -21,6 +22,7 @@ PROPOSALS = {
     "run `bun verify` before opening a PR": "requires `bun verify` since the last edit before `gh pr create`",
     "Run tsc before a commit or push.": "requires `tsc` since the last edit before `git commit` or `git push`",
     "Before `fly deploy`, always run make test.": "requires `make test` since the last edit before `fly deploy`",
+    "Run the tests with `tox` before pushing.": "requires `tox` since the last edit before `git push`",
     "不要用 npm": "forbids `npm`",
     "Do not make changes without asking.": None,
     "Never use `any` in TypeScript.": None,
@@ -108,8 +110,6 @@ def test_a_guard_denies_each_time_in_its_project_until_it_is_switched_off(rememb
 
 
 def test_a_guard_ends_with_its_memory(store, remember, cli, agent):
-    from miner.memory import actions
-
     cli("guard", "on", rule := remember("Use bun, not npm."))
     actions.forget(store, rule)
     assert agent.runs("npm i") == []

@@ -9,6 +9,8 @@ from miner.api import Miner
 from miner.config import Config
 from miner.core.recall.answer import answer
 from miner.core.recall.cue import Cue
+from miner.memory import actions
+from miner.memory.ageing import age
 from miner.recall.responder import Responder
 from tests.recalling import SHOP, Agent
 
@@ -67,8 +69,6 @@ def test_the_weights_follow_the_query_and_the_parts_make_the_score(remember, cli
     [{"probability": 0.4}, {"trigger": "repeat"}, {"sessions": 0}, {"project": None}, {"last_seen": "2026-01-01"}],
 )
 def test_each_boost_orders_equal_matches(store, remember, cli, configure, new_transcript, ingest, worse):
-    from miner.memory.ageing import age
-
     configure(NO_MODEL)
     new_transcript().user_says("hello")
     ingest()
@@ -96,8 +96,6 @@ def test_conversations_are_searched_too(transcript, ingest, cli):
 
 
 def test_the_daemon_follows_new_edited_and_forgotten_memories(store, remember, by_meaning):
-    from miner.memory import actions
-
     prompt = "should prices in dollars be a float or an int?"
     assert Agent(by_meaning).hears(prompt) == []
     rule = remember("Open pull requests as drafts.")

@@ -3,9 +3,10 @@ from contextlib import closing, contextmanager
 
 import pytest
 
+from miner.agents.memory_tool import MemoryTool
 from miner.core import places
 from miner.memory import actions
-from miner.store import memories
+from miner.store import memories, projects
 from miner.store.connection import open_store
 from tests.recalling import Agent, by_text
 
@@ -40,8 +41,6 @@ def summaries(store):
 
 
 def test_a_round_trip_loses_nothing_and_a_second_import_adds_nothing(store, rule, remember, cli, laptop, agent):
-    from miner.agents.memory_tool import MemoryTool
-
     actions.pin(store, actions.vote(store, rule, up=True).id)
     actions.add(store, "The cache is Redis.", key="shop:decision:cache")
     actions.add(store, "缓存是 Memcached。", key="shop:decision:cache")
@@ -100,8 +99,6 @@ def test_the_later_statement_wins_across_machines(store, cli, laptop):
 def test_folders_are_mapped_and_namesakes_stay_apart(rule, cli, laptop):
     export = cli("export").stdout
     with laptop() as other:
-        from miner.store import projects
-
         projects.ensure(other, "/srv/shop")
         assert "no project under /nowhere" in cli("import", "-", "--map", "/nowhere=/x", input=export, status=1).output
         cli("import", "-", input=export)

@@ -10,7 +10,7 @@ import time
 from miner.core import clock, places
 from miner.core.projects import project_of
 from miner.core.recall import block, match
-from miner.core.recall.context import Context
+from miner.core.recall.context import Context, drop_old
 from miner.core.recall.cue import Cue
 from miner.core.recall.rank import Hit
 from miner.core.recall.settings import Settings
@@ -130,6 +130,7 @@ def _at_start(
     from miner.core.recall.instructions import Instructions
     from miner.core.recall.standing import standing
 
+    drop_old()
     if cue.text in ("clear", "compact"):
         context.restart()
     room = min(settings.session_start_characters, settings.session_characters, LONGEST_BLOCK)

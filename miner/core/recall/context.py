@@ -10,6 +10,7 @@ import fcntl
 import json
 import os
 import time
+from contextlib import suppress
 
 from miner.core import places
 
@@ -55,13 +56,10 @@ class Context:
         own = {name: sorted(getattr(self, name)) for name in ("stated", "named", "known")} | {"spent": self.spent}
         self._state["agents"][self._subagent] = own
         data = json.dumps(self._state | {"steps_done": sorted(self.steps_done), "unlogged": self.unlogged}).encode()
-        try:
-            if data != self._saved and not error[0]:
+        if data != self._saved and not error[0]:
+            with suppress(OSError):  # a full disk
                 os.ftruncate(self._file, os.pwrite(self._file, data, 0))
-        except OSError:
-            pass  # a full disk
-        finally:
-            os.close(self._file)
+        os.close(self._file)
 
     def restart(self) -> None:
         """The conversation was cleared or compacted, so the agent no longer has what was said."""
@@ -70,7 +68,7 @@ class Context:
 
 def drop_old() -> None:
     """Delete the state of sessions that ended long ago."""
-    if os.path.isdir(_folder()):
+    with suppress(OSError):  # there are none yet, or another session got there first
         for entry in os.scandir(_folder()):
             if entry.stat().st_mtime < time.time() - KEPT_SECONDS:
                 os.unlink(entry.path)

@@ -1,7 +1,11 @@
 """What is said when, how much of it, and never twice."""
 
 import json
+import os
+from pathlib import Path
 
+from miner.core import places
+from miner.store import recalls
 from tests.recalling import SHOP, Agent, by_text
 
 RULE = "Use bun here, never npm."
@@ -57,6 +61,14 @@ def test_a_resumed_session_gets_what_is_new_and_a_fork_nothing(remember, agent):
     assert agent.starts("resume") == [new]
     fork = Agent(by_text)
     assert fork.starts("fork") == fork.runs("npm install") == []
+
+
+def test_the_state_of_sessions_that_ended_long_ago_is_dropped(remember):
+    remember(RULE)
+    Agent(by_text, session_id="old").starts()
+    os.utime(Path(places.home(), "contexts/old"), (0, 0))
+    Agent(by_text, session_id="../new").starts()
+    assert os.listdir(Path(places.home(), "contexts")) == ["-2e-2e-2fnew"]
 
 
 def test_a_subagent_has_a_context_of_its_own(remember, agent):
@@ -119,8 +131,6 @@ def test_stored_text_cannot_leave_the_block(remember, agent):
 
 
 def test_a_vote_on_one_recall_weighs_only_that_cue(store, remember, cli):
-    from miner.store import recalls
-
     rule = remember("Database migrations in src/db.py must be reversible.")
     Agent(by_text).opens("src/db.py")
     recalls.vote(store, cli.json("recalls")[0]["id"], up=False)

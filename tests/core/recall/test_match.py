@@ -2,6 +2,7 @@
 
 import pytest
 
+from miner.store.connection import transaction
 from tests.recalling import Agent, by_text
 
 MEMORIES = {
@@ -108,8 +109,6 @@ def test_codex_events_bring_up_the_same_memories(remember):
 
 
 def test_among_thousands_that_share_its_words_the_best_match_is_still_found(store, remember):
-    from miner.store.connection import transaction
-
     with transaction(store):
         best = remember("Always run the billing tests against ClickHouse.")
         for number in range(1500):
