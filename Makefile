@@ -3,7 +3,7 @@ BIN = .venv/bin
 # A folder of transcripts for `bench` and `crash`. Without one, they generate their own.
 CORPUS ?=
 
-.PHONY: run test lint bench crash
+.PHONY: run test lint bench crash train docs
 
 run: .venv/installed
 	@$(BIN)/miner backfill --or-example
@@ -22,6 +22,13 @@ bench: .venv/installed
 
 crash: .venv/installed
 	$(BIN)/python -m benchmarks.crash $(CORPUS)
+
+# CORPUS holds a folder of transcripts for each person, and LABELS a JSON file for each.
+train: .venv/dev
+	$(BIN)/python -m training $(CORPUS) $(LABELS)
+
+docs: .venv/installed
+	$(BIN)/python -m tests.reference > docs/cli.md
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("miner needs Python 3.11 or later: try make PYTHON=python3.11")'

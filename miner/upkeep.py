@@ -12,12 +12,13 @@ from miner.config import Config, Scribe
 from miner.core import places
 from miner.core.errors import MinerError
 from miner.core.repository import repository_of
-from miner.store import backup, files, projects, purge, sessions, tombstones
+from miner.store import backup, files, projects, purge, scrub, sessions, tombstones
 from miner.store.connection import Store, open_store, transaction
 from miner.store.locks import mining_lock
 from miner.store.purge import Target
 
-PLAIN = r"[^\\\[\](){}|*+?^$]+"
+# Later text is searched for a purged phrase word by word, so "C++" would keep out every "C".
+TELLING_PHRASE = r"(?s)\w(?:.*\w)?|(?:\W*\w){6}.*"
 
 
 def project_target(store: Store, name_or_folder: str) -> Target:
@@ -34,16 +35,15 @@ def session_target(store: Store, name_or_file: str) -> Target:
     return Target(session=name)
 
 
-def pattern_target(text: str) -> Target:
-    """Matches the text as it stands and, if it is one, as a regular expression. Case does not matter."""
+def pattern_target(text: str, is_regex: bool) -> Target:
+    """Case does not matter. A digest cannot stand for an expression, so only plain text is kept out of later sessions."""
     try:
-        pattern = re.compile(f"{re.escape(text)}|(?:{text.removeprefix('(?i)')})", re.IGNORECASE)
-    except re.error:
-        pattern = re.compile(re.escape(text), re.IGNORECASE)
-    if pattern.search("") or not text.strip():
-        raise MinerError("the pattern matches everything. To delete all, run `miner uninstall`.")
-    # A digest cannot stand for an expression, so only plain words are kept out of later sessions as well.
-    return Target(pattern=pattern, phrase=text if re.fullmatch(PLAIN, text) and re.search(r"[^\W_]", text) else None)
+        pattern = re.compile(text if is_regex else r"\s+".join(map(re.escape, text.split())), re.IGNORECASE)
+    except re.error as error:
+        raise MinerError(f"the regular expression is not valid: {error}.") from error
+    if pattern.search(""):
+        raise MinerError("the pattern matches everything. To delete all, run `miner uninstall --delete-data`.")
+    return Target(pattern=pattern, phrase=text if not is_regex and re.fullmatch(TELLING_PHRASE, text.strip()) else None)
 
 
 def purge_everywhere(store: Store, config: Config, target: Target) -> dict[Path, str]:
@@ -61,6 +61,7 @@ def purge_everywhere(store: Store, config: Config, target: Target) -> dict[Path,
             log.write_bytes(b"")
         purge.purge(store, target)
         _mine_offline(store, config)
+        scrub.erase_free_pages(store)  # again, for what mining has just rewritten
     return failed
 
 
@@ -73,18 +74,13 @@ def merge_projects(store: Store, config: Config, source_id: int, target_id: int)
 
 def readmit(store: Store, folder: str | None, phrase: str | None) -> None:
     """Let a purged project or phrase in again, in what has not been read yet. What was purged stays out."""
+    marks: dict[tombstones.Kind, str] = {"phrase": phrase or ""}
+    if folder:
+        repository = repository_of(places.absolute(folder))
+        marks = {"folder": repository.root, "remote": repository.remote}
     with transaction(store):
-        if folder:
-            repository = repository_of(places.absolute(folder))
-            lifted = tombstones.lift(store, "folder", repository.root) | tombstones.lift(
-                store, "remote", repository.remote
-            )
-        else:
-            lifted = tombstones.lift(store, "phrase", phrase or "")
-        if not lifted:
-            raise MinerError(
-                f"{folder or 'that text'} is not being kept out. Give a project's folder, or the purged words."
-            )
+        if not sum(tombstones.lift(store, kind, name) for kind, name in marks.items()):
+            raise MinerError("that is not being kept out. Give a purged project's folder, or the purged words.")
         files.rewind_withheld(store)
 
 

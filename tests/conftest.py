@@ -14,7 +14,7 @@ from miner.core import places
 from miner.store.connection import open_store
 from tests.builder import Transcript
 
-pytest_plugins = ["tests.recalling"]
+pytest_plugins = ["tests.recalling", "tests.teaching"]
 
 # Read before any test changes HOME, so that the embedding model is downloaded once.
 HF_HOME = os.environ.get("HF_HOME") or str(Path.home() / ".cache/huggingface")

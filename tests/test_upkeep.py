@@ -6,7 +6,12 @@ from tests.processes import hook
 from tests.stores import RULE, files_holding, prompts
 
 HUSH = "From now on, always call the zeppelin service before you deploy."
-TARGETS = [("--project", "skunkworks"), ("--session", "hushed"), ("--pattern", "ZEPPELIN"), ("--pattern", r"zep+el\w+")]
+TARGETS = [
+    ("--project", "skunkworks"),
+    ("--session", "hushed"),
+    ("--pattern", "ZEPPELIN"),
+    ("--pattern", r"zep+el\w+", "--regex"),
+]
 
 
 @pytest.fixture
@@ -97,5 +102,8 @@ def test_nothing_goes_without_a_yes_or_with_a_wrong_target(cli, store, hushed):
     cli("purge", "--session", "hushed", input="n\n", status=1)
     cli("purge", status=2)
     assert "no session" in cli("purge", "--session", "hush", "--yes", status=1).stderr
-    assert "matches everything" in cli("purge", "--pattern", ".*", "--yes", status=1).stderr
-    assert prompts(store) == [RULE, HUSH]
+    assert "matches everything" in cli("purge", "--pattern", ".*", "--regex", "--yes", status=1).stderr
+    assert "Erased 0 events" in cli("purge", "--pattern", "C++", "--yes").stdout
+    hushed.user_says("Port it to C.")
+    cli("backfill")
+    assert prompts(store) == [RULE, HUSH, "Port it to C."]

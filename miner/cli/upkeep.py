@@ -50,12 +50,13 @@ def restore(source: str | None) -> None:
 @click.command()
 @click.option("--project", metavar="NAME", help="A project, by name or folder. Its later sessions stay out too.")
 @click.option("--session", metavar="ID", help="A session, by id or transcript file.")
-@click.option("--pattern", metavar="TEXT", help="Every event and memory with this text or regular expression.")
+@click.option("--pattern", metavar="TEXT", help="Every event and memory with this text, in any case.")
+@click.option("--regex", is_flag=True, help="The pattern is a regular expression.")
 @click.option("--dry-run", is_flag=True, help="Only say how much would go.")
 @click.option("--readmit", is_flag=True, help="Erase nothing, but let later sessions of that project or pattern in.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 def purge(
-    project: str | None, session: str | None, pattern: str | None, dry_run: bool, readmit: bool, yes: bool
+    project: str | None, session: str | None, pattern: str | None, regex: bool, dry_run: bool, readmit: bool, yes: bool
 ) -> None:
     """Erase a project, a session or a pattern for good.
 
@@ -75,8 +76,10 @@ def purge(
         return
     if project is not None:
         target = upkeep.project_target(store, project)
+    elif session is not None:
+        target = upkeep.session_target(store, session)
     else:
-        target = upkeep.pattern_target(pattern or "") if session is None else upkeep.session_target(store, session)
+        target = upkeep.pattern_target(pattern or "", regex)
     doomed = find(store, target)
     amount = f"{counted(len(doomed.events), 'event')} and {counted(len(doomed.memories), 'memory', 'memories')}"
     if dry_run:

@@ -66,6 +66,9 @@ class Daemon:
             except OSError as error:
                 self._conclude(f"it could not be started: {explain(error)}", 0)
 
+    def pause(self) -> float:
+        return BUSY_TICK_SECONDS if self.worker else min(IDLE_TICK_SECONDS, self.config.schedule.interval)
+
     def stop(self) -> None:
         self.agenda.stop()
         self.watcher.stop()
@@ -116,9 +119,7 @@ def run_daemon(on_ready: Callable[[], None]) -> None:
                 on_ready()
                 while not signals:
                     daemon.tick()
-                    time.sleep(
-                        BUSY_TICK_SECONDS if daemon.worker else min(IDLE_TICK_SECONDS, daemon.config.schedule.interval)
-                    )
+                    time.sleep(daemon.pause())
         finally:
             daemon.stop()
             log.info("Stopped")

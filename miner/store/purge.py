@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from miner.core.text import words
@@ -85,42 +85,40 @@ def purge(store: Store, target: Target) -> None:
 
 
 def _bury(store: Store, target: Target, doomed: Doomed) -> None:
-    tombstones.bury(store, "event", _column(store, "key", "events", doomed.events))
-    tombstones.bury(store, "memory", _column(store, "uid", "memories", doomed.memories))
-    tombstones.bury(
-        store, "session", filter(None, [*_column(store, "name", "sessions", doomed.sessions), target.session])
-    )
-    tombstones.bury(store, "folder", target.folders)
-    tombstones.bury(store, "phrase", filter(None, [target.phrase]))
-    remotes = store.execute(
-        f"SELECT remote FROM folders WHERE project_id {AMONG} AND remote != ''", [json.dumps(doomed.projects)]
-    )
-    tombstones.bury(store, "remote", [remote for (remote,) in remotes])
+    remotes = store.execute(f"SELECT remote FROM folders WHERE project_id {AMONG}", [json.dumps(doomed.projects)])
+    marks: dict[tombstones.Kind, Iterable[str | None]] = {
+        "event": _column(store, "key", "events", doomed.events),
+        "memory": _column(store, "uid", "memories", doomed.memories),
+        "session": [*_column(store, "name", "sessions", doomed.sessions), target.session],
+        "remote": [remote for (remote,) in remotes],
+        "folder": target.folders,
+        "phrase": [target.phrase],
+    }
+    for kind, names in marks.items():
+        tombstones.bury(store, kind, filter(None, names))
 
 
 def _withdraw_tainted(store: Store, doomed: Doomed) -> None:
-    """Blank a surviving memory that has words from the purged events alone. Mining then words it anew."""
-    gone = json.dumps(doomed.events)
-    citing = {row[0] for row in store.execute(f"SELECT memory_id FROM sources WHERE event_id {AMONG}", [gone])}
-    if not (survivors := citing - set(doomed.memories)):
-        return
-    doomed_ids = set(doomed.events)
-    purged = {
-        word for text in _column(store, "text || ' ' || command", "events", doomed.events) for word in words(text)
-    }
-    for memory in (memories.get(store, memory_id) for memory_id in survivors):
-        around = (
-            e
-            for s in memory.sources
-            if s.event_id not in doomed_ids
-            for e in events.exchange(store, s.event_id, 1, AFTER_FAILURE)
-        )
-        kept = {word for e in around if e.id not in doomed_ids for word in words(f"{e.text} {e.command}")}
-        if memory.origin == "mined" and not memory.edited and set(words(memory.summary)) & purged - kept:
-            status = "forgotten" if memory.status == "forgotten" else "withdrawn"
-            memories.update(store, memory.id, summary=PURGED, key=None, signature=None, status=status)
-            memories.set_entities(store, memory.id, [])
-            store.execute("DELETE FROM recalls WHERE memory_id = ?", [memory.id])
+    """Blank each mined memory that may have words from the purged events alone. Mining then words it anew."""
+    suspects = store.execute(
+        f"""SELECT id, summary, status FROM memories WHERE origin = 'mined' AND NOT edited AND NOT id {AMONG}
+            AND (status IN ('withdrawn', 'merged') OR id IN (SELECT memory_id FROM sources WHERE event_id {AMONG}))""",
+        [json.dumps(doomed.memories), json.dumps(doomed.events)],
+    ).fetchall()
+    texts = _column(store, "text || ' ' || command", "events", doomed.events) if suspects else []
+    purged, gone = {word for text in texts for word in words(text)}, set(doomed.events)
+    for memory_id, summary, status in suspects:
+        if purged.intersection(words(summary)) - _surviving_words(store, memory_id, gone):
+            status = status if status in ("forgotten", "merged") else "withdrawn"
+            memories.update(store, memory_id, summary=PURGED, key=None, signature=None, status=status)
+            memories.set_entities(store, memory_id, [])
+            store.execute("DELETE FROM recalls WHERE memory_id = ?", [memory_id])
+
+
+def _surviving_words(store: Store, memory_id: int, gone: set[int]) -> set[str]:
+    cited = {event_id for (event_id,) in store.execute("SELECT event_id FROM sources WHERE memory_id = ?", [memory_id])}
+    around = (event for event_id in cited - gone for event in events.exchange(store, event_id, 1, AFTER_FAILURE))
+    return {word for event in around if event.id not in gone for word in words(f"{event.text} {event.command}")}
 
 
 def _sweep(store: Store, pattern: re.Pattern[str]) -> None:

@@ -60,15 +60,13 @@ def erase_free_pages(store: Store) -> None:
 
 def redact_again(store: Store) -> None:
     """Apply today's rules to all that a weaker redactor let into the store."""
-    oldest_event = store.value("SELECT min(redactor) FROM events")
-    if (
-        min(int(meta.get(store, "redactor") or 0), redact.VERSION if oldest_event is None else oldest_event)
-        >= redact.VERSION
-    ):
+    versions = [int(meta.get(store, "redactor") or 0), store.value("SELECT min(redactor) FROM events")]
+    if all(version is None or version >= redact.VERSION for version in versions):
         return
     with transaction(store):
-        for table, columns in word_columns(store).items():
-            for column in columns if table != "files" else ():
+        prose = {table: columns for table, columns in word_columns(store).items() if table != "files"}
+        for table, columns in prose.items():
+            for column in columns:
                 rewrite(store, table, column, redact.redact)
         rebuild_derived(store)
         store.execute("UPDATE events SET redactor = ?", [redact.VERSION])

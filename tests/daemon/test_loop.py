@@ -6,6 +6,7 @@ import socket
 import sqlite3
 import subprocess
 import sys
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -85,6 +86,17 @@ def test_a_pass_runs_at_low_priority_never_delays_a_hook_and_ends_with_the_daemo
         assert "linter" in hook()
         process.send_signal(ending)
         assert eventually(lambda: not is_alive(worker))
+
+
+def test_a_scribe_that_forks_and_hangs_leaves_no_descendant_when_the_daemon_stops(configure, transcript, tmp_path):
+    pids = tmp_path / "pids"
+    command = json.dumps(["sh", "-c", f"sleep 600 & echo $$ $! > {pids}; wait"])
+    configure(f'[embedding]\nbackend = "none"\n[scribe]\nbackend = "command"\ncommand = {command}')
+    transcript.time = datetime.now(UTC) - timedelta(hours=1)
+    transcript.user_says(RULE).agent_says("I will.")
+    with daemon(passes=0):
+        descendants = eventually(lambda: pids.exists() and pids.read_text().split())
+    assert eventually(lambda: not any(map(is_alive, descendants)))
 
 
 def test_a_stopped_daemon_does_not_count_as_running_and_hooks_answer_without_it(cli):
