@@ -12,8 +12,6 @@ import sys
 import time
 
 import miner
-from miner.core import client
-from miner.core.recall.cue import Cue, read
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,6 +22,8 @@ DEADLINE_SECONDS = 2.5
 
 
 def main() -> None:
+    # Developers often set PYTHONDONTWRITEBYTECODE. Compiling these modules on every call would double its time.
+    sys.dont_write_bytecode = False
     signal.signal(signal.SIGALRM, _give_up)
     signal.setitimer(signal.ITIMER_REAL, DEADLINE_SECONDS)
     try:
@@ -38,6 +38,9 @@ def main() -> None:
 
 def respond(data: bytes, agent: str) -> dict[str, Any]:
     """The daemon's answer to the event or, if it gives none in time, the store's."""
+    from miner.core import client
+    from miner.core.recall.cue import read
+
     event = json.loads(data.decode("utf-8-sig", errors="replace"), strict=False) if data.strip() else None
     if not isinstance(event, dict) or os.environ.get("MINER_SCRIBE") == "1":
         return {}
@@ -46,10 +49,8 @@ def respond(data: bytes, agent: str) -> dict[str, Any]:
         return {}
     request = {"cue": vars(cue), "version": miner.__version__, "until": time.time() + DAEMON_SECONDS}
     reply = client.ask({"event": request}, DAEMON_SECONDS + DELIVERY_SECONDS) or {}
-    return dict(reply["output"]) if "output" in reply else _from_store(cue)
-
-
-def _from_store(cue: Cue) -> dict[str, Any]:
+    if "output" in reply:
+        return dict(reply["output"])
     from miner.core.recall.answer import answer
 
     return answer(cue) or {}

@@ -30,7 +30,7 @@ class Instructions:
     """The lines of every instruction file that applies in a folder."""
 
     def __init__(self, cwd: str, agent: str) -> None:
-        self._lines: list[tuple[str, set[str], float]] = []
+        self._lines: list[tuple[str, frozenset[str], float]] = []
         waiting = list(_codex_files(cwd) if agent == "codex" else _claude_files(cwd))
         read: set[str] = set()
         while waiting and len(read) < MOST_FILES:
@@ -68,7 +68,7 @@ def _same_sense(first: str, second: str) -> bool:
     return bool(denied[0] & denied[1]) or not (denied[0] | denied[1]) & shared
 
 
-def _subject(text: str) -> set[str]:
+def _subject(text: str) -> frozenset[str]:
     return stems(text) - FILLER
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from functools import lru_cache
 
 from miner.core import failures
 from miner.core.recall import rank
@@ -30,10 +31,12 @@ COMMON_PROGRAMS = frozenset(_COMMON_PROGRAMS.split())
 NAME = r"(?<=[\w,] )[A-Z][a-z]{2,30}\b"
 CODE = r"`([^`]+)`"
 CANDIDATES = 12
+LONG_PROMPT = 200
 MOST_RECALLED = {"start": 120, "prompt": 3, "file": 3, "command": 2, "failure": 2}
 
 # The least match that is worth the agent's attention. With a model, wording and meaning each count.
 BY_WORDING = 0.25
+BY_SENTENCE = 0.45
 BY_MEANING = 0.5
 BY_BOTH = 0.65
 BY_ERROR = 0.6
@@ -62,6 +65,9 @@ def _bears_on(hit: Hit, meaning: Meaning | None, prompt: str) -> bool:
     """Whether a search's hit is close enough for the hook to speak. Sets the hit's `match`."""
     hit.match = wording = _wording(hit.card, prompt)
     ease = max(hit.parts["link"], 1.0)
+    if (in_one_sentence := _best_sentence(hit.card, prompt)) >= BY_SENTENCE:
+        hit.match = in_one_sentence
+        return True
     # The model is English: to it, all Chinese sentences are alike.
     if not meaning or _mostly_foreign(prompt) or _mostly_foreign(hit.card.summary):
         return wording * ease >= BY_WORDING
@@ -144,6 +150,18 @@ def _wording(card: Card, text: str) -> float:
     names = {stem(name.lower()) for name in re.findall(NAME, text) if name in card.summary}
     shared = sum(0.25 if word in EVERYDAY else 2 if word in names else 1 for word in ours & theirs)
     return min(1.0, shared / math.sqrt(max(len(ours), 1) * max(len(theirs - EVERYDAY), 2)))
+
+
+def _best_sentence(card: Card, prompt: str) -> float:
+    """A long prompt dilutes the one sentence that matters. With so many chances, one shared word is not enough."""
+    telling = stems(card.summary) - EVERYDAY
+    sentences = _sentences(prompt) if len(prompt) > LONG_PROMPT else []
+    return max((_wording(card, text) for text, found in sentences if len(found & telling) > 1), default=0.0)
+
+
+@lru_cache(maxsize=1)
+def _sentences(prompt: str) -> list[tuple[str, frozenset[str]]]:
+    return [(text, stems(text)) for text in re.split(r"[.!?]\s|\n", prompt)]
 
 
 def _checked(meaning: Meaning | None, card: Card, work: str, task: str) -> float:

@@ -110,7 +110,7 @@ def recency(card: Card) -> float:
     return 1.0 if card.pinned else card.strength * (0.5 + 0.5 * 0.5 ** (card.quiet_days / 10))
 
 
-def shared_words(card: Card, wanted: set[str]) -> list[str]:
+def shared_words(card: Card, wanted: frozenset[str]) -> list[str]:
     """The memory's words that are among the wanted stems, each once."""
     return list({stem(word): word for word in words(card.summary) if stem(word) in wanted}.values())
 

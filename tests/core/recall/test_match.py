@@ -36,6 +36,14 @@ def test_a_prompt_brings_up_what_bears_on_it(brought_up):
     assert {prompt: brought_up("hears", prompt) for prompt in expected} == expected
 
 
+def test_one_sentence_of_a_long_prompt_is_enough(brought_up):
+    padding = " ".join(
+        f"The header of page{n} should turn blue when someone scrolls past banner{n}." for n in range(12)
+    )
+    assert brought_up("hears", padding) == []
+    assert brought_up("hears", f"{padding} Then write the database migration.") == ["migration"]
+
+
 def test_most_prompts_bring_up_nothing(brought_up):
     prompts = [
         *("yes", "thanks!", "add a button to the settings page", "what is the capital of France?", "今天天气怎么样"),
