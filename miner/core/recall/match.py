@@ -29,6 +29,7 @@ EVERYDAY = frozenset(map(stem, _EVERYDAY_WORDS.split()))
 _COMMON_PROGRAMS = "awk cat cd cp echo find gh git grep head ls mkdir mv rg rm sed sort tail wc"
 COMMON_PROGRAMS = frozenset(_COMMON_PROGRAMS.split())
 NAME = r"(?<=[\w,] )[A-Z][a-z]{2,30}\b"
+CHOICE = r"(?i)\b(?:use|using|prefer|not|never|instead of|than) `?{}`?(?:[.,;:]|$| (?:or|here|in|for|instead|not)\b)"
 CODE = r"`([^`]+)`"
 CANDIDATES = 12
 LONG_PROMPT = 200
@@ -106,7 +107,9 @@ def on_command(shelf: Shelf, meaning: Meaning | None, commands: list[list[str]],
         for card in shelf.cards(_likeliest(shelf, linked, work)):
             name = linked[card.id]
             if name in files[2:] or _same_use(card, name, arguments):
-                match = _checked(meaning, card, work, task)
+                # A rule on which tool to use is about the program itself, whatever it is run for.
+                chooses = re.search(CHOICE.format(re.escape(name)), card.summary)
+                match = _checked(meaning, card, *((program, "") if chooses else (work, task)))
                 if match >= ENTITY_CHECK or not meaning:
                     shared = rank.shared_words(card, stems(work))
                     hits[card.id] = _hit(shelf, card, " ".join(shared) or name, max(match, FILE_CHECK))

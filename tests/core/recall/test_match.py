@@ -65,6 +65,14 @@ def test_a_command_brings_up_what_is_said_about_that_use_of_it(brought_up):
     assert brought_up("runs", "git status") == brought_up("runs", "echo npm") == []
 
 
+def test_a_tools_rule_holds_whatever_the_task_but_not_for_another_purpose(remember, by_meaning):
+    bun = remember("We use bun in this repo, never npm.")
+    remember("Never use python pickle for model parameters.")
+    agent = Agent(by_meaning)
+    agent.hears("add a discount code field to the checkout page")
+    assert (agent.runs("npm install zod date-fns"), agent.runs("python manage.py runserver")) == ([bun], [])
+
+
 def test_a_fix_is_brought_up_only_by_the_command_that_failed(remember, either):
     fix = remember('`gh pr diff … --stat` fails with "unknown flag: --stat": use `gh pr diff --name-only`.', error="x")
     assert [Agent(either).runs(f"gh pr {rest}") for rest in ("list", "diff 7", "diff 7 --stat")] == [[], [], [fix]]
