@@ -36,7 +36,7 @@ def session_target(store: Store, name_or_file: str) -> Target:
 
 
 def pattern_target(text: str, is_regex: bool) -> Target:
-    """Case does not matter. A digest cannot stand for an expression, so only plain text is kept out of later sessions."""
+    """Case does not matter. A digest cannot stand for an expression, so only plain text stays out for good."""
     try:
         pattern = re.compile(text if is_regex else r"\s+".join(map(re.escape, text.split())), re.IGNORECASE)
     except re.error as error:

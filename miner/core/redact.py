@@ -6,7 +6,7 @@ what it scans, so the time is linear in the text. It is compiled only once its c
 
 import re
 
-from miner.core.secrets import is_credential, is_literal, is_opaque, is_random, is_uncommon
+from miner.core.secrets import is_chosen, is_credential, is_literal, is_opaque, is_random, is_uncommon
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:  # importing it would slow every prompt
@@ -21,6 +21,7 @@ PLACEHOLDER = "[REDACTED]"
 VALUE = r"(?P<secret>\\?\"[^\"\n]{1,300}\"|'[^'\n]{1,300}'|`[^`\n]{1,300}`|[\"'`]?[^\s\"'`]+)"
 ASSIGNED = r"\\?[\"'`*\]]{0,2}[ \t]{0,9}(?:=>|:=|[:=])(?![=:])\*{0,2}[ \t]{0,9}"
 STATED = r"(?: (?:for|of|to|on|in)(?: \S{1,40}){1,4}?)?(?: (?:is|was|to)(?: now| still| set to)?:? |: )"
+LOOSELY_STATED = r"(?:'s|:| ->|(?: \S{1,20}){0,3}? (?:(?:(?:is|was) )?(?:changed|set|reset) to|is|was|be):?)\s{1,9}"
 WORD = r"(?:word|wd|phrase|code)"
 NAMED_KEY = "(?:{})".format(
     "|".join(
@@ -29,7 +30,7 @@ NAMED_KEY = "(?:{})".format(
     )
 )
 VARIABLE = rf"(?:S|WORD|WD|PHRASE|D)?(?:_(?!PATH|FILE|DIR|URL|NAME|ENV|STORE)[A-Z0-9_]{{1,20}})? ?=(?!=) ?{VALUE}"
-FLAG = rf"(?:[a-z]{{1,12}}-){{0,3}}(?:pass{WORD}?|pwd?|secret|token|(?:api|access|secret|auth)-?key)(?:=| +){VALUE}"
+FLAG = rf"(?:[a-z]{{1,12}}-){{0,3}}(?:pass{WORD}?|pwd?|secret|token|(?:api|access|secret|auth)-?key)(?:=|[ \t]+){VALUE}"
 SAME_COMMAND = r"[^\n|;&]{0,200}?"
 PEM_BODY = r"(?:[^-]|-(?!----))*+-----END [A-Z0-9 ]{0,48}-----|(?:(?:\s|\\[nr]){1,9}[A-Za-z0-9+/=]{16,}+)++"
 
@@ -42,8 +43,14 @@ _RULES: "tuple[tuple[str, str, Test], ...]" = (
     ("://", r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{20,})", bool),
     ("authorization", rf"[\"']?: ?[\"']?(?:\w{{3,10}} )?{VALUE}", is_credential),
     ("bearer cookie", rf":? {VALUE}", is_opaque),
-    ("PASS _PW SECRET TOKEN KEY CREDENTIAL _AUTH _SALT _DSN _PAT", VARIABLE, is_uncommon),
+    ("PASS _PW SECRET TOKEN KEY CREDENTIAL _AUTH _SALT _DSN _PAT", VARIABLE, is_chosen),
+    ("_KEY _SALT _DSN", rf": {VALUE}", is_opaque),
     ("--", FLAG, is_uncommon),
+    ("--", rf"(?:key|auth)[= ]{VALUE}", is_opaque),
+    ("echo", rf" {VALUE} ?\| ?(?:sudo -s|[^\n|]{{0,100}}?--(?:password-stdin|with-token))", is_chosen),
+    ("identified", rf" by (?=[\"']){VALUE}", is_chosen),
+    ("sig= signature= auth=", r"(?P<secret>[\w%+/=.~-]+)", is_opaque),
+    ("cred", rf"(?:s|entials)(?::| are| is) \S{{1,40}}?(?::| ?/ ?){VALUE}", is_opaque),
     ("mysql mariadb", rf"{SAME_COMMAND} -p{VALUE}", is_uncommon),
     ("sshpass login", rf"{SAME_COMMAND} -p ?{VALUE}", is_uncommon),
     ("redis-cli", rf"{SAME_COMMAND} -a {VALUE}", is_uncommon),
@@ -51,11 +58,13 @@ _RULES: "tuple[tuple[str, str, Test], ...]" = (
     ("pass", r"phrase is (?P<secret>[a-z]{3,12}(?: (?!and |the |for |so |but )[a-z]{3,12}){3,11})", is_uncommon),
     ("pass", rf"(?<!nopass){WORD}(?:{ASSIGNED}|{STATED}){VALUE}", is_uncommon),
     ("pass", rf"(?:{WORD} |(?<![a-z]pass)(?<!- pass){ASSIGNED}){VALUE}", is_opaque),
+    ("pass", rf"{WORD}(?:\"?: ?\"|>)(?P<secret>[^\"<\n]{{1,300}})(?:\"|</)", is_chosen),
+    ("pass", rf"{WORD}{LOOSELY_STATED}{VALUE}", is_opaque),
     ("pw", rf"(?<![a-z]pw)d?(?:{ASSIGNED}| is ){VALUE}", is_opaque),
     ("secret token credential", rf"(?:(?<!token)s)?{ASSIGNED}{VALUE}", is_credential),
     ("secret token credential", rf"(?:{STATED}| (?![(])){VALUE}", is_opaque),
     ("key", rf"{NAMED_KEY}{ASSIGNED}{VALUE}", is_credential),
-    ("key", rf"(?:{NAMED_KEY}(?:{STATED}| )|(?<= key) is ){VALUE}", is_opaque),
+    ("key", rf"(?:{NAMED_KEY}(?:{STATED}| )|(?<= key)(?: is|:) |(?<=[?&]key)=){VALUE}", is_opaque),
     (
         "密码 密钥 口令 令牌 비밀번호 パスワード senha contraseña passwort",
         r"(?:是|为|는|は| é| es| ist)?[:：= ]{0,3}(?P<secret>[!-~]{6,})",

@@ -13,7 +13,7 @@ will with without wrong yes you your
 """
 ORDINARY = frozenset(_ORDINARY.split())
 REFERENCE = (
-    r"\[REDACTED|\$[{(]|\$[A-Z_][A-Z0-9_]*(?![\w$!#])|\$[a-z_]+$|<[\w -]+(?:>|$)|\{\{|\{\w+\}|--|[\W_x]*$"
+    r"\[REDACTED|\$[{(]|\$[A-Z_][A-Z0-9_]*(?![\w$!#])|\$[a-z_]+$|<[\w -]+(?:>$|>\W|$)|\{\{|\{\w+\}|--[a-z-]*$|[\W_x]*$"
     r"|(?:os|process|self|settings|config|import)\.\w"
 )
 NOT_A_VALUE = r"[~.]{0,2}/(?:[\w.-]+/)*[a-z.][\w.-]*$|https?:|[a-zA-Z_.]+[(\[]|[\w/-]+\.[a-z]{1,4}(?::\d+)*$"
@@ -24,11 +24,15 @@ def is_literal(value: str) -> bool:
     return not re.match(REFERENCE, value)
 
 
+def is_chosen(value: str) -> bool:
+    """In a setting, anything but a switch, a type's name or a small number could be a password."""
+    is_plain = value.lower().rstrip("}") in ORDINARY or len(value) < (4 if value.isdigit() else 3)
+    return is_literal(value) and not is_plain
+
+
 def is_uncommon(value: str) -> bool:
-    """It could be a password that someone chose, rather than the next word of a sentence."""
-    word = value.lower()
-    is_prose = word.rstrip("}") in ORDINARY or re.fullmatch(r"[a-z]{2,12}(?:ed|ing|ly)|\d{1,3}|[a-z_.]+\(\w*", word)
-    return len(value) > 2 and is_literal(value) and not is_prose
+    """It could be a password, rather than the next word of a sentence or a call in code."""
+    return is_chosen(value) and not re.fullmatch(r"[a-z]{2,12}(?:ed|ing|ly)|[A-Za-z_.]+\([A-Za-z_]*", value)
 
 
 def is_opaque(value: str) -> bool:
