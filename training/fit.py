@@ -20,6 +20,9 @@ SETTINGS = {
     "statement": (0.7, False),
     "purpose": (5.0, False),
 }
+# Confidence has to grow when a lesson comes up again in the very same words. Left alone, the fit gives that credit to
+# the number of wordings.
+LEAST_WEIGHT_OF_SITTINGS = 0.4
 
 
 def detectors(examples: Mapping[str, list[Example]], left_out: Collection[str]) -> Detectors:
@@ -52,6 +55,7 @@ def judge(values: Sequence[Mapping[str, float]], right: Sequence[bool], strength
     mean, spread = table.mean(axis=0), table.std(axis=0) + 0.05
     model = LogisticRegression(C=strength, max_iter=500).fit((table - mean) / spread, right)
     weights = model.coef_[0] / spread
+    weights[names.index("sittings")] = max(weights[names.index("sittings")], LEAST_WEIGHT_OF_SITTINGS)
     columns = np.round([weights, table.min(axis=0), table.max(axis=0)], 3).T.tolist()
     return Judge(round(float(model.intercept_[0] - weights @ mean), 3), dict(zip(names, columns, strict=True)))
 

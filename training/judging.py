@@ -12,7 +12,7 @@ from training import fit, measure
 from training.corpus import Person
 
 # For each judge, the inverse strength of regularisation.
-STRENGTHS = {"meaning": 0.01, "wording": 0.01, "fix": 0.05}
+STRENGTHS = {"meaning": 0.03, "wording": 0.03, "fix": 0.2}
 # Rules stated outright are too few to fit on. Their rate is measured; that each doubling of sittings
 # raises the odds by two thirds is a prior.
 OUTRIGHT_SITTINGS = (0.75, 0.0, 3.0)

@@ -127,8 +127,8 @@ def print_exchange(exchange: list[Event], event_id: int) -> None:
         words = {"call": f"{event.command or ' '.join(event.paths)} {event.text and '-> '}{event.text}"}
         text = "(interrupted)" if event.kind == "interrupt" else one_line(words.get(event.kind, event.text))
         is_cited = event.id == event_id
-        line = f"{'>' if is_cited else ' '} {SPEAKERS.get(event.kind, event.tool):6} {clipped(text, 600 if is_cited else 160)}"
-        say(line, dim=not is_cited)
+        mark, length = (">", 600) if is_cited else (" ", 160)
+        say(f"{mark} {SPEAKERS.get(event.kind, event.tool):6} {clipped(text, length)}", dim=not is_cited)
 
 
 def _marked(memory: Memory) -> str:

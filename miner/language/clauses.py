@@ -10,26 +10,31 @@ LONGEST_CLAUSE = 400
 LONGEST_PAIR = 200
 AT_EACH_END = 6
 BORROWED = (
-    r"(?:error|log|output|trace|feedback|comment|review|e-?mail|message|ticket|article|page|post|thread|readme|doc|document"
+    r"(?:error|log|output|trace|feedback|comment|review|e-?mail|message|ticket|article|page|post|thread|readme|doc"
+    r"|document"
     r"|snippet|excerpt|text|response|transcript|guide)s?"
 )
 # "Here is the review:" announces somebody else's words. They run to the end of the prompt.
 ANNOUNCEMENT = re.compile(
-    rf"\b(?:{BORROWED}|pasted?|copied|(?:got|found|getting) this|summari[sz]e|translate)\b[^.:\n]{{0,60}}:(?=\s*\n|\s+[\"“])"
+    rf"\b(?:{BORROWED}|pasted?|copied|(?:got|found|getting) this|summari[sz]e|translate)\b[^.:\n]{{0,60}}:(?=\s*\n"
+    r"|\s+[\"“])"
     rf"|\b(?:this|following|here(?:'s| is| are)(?: \w+)?) (?:\w+ )?{BORROWED}\b[^:\n]{{0,60}}(?::|\n\n)"
     r"|\b(?:says?|said|wrote|writes|replied|reads|sent(?: me)?(?: this)?):|\n-{3,}\n",
     re.I,
 )
 OWN_VOICE = re.compile(
-    r"\b(?:i|we)(?: have|'ve)? (?:said|wrote|say)\b|\bmy (?:feedback|comments?|review)\b|\b(?:rules|remember|from now on)\b",
+    r"\b(?:i|we)(?: have|'ve)? (?:said|wrote|say)\b|\bmy (?:feedback|comments?|review)\b"
+    r"|\b(?:rules|remember|from now on)\b",
     re.I,
 )
 QUOTATION = re.compile(r'"""[^"]*(?:"""|$)|["“][^"“”]*["”]|<([a-z][\w-]{0,30})>[^<]*</\1>')
 LONGEST_OWN_QUOTATION = 100
 MARKER = re.compile(r"\[(?:Image|Pasted text)[^\]\n]{0,80}\]")
 MACHINE_LINE = re.compile(
-    r"\s{0,80}(?:[>$➜❯⏺⎿│|#{}<✓✗✘×+]|//|===|--|(?:High|Medium|Low): |at \S+ \(|\S{1,200}:\d+[: ]|\[?\d{2,4}[-:/]\d\d[-:/]|\[[\w: -]{1,30}\] "
-    r"|(?:[\w.]{0,40}(?:Error|Exception)|error|warning|fatal|ERROR|WARN|INFO|FAIL|Traceback)\b[:\[ ]\s*[^a-z]|(?: {4}|\t)\s*[^-*\d\s])"
+    r"\s{0,80}(?:[>$➜❯⏺⎿│|#{}<✓✗✘×+]|//|===|--|(?:High|Medium|Low): |at \S+ \(|\S{1,200}:\d+[: ]"
+    r"|\[?\d{2,4}[-:/]\d\d[-:/]|\[[\w: -]{1,30}\] "
+    r"|(?:[\w.]{0,40}(?:Error|Exception)|error|warning|fatal|ERROR|WARN|INFO|FAIL|Traceback)\b[:\[ ]\s*[^a-z]"
+    r"|(?: {4}|\t)\s*[^-*\d\s])"
 )
 BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)/:]|\[[ x]\])\s*")
 SENTENCE_END = re.compile(

@@ -1,6 +1,6 @@
 """Reads a command line as the steps that a memory would quote.
 
-core.shell says what a line runs, and so drops quotes, variables and wrappers. Here they stay, as they are often the fix.
+core.shell drops quotes, variables and wrappers to say what a line runs. Here they stay, as they are often the fix.
 """
 
 import re
@@ -16,10 +16,11 @@ REDIRECTION = re.compile(r"(?<!\S)[\d&]?>>? ?(?:&\d|[\w/.$~-]+)|\\\n|^\s*#.*", r
 TOKEN = re.compile(r"""(?:"(?:[^"\\]|\\.)*"?|'[^']*'?|[^\s"';&|])+|[;&|\n]""")
 PUNCTUATION = {"do", "then", "else", "{", "(", "!"}
 PADDING = "echo printf true false sleep done fi for if while [ [[ } ) exit set head tail wc sort uniq tee cut tr less"
-LOOKING = (
-    "ls cat grep rg find which where type pwd file stat du df ps lsof env test diff sed awk jq tree od xxd pgrep date command"
-    " Read Grep Glob LS ToolSearch TodoWrite TaskCreate TaskUpdate TaskList TaskGet TaskOutput WebSearch AskUserQuestion"
-)
+LOOKING = """
+ls cat grep rg find which where type pwd file stat du df ps lsof env test diff sed awk jq tree od xxd pgrep date
+command Read Grep Glob LS ToolSearch TodoWrite TaskCreate TaskUpdate TaskList TaskGet TaskOutput WebSearch
+AskUserQuestion
+"""
 LOOKING_VERBS = "status log diff show branch remote list ls view info ls-files rev-parse check-ignore help version"
 PREPARING = re.compile(
     r"install|build|sync|tidy|generate|migrate|pull|ci|up|setup|init|login|source|export|download|restore"

@@ -28,7 +28,8 @@ MCP_TOOL = re.compile(r"\bmcp__[\w-]+")
 PERSON = re.compile(
     r"\b(?i:ask|tell|ping|tag|cc|notify|email|mention|assign(?:ed)? (?:\w+ )?to|(?:check|talk|speak) (?:with|to)"
     r"|(?:review|approval|sign-off) from|(?:reviewed|approved|owned) by) @?([A-Z][a-z]+)\b"
-    r"|\b([A-Z][a-z]+)(?: [A-Z][a-z]+)? (?:owns|reviews|approves|maintains|prefers|wants|likes|is (?:our|my)|must (?:approve|review))\b"
+    r"|\b([A-Z][a-z]+)(?: [A-Z][a-z]+)? (?:owns|reviews|approves|maintains|prefers|wants|likes|is (?:our|my)"
+    r"|must (?:approve|review))\b"
     r"|(?<![\w/`])@([A-Za-z][a-z-]{2,20})(?![\w/]|\.\w)"
 )
 NOT_PEOPLE = FUNCTION_WORDS | TOOLS | {"claude", "codex", "copilot", "gemini", "github", "user", "he", "she", "nobody"}

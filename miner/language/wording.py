@@ -10,8 +10,10 @@ FILLER = re.compile(
     r"(?:(?:no+|nope|nah|yes|right|well|great|good|nice|cool|perfect|thanks|sorry|wait|stop|again|wrong|first|next|note"
     r"|important|remember(?: this)?|rule|decision|question|add to (?:your )?memory|that's (?:wrong|not right)|não|sim"
     r"|不对|不對|不是|好的?|請?記住|请?记住|아니야?)\s*[,.:;!，。：–—-]+"
-    r"|(?:hm+|um+|uh+|oh|ah|hey|ugh+|a+r+g+h+|dude|ffs|wtf|y|yeah|yep|ok|okay|actually|also|and|but|so|then|now|just|btw"
-    r"|fyi|please|pls|maybe|ideally|by the way|one (?:more|last) thing|for the (?:record|last time)|for future reference"
+    r"|(?:hm+|um+|uh+|oh|ah|hey|ugh+|a+r+g+h+|dude|ffs|wtf|y|yeah|yep|ok|okay|actually|also|and|but|so|then|now|just"
+    r"|btw"
+    r"|fyi|please|pls|maybe|ideally|by the way|one (?:more|last) thing|for the (?:record|last time)"
+    r"|for future reference"
     r"|from (?:now|here) on|going forward|in (?:the )?future|next time|as i (?:said|mentioned)(?: before| earlier)?"
     r"|i (?:think|feel|guess|mean)|i(?:'ve| have)? (?:already |just )?(?:said|told you)(?: before| already| this)?"
     r"(?! not to| to)(?: that)?|how many times do i have to (?:say|tell you)(?: it| this)?(?: to)?|remember (?:to|that)"
@@ -19,9 +21,12 @@ FILLER = re.compile(
     re.I,
 )
 REQUEST = re.compile(
-    r"(?:(?:can|could|would|will) (?:you|we)|let'?s|let(?= (?!me|us|it|the)\w)|i(?:'d| would)? (?:like|want|need) you to"
-    r"|(?:you|we) (?:should|must|need to|have to|may)(?! not| have\b)|i(?:'ve| have)? (?:already )?(?:told|asked) you to"
-    r"|feel free to|why (?:don't|not|aren't) (?:you|we)|don'?t forget to)(?: (?:please|also|just|maybe|now|then|again|still))* ",
+    r"(?:(?:can|could|would|will) (?:you|we)|let'?s|let(?= (?!me|us|it|the)\w)|i(?:'d| would)? (?:like|want"
+    r"|need) you to"
+    r"|(?:you|we) (?:should|must|need to|have to|may)(?! not| have\b)|i(?:'ve| have)? (?:already )?(?:told"
+    r"|asked) you to"
+    r"|feel free to|why (?:don't|not|aren't) (?:you|we)|don'?t forget to)(?: (?:please|also|just|maybe|now|then|again"
+    r"|still))* ",
     re.I,
 )
 PROHIBITION = re.compile(
@@ -31,7 +36,8 @@ PROHIBITION = re.compile(
 )
 OMISSION = re.compile(r"you (?:forgot to|keep forgetting to|did ?n[o']t) (?!\w+ed\b)", re.I)
 TAIL = re.compile(
-    r"(?:[ ,]+(?:please|pls|thanks|thank you|as well|too|from now on|going forward|i said|remember that|ok|yeah|now))+(?=\W*$)",
+    r"(?:[ ,]+(?:please|pls|thanks|thank you|as well|too|from now on|going forward|i said|remember that|now)"
+    r"|, (?:ok|yeah|right))+(?=\W*$)",
     re.I,
 )
 EMPHASIS = re.compile(r"\*\*|[\U0001f300-\U0001faff\u2600-\u27bf\ufe0f\u200d]|(?<![^\s(])@(?=[\w-]*[./])| :[)(D|]$")
@@ -41,6 +47,7 @@ PRONOUN = re.compile(
     r"|\b(?:this|that)(?= *(?:$|[,.;:?!]| (?:is|was|to|in|for|as|and|again|too|with|on|from|first|should)\b))",
     re.I,
 )
+UNFINISHED = re.compile(r"\b(?:must|should|to|the|and|like|following|above|below|were|is)\.$|^\[", re.I)
 # A pronoun has its noun if the sentence names this many things before it: at least a verb and its object.
 TERMS_BEFORE_A_PRONOUN = 2
 VERBS = """
@@ -48,27 +55,31 @@ activate add address adhere aim always answer apply ask assume avoid back base b
 capture change check choose cite clean close comment commit compare compile confirm consolidate continue copy cover
 create cut deduplicate default define delegate delete deploy describe discuss do document don't dont double drop edit
 ensure explain export extend extract favor favour fetch file find finish fix focus follow format generate give group
-handle ignore implement import include indent inspect install investigate invoke keep label launch leave limit link lint
-load log look maintain make mark match measure mention merge minimise minimize mirror mock move name never note only open
-organise organize pass perform pick pin place plan point post prefer prefix preserve print proceed provide publish pull
-push put quote raise read rebase rebuild recompile record reduce refactor refer reference regenerate release remember
-remove rename replace reply report rerun resolve respect respond restart return reuse review rewrite run save scan search
-send separate set share ship show simplify skip sort spawn specify spell split squash stage start stay stick stop store
-summarise summarize sweep switch sync tag take tell test think throw track translate treat trust try update upgrade use
-validate verify wait watch work wrap write
+handle ignore implement import include indent inspect install investigate invoke keep label launch leave limit link
+lint load log look maintain make mark match measure mention merge minimise minimize mirror mock move name never note
+only open organise organize pass perform pick pin place plan point post prefer prefix preserve print proceed provide
+publish pull push put quote raise read rebase rebuild recompile record reduce refactor refer reference regenerate
+release remember remove rename replace reply report rerun resolve respect respond restart return reuse review rewrite
+run save scan search send separate set share ship show simplify skip sort spawn specify spell split squash stage start
+stay stick stop store summarise summarize sweep switch sync tag take tell test think throw track translate treat trust
+try update upgrade use validate verify wait watch work wrap write
 """
 COMMAND = re.compile(
     rf"(?:^|[,;:] )(?:/[\w:-]+ )?(?:then |and |please |just )?(?:{'|'.join(VERBS.split())})\b(?! (?:is|are|fail))", re.I
 )
 STANDARD = re.compile(
-    r"^no \w+(?: \w+)? (?:in|on) |\b(?:should|must|shouldn't|mustn't|needs? to|ha(?:ve|s) to|belongs?|lives? in|owns|no longer|off limits"
-    r"|we (?:only |always |never |don't |do not )?(?:use|keep|call|deploy|support|prefer)|i (?:prefer|want|hate|like|use)"
+    r"^no \w+(?: \w+)? (?:in|on) |\b(?:should|must|shouldn't|mustn't|needs? to|ha(?:ve|s) to|belongs?|lives? in|owns"
+    r"|no longer|off limits"
+    r"|we (?:only |always |never |don't |do not )?(?:use|keep|call|deploy|support|prefer)|i (?:prefer|want|hate|like"
+    r"|use)"
     r"|we(?:'ve| have)? (?:moved|switched|migrated|decided|agreed)|(?:is|are) (?:always|never|deprecated|read-only))\b",
     re.I,
 )
 # Marks of one occasion: a ticket, a line, a version, a long path or address, an unfinished quotation.
 PARTICULAR = re.compile(
-    r"#\d|\b[a-z]+-\d+\b|\b(?:lines?|step|phase|pr|issue|option) \d|\d\.\d+\.\d|\S{40}|[:\"]\W*$", re.I
+    r"#\d|\b[a-z]+-\d+\b|\b(?:lines?|step|phase|pr|issue|option) \d|\d\.\d+\.\d|\S{40}|[:\"]\W*$"
+    r"|\b(?:for now|above|this (?:part|section|file))\b",
+    re.I,
 )
 ENGLISH = re.compile(r"\b(?:the|a|an|is|are|to|of|in|and|for|with|we|i|you|it|this|that|on|not|has|was)\b", re.I)
 PORTUGUESE = re.compile(r"[ãõçêáéíóú]|\b(?:que|para|uma|dos|das|com|os|sempre|nunca)\b", re.I)
@@ -97,6 +108,8 @@ def is_question(statement: str) -> bool:
 
 def stands_alone(statement: str) -> bool:
     """Whether the statement says something, and has a noun for each "it" and "that"."""
+    if UNFINISHED.search(statement):
+        return False
     pronoun = PRONOUN.search(statement)
     return len(terms(statement[: pronoun.start() if pronoun else None])) >= (TERMS_BEFORE_A_PRONOUN if pronoun else 1)
 

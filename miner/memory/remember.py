@@ -80,7 +80,7 @@ def free_uid(store: Store, seed: str) -> str:
 
 
 def _twin(store: Store, draft: Draft) -> Memory | None:
-    """A memory from elsewhere with the draft's meaning. An agent's unconfirmed note must not swallow the person's rule."""
+    """A memory from elsewhere that says the same. An agent's unconfirmed note must not swallow the person's rule."""
     ids = memories.matching(store, draft.summary, draft.project_id)
     alike = memories.find(store, statuses=(*memories.LISTED, "forgotten"), ids=ids, detailed=False)
     others = [m for m in alike if m.status == "forgotten" or (m.scribe != "offline" and m.confirmed)]

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -33,6 +34,14 @@ class Group:
     values: dict[str, float]
     typical: Sequence[float] = ()
     centre: space.Points | None = None
+
+    @cached_property
+    def projects(self) -> frozenset[int]:
+        return frozenset(member.project_id for member in self.members)
+
+    @cached_property
+    def events(self) -> frozenset[int]:
+        return frozenset(member.event_id for member in self.members)
 
 
 def statement_groups(candidates: Sequence[Candidate], embed: Embed | None) -> Iterable[Group]:
@@ -76,7 +85,7 @@ def failure_groups(candidates: Sequence[Candidate]) -> Iterable[Group]:
     topics = defaultdict(list)
     for candidate in candidates:
         topics[candidate.topic].append(candidate)
-    lessons = defaultdict(list)
+    lessons = defaultdict[str, list[Candidate]](list)
     for topic, members in topics.items():
         advice = usual_advice(members)
         lessons[advice.advice if advice and advice.advice.endswith(" first") else topic] += members

@@ -3,19 +3,17 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from miner.language.stance import differ
 from miner.learned.models import Judge
 from miner.model import Candidate, Draft, Tier, Trigger, TriggerKind, Verdict
 from miner.scribe import gate, summary
 from miner.scribe.groups import Embed, Group, failure_groups, statement_groups
 from miner.scribe.scope import scoped
+from miner.scribe.twins import Kept
 from miner.triggers import repeat
 from miner.triggers.sittings import sittings
 
 # Below this probability a group waits, unlisted, for more evidence.
-WORTH_KEEPING = {"meaning": 0.34, "wording": 0.36, "fix": 0.45, "outright": 0.0}
-# A group this close to a better one says the same thing in other words.
-SAID_ALREADY = {"meaning": 0.28, "wording": 0.26}
+WORTH_KEEPING = {"meaning": 0.27, "wording": 0.33, "fix": 0.42, "outright": 0.0}
 # What is inferred from one sitting never ranks with what was said outright.
 INFERRED_ONCE = 0.55
 
@@ -54,14 +52,13 @@ def write(found: Iterable[Group], judges: Mapping[str, Judge], vetoed: frozenset
         else:
             seen = "only one sitting" if group.values["once"] else f"{sittings(group.members)} sittings"
             writing.skip(group.members, "group judge", f"unlikely to be useful beyond its task ({seen} so far)")
-    kept: list[tuple[Group, str]] = []
+    kept = Kept()
     for probability, group in sorted(promising, key=lambda pair: (pair[1].judge != "outright", -pair[0])):
-        if text := _draft(group, probability, kept, writing):
-            kept.append((group, text))
+        _draft(group, probability, kept, writing)
     return writing
 
 
-def _draft(group: Group, probability: float, kept: list[tuple[Group, str]], writing: Writing) -> str | None:
+def _draft(group: Group, probability: float, kept: Kept, writing: Writing) -> None:
     trigger, written = _trigger(group), summary.write(group)
     if not trigger:
         writing.skip(group.members, "group judge", "it came up once, and nothing marks it as a lesson")
@@ -70,18 +67,20 @@ def _draft(group: Group, probability: float, kept: list[tuple[Group, str]], writ
         writing.skip(group.members, "gate", missing)
     elif reason := gate.refusal(written[0]):
         writing.skip(group.members, "gate", reason)
-    elif twin := _twin(group, written[0], kept):
+    elif twin := kept.twin(group, written[0]):
         writing.skip(group.members, "gate", f"a better memory says it already: {twin}")
     else:
         text, exemplar = written
         allowed = [member for member in group.members if member is exemplar or not gate.refusal(member.text)]
         writing.skip(group.members, "gate", "it strays from the lesson that it was grouped with")
+        scopes = scoped(text, exemplar, allowed)
+        if trigger == "repeat" and sittings(member for _, members in scopes for member in members) < 2:
+            return
+        rounded, signature = round(probability, 3), exemplar.signature or None
         writing.drafts += [
-            Draft(text, trigger, round(probability, 3), project_id, members, exemplar.signature or None)
-            for project_id, members in scoped(text, exemplar, allowed)
+            Draft(text, trigger, rounded, project_id, members, signature) for project_id, members in scopes
         ]
-        return text
-    return None
+        kept.add(group, text)
 
 
 def _trigger(group: Group) -> TriggerKind | None:
@@ -95,22 +94,3 @@ def _trigger(group: Group) -> TriggerKind | None:
         "reaction": values["reacts"],
     }
     return next((kind for kind, present in signs.items() if present), None)
-
-
-def _twin(group: Group, text: str, kept: list[tuple[Group, str]]) -> str | None:
-    """The summary of a better group that makes this one needless in all its projects."""
-    projects = {member.project_id for member in group.members}
-    for other, said in kept:
-        if _alike(group, text, other, said) and projects <= {member.project_id for member in other.members}:
-            return said
-    return None
-
-
-def _alike(group: Group, text: str, other: Group, said: str) -> bool:
-    if group.centre is None or other.centre is None:
-        # Two fixes: the same command fails, with the same error, or the same step helps.
-        (failed, _, advice), (failed_there, _, advice_there) = text.rpartition(": "), said.rpartition(": ")
-        same_command = failed.partition(" fails")[0] == failed_there.partition(" fails")[0]
-        same_error = failed.partition(" fails")[2] == failed_there.partition(" fails")[2] != ""
-        return group.judge == other.judge and (advice == advice_there or same_command or same_error)
-    return group.centre @ other.centre >= SAID_ALREADY.get(group.judge, 1) and not differ(text, said)

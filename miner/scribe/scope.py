@@ -9,7 +9,8 @@ from miner.language.words import overlap, terms
 from miner.model import Candidate
 
 ONE_REPOSITORY = re.compile(
-    r"\b(?:npm|pnpm|yarn|bun|mise|deno) (?:run|task) \S|`(?:make|just|task|rake) \w|\brun (?:make|just) \w|(?<![\w.])\./\w"
+    r"\b(?:npm|pnpm|yarn|bun|mise|deno) (?:run|task) \S|`(?:make|just|task|rake) \w|\brun (?:make|just) \w"
+    r"|(?<![\w.])\./\w"
     r"|\b(?:pnpm|yarn|bun) (?!install|add|test|i\b|x\b|instead|here|not|for|and|over|in\b|as\b)[\w:-]+`"
     r"|\bthis (?:repo|repository|project|codebase|app)\b|neste projeto|[这這][个個]?(?:项目|專案)|이 프로젝트",
     re.I,

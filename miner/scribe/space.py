@@ -45,10 +45,10 @@ def place(texts: Sequence[str], subjects: Sequence[frozenset[str]], vectors: Poi
     return points
 
 
-def meaning_likeness(first: NDArray[np.float16], second: NDArray[np.float16]) -> float:
+def meaning_likeness(first: NDArray[np.floating], second: NDArray[np.floating]) -> float:
     """The cosine of two points' embeddings, or 0 if they have none."""
     a, b = (point[:-WORDING_DIMENSIONS].astype(np.float32) for point in (first, second))
-    return float(a @ b) / MEANING_SHARE
+    return float(unit(a) @ unit(b))
 
 
 def unit(vector: Points) -> Points:

@@ -4,9 +4,11 @@ import re
 
 from miner.core.text import clipped, one_line
 from miner.language.wording import directs, imperative, is_foreign, is_question, stands_alone
+from miner.language.words import terms
 from miner.model import Candidate
 from miner.scribe.features import value
 from miner.scribe.groups import Group, usual_advice
+from miner.scribe.space import LIGHT_TERMS
 
 LONGEST = 240
 EASY_LENGTH = 130
@@ -15,6 +17,9 @@ THAT_AS_OBJECT = re.compile(r"^(\w+) (?:this|that|it)(?= (?:in|into|with|as|to|o
 TIMED = re.compile(r"\b(?:before|after|when|whenever|once|first|always|never|if|until|don't|not|avoid|should)\b", re.I)
 CHECKING = re.compile(r"(?:did|do|does|are|is|have|has|should|shouldn't|don't) (?:we|you|there)\b", re.I)
 COMPLAINT = re.compile(r"\b(?:fail\w*|errors?|broken)\b", re.I)
+# A statement made of these alone is how every session goes, and tells the agent nothing.
+EMPTY_WORDS = "all branch changes commit continue current fixes investigate issue merge open pr push references"
+EMPTY_TERMS = LIGHT_TERMS | frozenset(terms(f"{EMPTY_WORDS} 1 2 3 4 5"))
 
 
 def write(group: Group) -> tuple[str, Candidate] | None:
@@ -55,6 +60,7 @@ def _clarity(member: Candidate, statement: str) -> float:
         + 0.05 * value(member, "lesson")
         + 0.3 * min(value(member, "terms"), 1.5)
         + 0.1 * value(member, "names a moment")
+        - 0.3 * value(member, "task")
         - 0.4 * value(member, "particular")
         - 0.2 * value(member, "points at something")
         - max(0, len(statement) - EASY_LENGTH) / 150
@@ -66,6 +72,8 @@ def _frame(statement: str, member: Candidate, group: Group) -> str:
     recurs = not group.values["once"]
     if value(member, "outright"):
         return "{}"
+    if set(terms(statement)) <= EMPTY_TERMS or value(member, "routine") > 0.6 or value(member, "task") > 0.75:
+        return ""
     if directs(statement):
         if not recurs or is_foreign(statement) or value(member, "rule") > 0.5 or TIMED.search(statement):
             return "{}"

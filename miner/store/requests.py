@@ -37,12 +37,14 @@ def backlogs(store: Store) -> list[Backlog]:
     """Newest first. A session that waits in a batch has none."""
     rows = store.execute(
         """WITH sent AS (
-               SELECT session_id, max(iif(state = 'answered', last_event, 0)) AS read_to, max(state = 'sent') AS waiting,
-                      sum(input_tokens + output_tokens) AS spent FROM requests GROUP BY session_id)
+               SELECT session_id, max(iif(state = 'answered', last_event, 0)) AS read_to,
+                      max(state = 'sent') AS waiting, sum(input_tokens + output_tokens) AS spent
+               FROM requests GROUP BY session_id)
            SELECT sessions.id, name, project_id, ended_at, coalesce(read_to, 0), coalesce(spent, 0),
                   count(failed.id), max(failed.at)
            FROM sessions LEFT JOIN sent ON sent.session_id = sessions.id
-           LEFT JOIN requests AS failed ON failed.session_id = sessions.id AND state = 'failed' AND first_event > read_to
+           LEFT JOIN requests AS failed
+               ON failed.session_id = sessions.id AND state = 'failed' AND first_event > read_to
            WHERE NOT coalesce(waiting, 0) AND EXISTS (
                SELECT 1 FROM events WHERE events.session_id = sessions.id AND events.id > coalesce(read_to, 0)
                AND (kind = 'prompt' OR outcome IN ('failed', 'hidden')))
@@ -98,7 +100,7 @@ def latest(store: Store) -> int:
 
 
 def spending(store: Store, *, day: str = "", after: int = 0) -> Spending:
-    """Of one UTC day, or of the requests after one, or of all. An open request counts with the most that it can cost."""
+    """Of one UTC day, of the requests after one, or of all. An open request counts with the most it can cost."""
     row = store.execute(
         """SELECT count(*), coalesce(sum(input_tokens + output_tokens), 0), round(total(dollars), 6) FROM requests
            WHERE at LIKE ? || '%' AND id > ?""",

@@ -13,7 +13,8 @@ THRESHOLD = 0.42
 CHECK = re.compile(r"test|lint|check|fmt|verify|build")
 error_cues = Cues(
     {
-        "a check": r"\b(?:\d+ (?:errors?|failed|failing|problems?|issues?)|fail(?:ed)?:|--- fail|assert|expect|lint|prettier|warning)",
+        "a check": r"\b(?:\d+ (?:errors?|failed|failing|problems?|issues?)|fail(?:ed)?:|--- fail|assert|expect|lint"
+        r"|prettier|warning)",
         "a compiler": r"\.\w{1,4}[:(]\d+[:,]\d+|error\[e\d|error ts\d|syntaxerror|undefined:",
         "an exception": r"\b(?:key|type|value|attribute|index|name|reference)error\b",
         "a conflict": r"\bconflict|could not apply",
@@ -29,7 +30,8 @@ error_cues = Cues(
 reply_cues = Cues(
     {
         "changes approach": r"\binstead\b|\b(?:different|another|correct|right) \w+|\bdirectly\b|let me (?:use|try)",
-        "names a lack": r"n't (?:support|have|exist|installed|available)|not (?:installed|available|supported)|\bneed(?:s)? to\b",
+        "names a lack": r"n't (?:support|have|exist|installed|available)|not (?:installed|available|supported)"
+        r"|\bneed(?:s)? to\b",
         "fixes code": r"\b(?:fix|tests?|lint|compil|type error|conflict)",
         "dismisses it": r"\b(?:expected|pre-?existing|unrelated|harmless|fine|as intended|passe[sd])\b",
     }
