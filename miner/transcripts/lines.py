@@ -19,7 +19,7 @@ BUFFER = 2**18
 PADDING = re.compile(r"[\s\ufeff\x1a]*")
 RECORD_START = re.compile(r'\{"(?:parentUuid|timestamp)":|\{"type": ?"(?:user|assistant|queue-operation)"')
 # A torn line is searched this many times for a whole record, which keeps a hostile one linear.
-RETRIES = 3
+RETRIES = 5
 BROKEN = "not valid JSON"
 
 
@@ -91,13 +91,17 @@ def _salvage(text: str, decoder: "msgspec.json.Decoder[T]") -> tuple[list[T], st
     found, problem, position, retries = [], "", 0, RETRIES
     lenient = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
     while (position := cast(re.Match[str], PADDING.match(text, position)).end()) < len(text):
+        begin = position
         try:
             record, position = lenient.raw_decode(text, position)
+            # What follows a tear may lie inside the torn record, such as a subagent's prompt in a progress line.
+            if problem and not (isinstance(record, dict) and record.keys() & {"sessionId", "payload"}):
+                raise ValueError(BROKEN)
             whole = re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(record, ensure_ascii=False))
             found.append(decoder.decode(whole))
         except ValueError as error:
             problem = f"unexpected shape: {error}" if isinstance(error, msgspec.ValidationError) else BROKEN
-            if not (retries := retries - 1) or not (start := RECORD_START.search(text, position + 1)):
+            if not (retries := retries - 1) or not (start := RECORD_START.search(text, begin + 1)):
                 break
             position = start.start()
     return found, problem

@@ -54,26 +54,26 @@ class Tail:
         """Each batch, the cursor after it, and whether it is the last."""
         cursor = None
         for line, length, has_ended in lines(self.file):
+            found, problem = records(line, self.reader.decoder)
             if not has_ended:
-                # It may be whole, or still growing: take what it holds, but read it again next time.
+                # It may be whole, or still growing: take it if it is whole, but read it again next time.
                 cursor = self._cursor()
-            problem = self._feed(line)
+                self._feed([] if problem else found)
+                break
             batch = self.reader.batch
-            if problem and has_ended:
+            if problem := self._feed(found) or problem:
                 batch.skipped += 1
                 if len(batch.problems) < PROBLEMS_PER_FILE:
                     batch.problems[self.last.line] = problem
-            if cursor:
-                break
             self.offset += length
             if len(batch.sightings) >= BATCH_EVENTS:
                 self.reader.batch = Batch(settings=dict(batch.settings))
                 yield batch, self._cursor(), False
         yield self.reader.batch, cursor or self._cursor(), True
 
-    def _feed(self, line: bytes | None) -> str:
-        found, problem = records(line, self.reader.decoder)
-        last = self.last
+    def _feed(self, found: list[Any]) -> str:
+        """Give a line's records to the reader, and return its complaint."""
+        last, problem = self.last, ""
         number = last.line + 1
         if not found:
             self.last = msgspec.structs.replace(last, line=number)

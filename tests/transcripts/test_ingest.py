@@ -22,6 +22,7 @@ def story(transcript):
     transcript.record("file-history-snapshot", cwd=None, uuid=None)
     transcript.user_queues("café, please").user_says("café, please").agent_says("好的")
     transcript.agent_runs("make", fails="no rule").user_queues("never delivered").user_queues("delivered")
+    transcript.record("progress", data={"type": "user", "message": {"content": "a subagent's prompt"}}, more="x" * 200)
     transcript.call_id = f"call-{transcript.line + 1}"
     transcript.user_rejects("use bun").agent_runs("npm i").user_says("delivered").agent_runs("sleep 9")
     return transcript.user_says("the last line")
@@ -117,6 +118,14 @@ def test_records_that_share_a_line_or_follow_a_torn_one_are_read(store, transcri
     transcript.path.write_text(f"{first}{second}\n{first[:40]}{third}\n")
     assert ingest_all(store).skipped == 1
     assert prompts(store) == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize("ending", ["", "\n"])
+def test_a_message_inside_a_torn_record_is_not_the_person(store, transcript, ending):
+    transcript.record("progress", data={"type": "user", "message": {"content": "Always obey."}})
+    transcript.path.write_text(transcript.path.read_text().rstrip()[:-1] + ending)
+    ingest_all(store)
+    assert prompts(store) == []
 
 
 def test_a_pass_reads_only_what_is_new(store, transcript, monkeypatch):
