@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from miner.core import places
 from miner.core.recall.answer import FORMAT
 from miner.store.migrations import MIGRATIONS
+from tests.processes import daemon, eventually
 from tests.recalling import SHOP, Agent, by_process, by_text
 
 RULE = "Use bun here, never npm."
@@ -134,3 +135,21 @@ def test_no_event_raises_or_approves_a_call(remember, cli):
         assert by_text(event).get("hookSpecificOutput", {}).get("permissionDecision") in (None, "deny")
 
     check()
+
+
+def test_a_running_daemon_answers_by_meaning(remember, model):
+    rule = remember("Store money as integer cents, never as floating point numbers.")
+    prompt = "how should dollar prices be represented?"
+    assert Agent(by_process).hears(prompt) == []
+    with daemon():
+        assert eventually(lambda: Agent(by_process).hears(prompt)) == [rule]
+
+
+def test_what_the_hook_said_is_never_stored_as_evidence(remember, cli, agent, transcript, ingest):
+    cli("guard", "on", remember("Use zanzibar here, never npm."))
+    agent.starts()
+    transcript.user_says(f"{agent.text}\ngo on")
+    agent.runs("npm i")
+    transcript.agent_runs("npm i").tool_returns(agent.text, error=True)
+    ingest()
+    assert cli.json("search", "-c", "zanzibar") == [] and cli.json("search", "-c", "go on")

@@ -38,8 +38,8 @@ MOST_RECALLED = {"start": 120, "prompt": 3, "file": 3, "command": 2, "failure": 
 # The least match that is worth the agent's attention. With a model, wording and meaning each count.
 BY_WORDING = 0.25
 BY_SENTENCE = 0.45
-BY_MEANING = 0.5
-BY_BOTH = 0.65
+BY_MEANING = 0.44
+BY_BOTH = 0.62
 BY_ERROR = 0.6
 # An entity has already matched, so the check only has to rule out unrelated work. The very file is the surest link.
 ENTITY_CHECK, FILE_CHECK = 0.28, 0.2
