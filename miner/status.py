@@ -33,6 +33,7 @@ def status(store: Store, config: Config) -> dict[str, Any]:
             "backend": config.scribe.backend,
             "today": requests.spending(store, day=clock.now()[:10])._asdict(),
             "in_all": requests.spending(store)._asdict(),
+            "sessions_unread": len(requests.backlogs(store)) if config.scribe.backend != "offline" else 0,
             "batches_running": len(requests.open_batches(store)),
             "last_error": requests.last_error(store),
         },

@@ -55,11 +55,13 @@ def _scribe_fields(scribe: dict[str, Any]) -> list[tuple[str, object]]:
     today, in_all = (
         f"{scribe[span]['tokens']:,} tokens (${scribe[span]['dollars']:.4f})" for span in ("today", "in_all")
     )
+    unread = scribe["sessions_unread"]
     running = f", with {counted(scribe['batches_running'], 'batch', 'batches')} running" * bool(
         scribe["batches_running"]
     )
     fields: list[tuple[str, object]] = [
         ("Scribe", scribe["backend"] + running),
+        ("Unread", f"{counted(unread, 'session')}: `miner backfill` sends what the caps allow" * bool(unread)),
         ("Spent", f"{today} today, {in_all} in all" * bool(scribe["in_all"]["requests"])),
         ("Problem", scribe["last_error"] if scribe["backend"] != "offline" else None),
     ]

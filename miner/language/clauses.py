@@ -29,6 +29,7 @@ OWN_VOICE = re.compile(
 )
 QUOTATION = re.compile(r'"""[^"]*(?:"""|$)|["“][^"“”]*["”]|<([a-z][\w-]{0,30})>[^<]*</\1>')
 LONGEST_OWN_QUOTATION = 100
+HEADING = re.compile(r"^(?:#{1,4} \S|<[a-z][\w-]{1,30}>$)", re.M)
 MARKER = re.compile(r"\[(?:Image|Pasted text)[^\]\n]{0,80}\]")
 MACHINE_LINE = re.compile(
     r"\s{0,80}(?:[>$➜❯⏺⎿│|#{}<✓✗✘×+]|//|===|--|(?:High|Medium|Low): |at \S+ \(|\S{1,200}:\d+[: ]"
@@ -56,6 +57,8 @@ LEANING = re.compile(
 def own_words(prompt: str) -> str:
     """The prompt without fenced, quoted, announced and machine-written text."""
     text = "\n".join(prompt.split(PASTE_FENCE)[::2])
+    if len(headings := list(HEADING.finditer(text))) > 1:  # people paste documents, and seldom type one
+        text = text[: headings[0].start()]
     for found in ANNOUNCEMENT.finditer(text):
         if not OWN_VOICE.search(text[max(0, found.start() - 20) : found.end()]):
             text = text[: found.end()]

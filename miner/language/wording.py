@@ -17,7 +17,14 @@ FILLER = re.compile(
     r"|from (?:now|here) on|going forward|in (?:the )?future|next time|as i (?:said|mentioned)(?: before| earlier)?"
     r"|i (?:think|feel|guess|mean)|i(?:'ve| have)? (?:already |just )?(?:said|told you)(?: before| already| this)?"
     r"(?! not to| to)(?: that)?|how many times do i have to (?:say|tell you)(?: it| this)?(?: to)?|remember (?:to|that)"
-    r"|keep in mind(?: that)?|note that|a partir de agora|por favor)\b(?!')[,.:;!?–—-]*|[-–—+>] )\s*",
+    r"|keep in mind(?: that)?|note that|a partir de agora|por favor)\b(?!')[,.:;!?–—-]*|[-–—+>] |그리고 |어 |然後|然后|另外)\s*",
+    re.I,
+)
+# What leads up to the point: a verdict on the last answer, a word of encouragement, or a slash command's name.
+PREAMBLE = re.compile(
+    r"(?:that|this|it|the \w+ \w+)(?: is|'s) (?:not (?:correct|right|true)|wrong|incorrect|fine|good)[,.:] "
+    r"|(?:honestly|anyway|go|continue|accept|go on|keep going|fix|q|stop for a \w+|to be (?:clear|precise))[,:] "
+    r"|/[\w:-]+ (?=(?:let'?s|please|can|make|create|do|run|use|fix|always|never|from now on) )",
     re.I,
 )
 REQUEST = re.compile(
@@ -47,7 +54,9 @@ PRONOUN = re.compile(
     r"|\b(?:this|that)(?= *(?:$|[,.;:?!]| (?:is|was|to|in|for|as|and|again|too|with|on|from|first|should)\b))",
     re.I,
 )
-UNFINISHED = re.compile(r"\b(?:must|should|to|the|and|like|following|above|below|were|is)\.$|^\[", re.I)
+UNFINISHED = re.compile(
+    r"\b(?:must|should|to|the|and|like|following|above|below|were|is)\.$|^\[|^(?:which|or|use case|be \w+ing)\b", re.I
+)
 # A pronoun has its noun if the sentence names this many things before it: at least a verb and its object.
 TERMS_BEFORE_A_PRONOUN = 2
 VERBS = """
@@ -77,7 +86,7 @@ STANDARD = re.compile(
 )
 # Marks of one occasion: a ticket, a line, a version, a long path or address, an unfinished quotation.
 PARTICULAR = re.compile(
-    r"#\d|\b[a-z]+-\d+\b|\b(?:lines?|step|phase|pr|issue|option) \d|\d\.\d+\.\d|\S{40}|[:\"]\W*$"
+    r"#\d|\b[a-z]+-\d+\b|\b(?:lines?|step|phase|pr|issue|option) \d|\d\.\d+\.\d|[!-~]{40}|://|(?<!\S)/\w+/|\d{3}|[:\"]\W*$"
     r"|\b(?:for now|above|this (?:part|section|file))\b",
     re.I,
 )
@@ -89,7 +98,7 @@ PORTUGUESE = re.compile(r"[ãõçêáéíóú]|\b(?:que|para|uma|dos|das|com|os|
 def imperative(sentence: str) -> str:
     """Turns "ok, can you please add a test?" into "Add a test."."""
     text = TAIL.sub("", " ".join(EMPHASIS.sub("", sentence.replace("’", "'")).split()))
-    while filler := FILLER.match(text):
+    while filler := FILLER.match(text) or PREAMBLE.match(text):
         text = text[filler.end() :]
     if forbidding := PROHIBITION.match(text):
         text = f"do not {text[forbidding.end() :].rstrip('?')}"
@@ -103,7 +112,7 @@ def imperative(sentence: str) -> str:
 
 
 def is_question(statement: str) -> bool:
-    return statement.endswith(("?", "？"))
+    return statement.endswith(("?", "？", "嗎", "吗", "呢"))
 
 
 def stands_alone(statement: str) -> bool:

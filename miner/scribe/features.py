@@ -13,7 +13,7 @@ STATEMENT = (
     *("lesson", "correction", "corrects", "reacts", "outright"),
     *PURPOSES,
     *(f"log {purpose}" for purpose in PURPOSES),
-    *("opens session", "sentences", "terms", "question", "stands alone", "directs", "particular"),
+    *("opens session", "sentences", "terms", "question", "stands alone", "directs", "particular", "foreign"),
     *("after edits", "edits", "noted", "rejection"),
     *PERSON,
     *AGENT,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from miner.language.clauses import clauses
 from miner.language.commands import acts
 from miner.language.cues import person_cues
-from miner.language.wording import PARTICULAR, directs, imperative, is_question, stands_alone
+from miner.language.wording import PARTICULAR, directs, imperative, is_foreign, is_question, stands_alone
 from miner.language.words import terms
 from miner.learned.models import Detectors, logit
 from miner.learned.ngrams import Bag, character_grams, named, scale, word_grams
@@ -105,6 +105,7 @@ def _form(sentence: str) -> dict[str, float]:
         "terms": math.log(len(terms(sentence))),
         "question": is_question(rule),
         "directs": directs(rule) and stands_alone(rule),
+        "foreign": is_foreign(sentence),
         "particular": bool(PARTICULAR.search(rule)),
         "stands alone": stands_alone(rule),
     }

@@ -18,8 +18,8 @@ TIMED = re.compile(r"\b(?:before|after|when|whenever|once|first|always|never|if|
 CHECKING = re.compile(r"(?:did|do|does|are|is|have|has|should|shouldn't|don't) (?:we|you|there)\b", re.I)
 COMPLAINT = re.compile(r"\b(?:fail\w*|errors?|broken)\b", re.I)
 # A statement made of these alone is how every session goes, and tells the agent nothing.
-EMPTY_WORDS = "all branch changes commit continue current fixes investigate issue merge open pr push references"
-EMPTY_TERMS = LIGHT_TERMS | frozenset(terms(f"{EMPTY_WORDS} 1 2 3 4 5"))
+EMPTY_WORDS = "all branch changes close commit continue current fixes follow investigate issue merge open pr push step"
+EMPTY_TERMS = LIGHT_TERMS | frozenset(terms(f"{EMPTY_WORDS} 1 2 3 4 5 커밋해줘 提交"))
 
 
 def write(group: Group) -> tuple[str, Candidate] | None:
@@ -73,6 +73,8 @@ def _frame(statement: str, member: Candidate, group: Group) -> str:
     if value(member, "outright"):
         return "{}"
     if set(terms(statement)) <= EMPTY_TERMS or value(member, "routine") > 0.6 or value(member, "task") > 0.75:
+        return ""
+    if (value(member, "particular") and value(member, "rule") < 0.5) or not (recurs or len(terms(statement)) > 1):
         return ""
     if directs(statement):
         if not recurs or is_foreign(statement) or value(member, "rule") > 0.5 or TIMED.search(statement):

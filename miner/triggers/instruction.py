@@ -3,7 +3,7 @@
 import re
 
 from miner.language.cues import Cues
-from miner.language.wording import PARTICULAR, imperative, is_question, stands_alone
+from miner.language.wording import PARTICULAR, imperative, is_foreign, is_question, stands_alone
 
 OPENING = r"(?:^|[,;:.–—-] )(?:and |but |so |also |please |just )?"
 # Forms that say by themselves that the statement is meant to last.
@@ -45,6 +45,7 @@ directive = Cues(
         "states a standard": r"^(?:all|every|each) .{3,60} (?:must|should|needs?|ha(?:ve|s) to|goes|go|are|is)\b"
         r"|^(?:whenever|every time|before|after) (?:you|\w+ing)\b|\bmust\b|\b(?:should|is|are) (?:always|never)\b"
         r"|\bin this (?:repo|repository|project|codebase)\b",
+        "states an obligation": r"[해어아]야 ?[하할해한합돼됩]|도록 해|必须|必須|\b(?:devem?|t[eê]m (?:que|de)) ser\b",
         "states a fact": r"^(?:the|our) .{3,50} (?:is|are|lives?|runs?) |^fyi\b|^note that\b",
     }
 )
@@ -56,6 +57,7 @@ QUOTED = re.compile(r'["“][^"“”]*["”]')
 # How sure the purpose model must be that the sentence is a rule, for each kind of form.
 LASTING_SHARE = 0.3
 DIRECTIVE_SHARE = 0.85
+FOREIGN_SHARE = 0.55  # the model has seen less of other languages, and is never as sure
 # A longer prompt is a brief for one task, and its directives are that task's.
 BRIEF = 400
 
@@ -72,6 +74,6 @@ def reason(sentence: str, rule_share: float, prompt_length: int) -> str | None:
     forms = lasting(QUOTED.sub("x", sentence)) or lasting(QUOTED.sub("x", rule))
     if prompt_length > BRIEF:
         forms = [form for form in forms if form != "says always or never" or "**" not in sentence]
-    elif not forms and rule_share >= DIRECTIVE_SHARE:
+    elif not forms and rule_share >= (FOREIGN_SHARE if is_foreign(rule) else DIRECTIVE_SHARE):
         forms = directive(rule)
     return forms[0] if forms else None

@@ -17,7 +17,8 @@ from tests.teaching import summaries
         ),
         (
             ["docker-compose up -d", "zsh: command not found: docker-compose", "docker compose up -d"],
-            '`docker-compose up -d` fails with "command not found: docker-compose": use `docker compose up -d` instead.',
+            '`docker-compose up -d` fails with "command not found: docker-compose": '
+            "use `docker compose up -d` instead.",
         ),
         (
             ["timeout 60 make run", "zsh: command not found: timeout", "make run"],

@@ -21,7 +21,7 @@ RELATED_TOKENS = 1500
 LARGEST_DIGEST = 40_000
 USUAL_ANSWER_TOKENS = 500
 # A scheduled pass waits for a session to go quiet, and leaves old history to a backfill, which has its own cap.
-QUIET, RECENT = timedelta(minutes=10), timedelta(days=7)
+QUIET, RECENT = timedelta(minutes=2), timedelta(days=7)
 FIRST_RETRY, LONGEST_RETRY = timedelta(minutes=15), timedelta(days=1)
 
 

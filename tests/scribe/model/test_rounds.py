@@ -74,7 +74,7 @@ def test_an_outage_costs_nothing(api, cli, transcript):
 
 
 def test_a_scheduled_pass_sends_quiet_recent_sessions_and_backs_off(api, cli, new_transcript):
-    for words, ago in [("old", timedelta(days=30)), ("quiet", timedelta(hours=1)), ("live", timedelta(minutes=1))]:
+    for words, ago in [("old", timedelta(days=30)), ("quiet", timedelta(hours=1)), ("live", timedelta(seconds=20))]:
         session = new_transcript()
         session.time = datetime.now(UTC) - ago
         session.user_says(f"a {words} session")
