@@ -44,7 +44,7 @@ def mine(store: Store, config: Config, backfill: bool = False) -> Tally:
     _detect(store, tally)
     _remember(store, config, tally)
     if config.scribe.backend != "offline":
-        from miner.scribe.model.rounds import Round
+        from miner.scribe.llm.rounds import Round
 
         consulted = Round(store, config)
         consulted.run(backfill)

@@ -45,7 +45,7 @@ def run_pass(
 
 def estimate_pass(store: Store, config: Config, paths: Sequence[str], progress: Progress | None) -> dict[str, Any]:
     """Ingest, and work out what the language-model scribe would be sent."""
-    from miner.scribe.model.plan import estimate
+    from miner.scribe.llm.plan import estimate
 
     with mining_lock(store.path):
         health.check_before_writing(store)

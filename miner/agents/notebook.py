@@ -10,8 +10,8 @@ from miner.api import Miner, MinerError
 from miner.core.recall.block import inert
 from miner.core.redact import redact
 from miner.core.text import one_line, printable
+from miner.memory import gate
 from miner.memory.actions import LONGEST
-from miner.scribe import gate
 from miner.store import notes
 
 ROOT = "/memories"

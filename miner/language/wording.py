@@ -17,7 +17,8 @@ FILLER = re.compile(
     r"|from (?:now|here) on|going forward|in (?:the )?future|next time|as i (?:said|mentioned)(?: before| earlier)?"
     r"|i (?:think|feel|guess|mean)|i(?:'ve| have)? (?:already |just )?(?:said|told you)(?: before| already| this)?"
     r"(?! not to| to)(?: that)?|how many times do i have to (?:say|tell you)(?: it| this)?(?: to)?|remember (?:to|that)"
-    r"|keep in mind(?: that)?|note that|a partir de agora|por favor)\b(?!')[,.:;!?–—-]*|[-–—+>] |그리고 |어 |然後|然后|另外)\s*",
+    r"|keep in mind(?: that)?|note that|a partir de agora|por favor)\b(?!')[,.:;!?–—-]*|[-–—+>] |그리고 |어 |然後|然后"
+    r"|另外)\s*",
     re.I,
 )
 # What leads up to the point: a verdict on the last answer, a word of encouragement, or a slash command's name.
@@ -86,7 +87,8 @@ STANDARD = re.compile(
 )
 # Marks of one occasion: a ticket, a line, a version, a long path or address, an unfinished quotation.
 PARTICULAR = re.compile(
-    r"#\d|\b[a-z]+-\d+\b|\b(?:lines?|step|phase|pr|issue|option) \d|\d\.\d+\.\d|[!-~]{40}|://|(?<!\S)/\w+/|\d{3}|[:\"]\W*$"
+    r"#\d|\b[a-z]+-\d+\b|\b(?:lines?|step|phase|pr|issue|option) \d|\d\.\d+\.\d|[!-~]{40}|://|(?<!\S)/\w+/|\d{3}"
+    r"|[:\"]\W*$"
     r"|\b(?:for now|above|this (?:part|section|file))\b",
     re.I,
 )

@@ -9,10 +9,10 @@ from miner.core.errors import MinerError
 from miner.core.redact import redact
 from miner.core.text import one_line, printable
 from miner.language.words import words
+from miner.memory import gate
 from miner.memory.link import link
 from miner.memory.supersede import supersede
 from miner.model import Memory
-from miner.scribe import gate
 from miner.store import memories
 from miner.store.connection import Store, transaction
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
+from miner.memory import gate
 from miner.memory.heirs import forebears, saying_the_same
 from miner.memory.link import link
 from miner.memory.supersede import supersede
 from miner.model import Draft, Memory, Verdict
-from miner.scribe import gate
 from miner.store import memories
 from miner.store.connection import Store
 from miner.triggers.sittings import sittings

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from miner.learned.models import Judge
+from miner.memory import gate
 from miner.model import Candidate, Draft, Tier, Trigger, TriggerKind, Verdict
-from miner.scribe import gate, summary
+from miner.scribe import summary
 from miner.scribe.groups import Embed, Group, failure_groups, statement_groups
 from miner.scribe.scope import scoped
 from miner.scribe.twins import Kept

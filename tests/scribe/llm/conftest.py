@@ -1,7 +1,7 @@
 import pytest
 
-from miner.scribe.model import rounds
-from tests.scribe.model.fake_api import FakeApi
+from miner.scribe.llm import rounds
+from tests.scribe.llm.fake_api import FakeApi
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.scribe.model.fake_api import decision, events_in, memories_in
+from tests.scribe.llm.fake_api import decision, events_in, memories_in
 
 HINT = "hm, that changeset is a minor one?"
 LESSON = "While in beta, every changeset is a patch bump."

@@ -8,10 +8,10 @@ from miner.config import Config, Scribe
 from miner.core.redact import redact
 from miner.core.text import one_line
 from miner.memory.remember import Changes
-from miner.scribe.model import decisions, plan
-from miner.scribe.model.backend import ANSWER_TOKENS, Answer, Backend, Batching, Unavailable
-from miner.scribe.model.digest import tokens
-from miner.scribe.model.prompt import parse
+from miner.scribe.llm import decisions, plan
+from miner.scribe.llm.backend import ANSWER_TOKENS, Answer, Backend, Batching, Unavailable
+from miner.scribe.llm.digest import tokens
+from miner.scribe.llm.prompt import parse
 from miner.store import events, requests
 from miner.store.connection import Store, transaction
 from miner.store.requests import Request
@@ -118,11 +118,11 @@ class Round:
 
 def _backend(settings: Scribe) -> Backend:
     if settings.backend == "command":
-        from miner.scribe.model.command import CommandBackend
+        from miner.scribe.llm.command import CommandBackend
 
         return CommandBackend(settings)
     try:
-        from miner.scribe.model.anthropic_api import AnthropicBackend
+        from miner.scribe.llm.anthropic_api import AnthropicBackend
     except ImportError as error:
         raise Unavailable("install miner with its anthropic extra to use that backend") from error
     return AnthropicBackend(settings)

@@ -7,14 +7,15 @@ from miner.core.redact import redact
 from miner.core.text import clipped, one_line
 from miner.language.clauses import own_words
 from miner.language.words import terms
+from miner.memory import gate
 from miner.memory.actions import KEY
 from miner.memory.heirs import saying_the_same
 from miner.memory.link import link
 from miner.memory.remember import Changes, free_uid, reinforce
 from miner.memory.supersede import supersede
 from miner.model import Event, Memory, Session, TriggerKind, Verdict
-from miner.scribe import fixes, gate
-from miner.scribe.model.prompt import Decision
+from miner.scribe import fixes
+from miner.scribe.llm.prompt import Decision
 from miner.scribe.summary import LONGEST
 from miner.store import findings, memories, projects
 from miner.store.connection import Store

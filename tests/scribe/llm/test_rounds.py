@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from miner.scribe.model.backend import ANSWER_TOKENS
-from miner.scribe.model.digest import tokens
-from tests.scribe.model.fake_api import decision, events_in
+from miner.scribe.llm.backend import ANSWER_TOKENS
+from miner.scribe.llm.digest import tokens
+from tests.scribe.llm.fake_api import decision, events_in
 
 RULE = "from now on always use pnpm"
 
@@ -151,7 +151,7 @@ def test_a_project_that_was_excluded_after_it_was_read_is_not_sent(api, cli, tra
 PROGRAM = """
 import json, os, sys
 from tests.builder import Transcript
-from tests.scribe.model.fake_api import decision, events_in
+from tests.scribe.llm.fake_api import decision, events_in
 prompt = sys.stdin.read()
 Transcript(os.path.expanduser("~/.claude/projects"), cwd=os.getcwd()).user_says(prompt).user_says("always use yarn")
 answer = {"decisions": [decision("store", [events_in(prompt)[0]["id"]], "Keep the parser tidy.")]}

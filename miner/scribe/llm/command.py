@@ -9,8 +9,8 @@ from pathlib import Path
 
 from miner.config import Scribe
 from miner.core import places
-from miner.scribe.model.backend import Answer, Unavailable
-from miner.scribe.model.digest import tokens
+from miner.scribe.llm.backend import Answer, Unavailable
+from miner.scribe.llm.digest import tokens
 
 
 class CommandBackend:

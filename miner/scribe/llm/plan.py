@@ -8,9 +8,9 @@ from typing import Any
 from miner.config import Config, Scribe
 from miner.core import clock
 from miner.model import Memory, Session
-from miner.scribe.model.backend import ANSWER_TOKENS
-from miner.scribe.model.digest import Digest, digest, tokens
-from miner.scribe.model.prompt import INSTRUCTIONS, prompt
+from miner.scribe.llm.backend import ANSWER_TOKENS
+from miner.scribe.llm.digest import Digest, digest, tokens
+from miner.scribe.llm.prompt import INSTRUCTIONS, prompt
 from miner.store import events, memories, projects, requests
 from miner.store.connection import Store
 from miner.transcripts.admission import Admission

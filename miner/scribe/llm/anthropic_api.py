@@ -10,8 +10,8 @@ import httpx2
 from anthropic.types import Message
 
 from miner.config import Scribe
-from miner.scribe.model.backend import ANSWER_TOKENS, Answer, Unavailable
-from miner.scribe.model.prompt import SCHEMA
+from miner.scribe.llm.backend import ANSWER_TOKENS, Answer, Unavailable
+from miner.scribe.llm.prompt import SCHEMA
 
 
 class AnthropicBackend:

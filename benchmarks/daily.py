@@ -1,0 +1,42 @@
+"""python -m benchmarks.daily FOLDER...: does mining day by day end in the same memories as one backfill?"""
+
+import re
+import sys
+import tempfile
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from miner.config import Config
+from miner.pipeline import run_pass
+from miner.store import memories
+from miner.store.connection import open_store
+
+
+def mined(lots: Sequence[Sequence[str]]) -> set[tuple[object, ...]]:
+    """The memories after a pass over each lot of files, without their ids."""
+    with tempfile.TemporaryDirectory() as home, closing(open_store(Path(home, "miner.db"))) as store:
+        for lot in lots:
+            run_pass(store, Config(), lot)
+        return {
+            (m.summary, m.status, m.project, m.confidence, frozenset((s.timestamp, s.chunk) for s in m.sources))
+            for m in memories.find(store, statuses=memories.LISTED)
+        }
+
+
+def by_day(folder: Path) -> list[list[str]]:
+    """The transcripts, by the day on which each ends."""
+    days = defaultdict(list)
+    for path in sorted(folder.rglob("*.jsonl")):
+        days[max(re.findall(rb'"timestamp": ?"(\d{4}-\d\d-\d\d)', path.read_bytes()), default=b"")].append(str(path))
+    return [days[day] for day in sorted(days)]
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:]:
+        lots = by_day(Path(name))
+        at_once, daily = mined([[name]]), mined(lots)
+        print(
+            f"{name}: {len(lots)} days, {len(at_once)} memories at once, {len(daily)} daily, {len(at_once & daily)} equal"
+        )
