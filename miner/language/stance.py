@@ -62,7 +62,7 @@ class Stance:
     names: frozenset[str]
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=2_000)
 def stance(text: str) -> Stance:
     text = text.lower().replace("’", "'")
     abandons = _names(ABANDONS, text)

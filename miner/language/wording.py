@@ -96,7 +96,7 @@ ENGLISH = re.compile(r"\b(?:the|a|an|is|are|to|of|in|and|for|with|we|i|you|it|th
 PORTUGUESE = re.compile(r"[ãõçêáéíóú]|\b(?:que|para|uma|dos|das|com|os|sempre|nunca)\b", re.I)
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=2_000)
 def imperative(sentence: str) -> str:
     """Turns "ok, can you please add a test?" into "Add a test."."""
     text = TAIL.sub("", " ".join(EMPHASIS.sub("", sentence.replace("’", "'")).split()))

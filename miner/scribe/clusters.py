@@ -27,7 +27,7 @@ def clusters(
     def mean(cluster: int) -> NDArray[np.float32]:
         return means[cluster] if cluster in means else points[cluster].astype(np.float32)
 
-    waiting = sorted((-likeness, *pair) for pair, likeness in dict(_edges(points, subjects, threshold)).items())
+    waiting = sorted(set(_edges(points, subjects, threshold)))
     while waiting:
         promised, first, second = heapq.heappop(waiting)
         first, second = sorted((owner[first], owner[second]))
@@ -51,7 +51,8 @@ def clusters(
 
 def _edges(
     points: NDArray[np.float16], subjects: Sequence[frozenset[str]], threshold: float
-) -> Iterator[tuple[tuple[int, int], float]]:
+) -> Iterator[tuple[float, int, int]]:
+    """Each close pair's likeness, negated for the heap, and its rows."""
     postings = defaultdict(list)
     for row, subject in enumerate(subjects):
         for term in subject:
@@ -64,4 +65,4 @@ def _edges(
             if len(block) > NEIGHBOURS:
                 likeness *= likeness >= np.partition(likeness, -NEIGHBOURS)[:, -NEIGHBOURS, None]
             for later, earlier in np.argwhere(likeness >= threshold).tolist():
-                yield (block[earlier], block[later]), float(likeness[later, earlier])
+                yield -float(likeness[later, earlier]), block[earlier], block[later]

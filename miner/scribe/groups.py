@@ -1,8 +1,9 @@
 """Gathers the candidates that say the same thing, and describes each group for the judge."""
 
 import math
+import sys
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,7 +17,7 @@ from miner.scribe.clusters import clusters
 from miner.scribe.features import FAILURE, STATEMENT, table, value
 from miner.triggers.sittings import sittings
 
-Embed = Callable[[Sequence[str]], space.Points]
+Embed = space.Embed
 
 # Lower, and different rules about one tool merge. Higher, and one lesson falls into several memories.
 SAME_LESSON = {"meaning": 0.39, "wording": 0.33}
@@ -53,8 +54,8 @@ def statement_groups(candidates: Sequence[Candidate], embed: Embed | None) -> It
         return
     sayings, basis = list(copies.values()), "meaning" if embed else "wording"
     texts = [saying[0].text for saying in sayings]
-    subjects = [frozenset(terms(text)) for text in texts]
-    points = space.place(texts, subjects, embed(texts) if embed else None)
+    subjects = [frozenset(map(sys.intern, terms(text))) for text in texts]
+    points = space.place(texts, subjects, embed)
     firsts = table([saying[0] for saying in sayings])
     outright, rule = (firsts[:, STATEMENT.index(name)].tolist() for name in ("outright", "rule"))
 

@@ -3,7 +3,7 @@
 import math
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +12,11 @@ from miner.language.wording import in_another_script
 from miner.language.words import terms
 
 Points = NDArray[np.float32]
+Embed = Callable[[Sequence[str]], Points]
 
 WORDING_DIMENSIONS = 384
+# Embeddings are fetched this many at a time: all at once, they would double the peak memory of a large store.
+LOT = 1024
 # Measured from 0 to 0.7. Above 0.35, statements about one topic merge although they ask for different things.
 MEANING_SHARE = 0.3
 # The English model finds all Chinese or Korean sentences alike, so their wording has to carry most of the weight.
@@ -25,11 +28,12 @@ LIGHT_WORDS = "add change check create file fix give look new put run set take t
 LIGHT_TERMS = frozenset(terms(LIGHT_WORDS))
 
 
-def place(texts: Sequence[str], subjects: Sequence[frozenset[str]], vectors: Points | None) -> NDArray[np.float16]:
+def place(texts: Sequence[str], subjects: Sequence[frozenset[str]], embed: Embed | None) -> NDArray[np.float16]:
     """A row of length one for each text: its embedding, if there is one, then its rare terms, hashed."""
     counts = Counter(term for subject in subjects for term in subject)
     weights = {term: math.log((len(texts) + IMAGINED_STATEMENTS) / (count + 2)) for term, count in counts.items()}
     weights |= {term: weights[term] / 2 for term in LIGHT_TERMS & weights.keys()}
+    vectors = embed(texts[:LOT]) if embed else None
     width = 0 if vectors is None else vectors.shape[1]
     points = np.zeros((len(texts), width + WORDING_DIMENSIONS), np.float16)
     for row, (text, subject) in enumerate(zip(texts, subjects, strict=True)):
@@ -37,7 +41,9 @@ def place(texts: Sequence[str], subjects: Sequence[frozenset[str]], vectors: Poi
         if vectors is None:
             points[row] = wording
             continue
-        meaning = vectors[row]
+        if embed and row and not row % LOT:
+            vectors = embed(texts[row : row + LOT])
+        meaning = vectors[row % LOT]
         if in_another_script(text):
             meaning = unit(FOREIGN_MEANING * meaning + np.resize(wording, width))
         points[row, :width] = math.sqrt(MEANING_SHARE) * meaning
