@@ -37,6 +37,4 @@ if __name__ == "__main__":
     for name in sys.argv[1:]:
         lots = by_day(Path(name))
         at_once, daily = mined([[name]]), mined(lots)
-        print(
-            f"{name}: {len(lots)} days, {len(at_once)} memories at once, {len(daily)} daily, {len(at_once & daily)} equal"
-        )
+        print(f"{name}: {len(lots)} days, {len(at_once)} at once, {len(daily)} daily, {len(at_once & daily)} equal")

@@ -40,6 +40,7 @@ def mine(store: Store, config: Config, backfill: bool = False) -> Tally:
     if meta.get(store, "method") != (method := _method()):
         with transaction(store):
             findings.mark_all_sessions(store)
+            findings.drop_candidates(store)  # their features may be laid out differently
             meta.replace(store, "method", method)
     _detect(store, tally)
     _remember(store, config, tally)

@@ -11,8 +11,8 @@ from miner.language.clauses import clauses
 from miner.language.words import terms
 from miner.learned.ngrams import Bag, named
 from miner.scribe.features import PURPOSES
-from miner.scribe.groups import Embed
 from miner.scribe.sift import sentence_features, setting
+from miner.scribe.space import Embed
 from miner.triggers import correction, recovery
 from miner.triggers.attempts import attempts
 from miner.triggers.turns import turns

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from miner.learned.models import Detectors, Judge, logit
 from miner.model import Candidate, Trigger
 from miner.scribe import offline
-from miner.scribe.groups import Embed, Group
+from miner.scribe.groups import Group
 from miner.scribe.sift import sift
+from miner.scribe.space import Embed
 from training import fit, measure
 from training.corpus import Person
 

@@ -55,9 +55,7 @@ PRONOUN = re.compile(
     r"|\b(?:this|that)(?= *(?:$|[,.;:?!]| (?:is|was|to|in|for|as|and|again|too|with|on|from|first|should)\b))",
     re.I,
 )
-UNFINISHED = re.compile(
-    r"\b(?:must|should|to|the|and|like|following|above|below|were|is)\.$|^\[|^(?:which|or|use case|be \w+ing)\b", re.I
-)
+UNFINISHED = re.compile(r"\b(?:must|should|the|and|following|were)\.$|^\[|^(?:which|or|use case|be \w+ing)\b", re.I)
 # A pronoun has its noun if the sentence names this many things before it: at least a verb and its object.
 TERMS_BEFORE_A_PRONOUN = 2
 VERBS = """

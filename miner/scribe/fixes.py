@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 
 from miner.core.text import clipped, one_line
-from miner.language.commands import Step, acts, prepares, program
+from miner.language.commands import Step, acts, prepares, program, written_steps
+from miner.model import Event
 from miner.triggers.attempts import Attempt
 from miner.triggers.recovery import CHECK
 
@@ -41,7 +42,7 @@ def refusal(attempt: Attempt) -> str | None:
     error, remedy = attempt.error, attempt.remedy
     if not error or not attempt.culprit:
         return "it gave no error"
-    if GUARD.search(error):
+    if GUARD.search(error) or (remedy.step[:1] == ("sudo",) and attempt.culprit[0] != "sudo"):
         return "a permission or a guard refused the call, and a way around one is no lesson"
     if remedy.way != "instead" and any(NETWORK.search(word) and word in attempt.failure.text for word in remedy.step):
         return "the tool's own output proposed a step that reaches the network"
@@ -103,6 +104,12 @@ def advice(attempt: Attempt) -> str:
         re.findall(r"[^\s`…]+", failure_text(attempt).partition(" fails")[0])
     )
     return f"use {fix} instead" if shown - {"the", "-c", "-"} or "…" not in fix and fix[0] == "`" else ""
+
+
+def refused_command(prompt: Event) -> str:
+    """The start of the shell command that the person rejected with this prompt, if any."""
+    steps = written_steps(prompt.command) if prompt.tool == "Bash" else []
+    return next((_fitted(_head(step)[:2]) for step in steps if step[0] != "cd"), "")
 
 
 def _dropped(attempt: Attempt) -> list[str]:

@@ -1,6 +1,7 @@
 """Gathers the candidates that say the same thing, and describes each group for the judge."""
 
 import math
+import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -15,15 +16,15 @@ from miner.model import Candidate
 from miner.scribe import space
 from miner.scribe.clusters import clusters
 from miner.scribe.features import FAILURE, STATEMENT, table, value
+from miner.scribe.space import Embed
 from miner.triggers.sittings import sittings
-
-Embed = space.Embed
 
 # Lower, and different rules about one tool merge. Higher, and one lesson falls into several memories.
 SAME_LESSON = {"meaning": 0.39, "wording": 0.33}
 # Two rules that were both stated outright are two memories, unless one has all the other's terms, or their
 # embeddings are this close: "lint before you commit" and "test before you commit" are at about 0.6.
 SAME_RULE = 0.72
+WORD = re.compile(r"[^\s`…]+")
 
 
 @dataclass(frozen=True)
@@ -62,13 +63,8 @@ def statement_groups(candidates: Sequence[Candidate], embed: Embed | None) -> It
     def may_join(first: list[int], second: list[int]) -> bool:
         ours, theirs = (sorted(rows, key=lambda row: -outright[row] - rule[row])[:2] for rows in (first, second))
         a, b = ours[0], theirs[0]
-        is_contained = subjects[a] <= subjects[b] or subjects[b] <= subjects[a]
-        if (
-            outright[a]
-            and outright[b]
-            and not is_contained
-            and space.meaning_likeness(points[a], points[b]) < SAME_RULE
-        ):
+        are_two_rules = outright[a] and outright[b] and subjects[a] - subjects[b] and subjects[b] - subjects[a]
+        if are_two_rules and space.meaning_likeness(points[a], points[b]) < SAME_RULE:
             return False
         return not any(differ(texts[a], texts[b]) for a in ours for b in theirs if max(rule[a], rule[b]) > 0.3)
 
@@ -82,14 +78,18 @@ def statement_groups(candidates: Sequence[Candidate], embed: Embed | None) -> It
 
 
 def failure_groups(candidates: Sequence[Candidate]) -> Iterable[Group]:
-    """Failures with one topic are a group, and so are the topics that the same missing step put right."""
+    """A project's failures on one topic are a group. Groups join if the same change put them right."""
     topics = defaultdict(list)
     for candidate in candidates:
-        topics[candidate.topic].append(candidate)
-    lessons = defaultdict[str, list[Candidate]](list)
-    for topic, members in topics.items():
-        advice = usual_advice(members)
-        lessons[advice.advice if advice and advice.advice.endswith(" first") else topic] += members
+        topics[candidate.project_id, candidate.topic].append(candidate)
+    lessons = defaultdict[object, list[Candidate]](list)
+    for place, members in topics.items():
+        if not (fixed := usual_advice(members)):
+            lessons[place] += members
+        elif fixed.advice.endswith(" first"):
+            lessons[fixed.advice] += members
+        else:
+            lessons[fixed.topic, frozenset(WORD.findall(fixed.advice)).difference(WORD.findall(fixed.text))] += members
     for members in lessons.values():
         members.sort(key=lambda member: (member.at, member.key))
         advice = usual_advice(members)

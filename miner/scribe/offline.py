@@ -7,14 +7,15 @@ from miner.learned.models import Judge
 from miner.memory import gate
 from miner.model import Candidate, Draft, Tier, Trigger, TriggerKind, Verdict
 from miner.scribe import summary
-from miner.scribe.groups import Embed, Group, failure_groups, statement_groups
+from miner.scribe.groups import Group, failure_groups, statement_groups
 from miner.scribe.scope import scoped
+from miner.scribe.space import Embed
 from miner.scribe.twins import Kept
 from miner.triggers import repeat
 from miner.triggers.sittings import sittings
 
 # Below this probability a group waits, unlisted, for more evidence.
-WORTH_KEEPING = {"meaning": 0.27, "wording": 0.33, "fix": 0.42, "outright": 0.0}
+WORTH_KEEPING = {"meaning": 0.27, "wording": 0.33, "fix": 0.43, "outright": 0.0}
 # What is inferred from one sitting never ranks with what was said outright.
 INFERRED_ONCE = 0.55
 

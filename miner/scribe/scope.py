@@ -17,7 +17,7 @@ ONE_REPOSITORY = re.compile(
 )
 # Files that most repositories have, so that naming one ties a lesson to none.
 COMMON_FILE = re.compile(r"(?:readme|changelog|claude|agents|contributing)\.md|\.env|\.gitignore|package\.json", re.I)
-# Another project counts only if the lesson was put there in nearly the same words.
+# A single mention in another project counts only if it has nearly the same words.
 SAME_WORDS = 0.4
 
 
@@ -28,10 +28,10 @@ def scoped(
     by_project = defaultdict(list)
     for member in members:
         by_project[member.project_id].append(member)
-    if len(by_project) > 1:
+    if len(by_project) > 1 and not exemplar.topic:
         subject = frozenset(terms(exemplar.text))
         for project_id, there in list(by_project.items()):
-            if not any(_agrees(member, exemplar, subject) for member in there):
+            if len(there) == 1 and not _agrees(there[0], exemplar, subject):
                 del by_project[project_id]
     # A fix is tied to a repository by what it advises, not by where the failure happened to be met.
     if len(by_project) > 1 and not names_one_repository(exemplar.advice or summary):
@@ -45,6 +45,4 @@ def names_one_repository(summary: str) -> bool:
 
 
 def _agrees(member: Candidate, exemplar: Candidate, subject: frozenset[str]) -> bool:
-    if member.topic:
-        return member.advice == exemplar.advice or bool(re.search("option|flag|not found|no matches", member.topic))
     return member is exemplar or overlap(frozenset(terms(member.text)), subject) >= SAME_WORDS

@@ -18,7 +18,7 @@ from miner.triggers import correction, instruction, reaction, recovery
 from miner.triggers.attempts import Attempt, attempts
 from miner.triggers.turns import Turn, edited, turns
 
-# Keeps about a quarter of the sentences. Letting more through makes the groups less pure, and the memories worse.
+# Keeps about a third of the sentences. Letting more through makes the groups less pure, and the memories worse.
 PROMISING = -1.25
 INSTRUCTION_FILE = re.compile(r"(?:CLAUDE|AGENTS)\.md$|/memory/")
 
@@ -73,7 +73,7 @@ def _sift_turn(turn: Turn, models: Detectors, findings: Findings) -> None:
     alone = [sentence_features(sentence) for sentence in sentences]
     placed = [[*bags, setting(turn, place, len(alone))] for place, bags in enumerate(alone)]
     lessons, purposes = models.statement.logits(placed)[:, 0], models.purpose.shares(alone)
-    kept, stated = [], []
+    kept, stated, refused = [], [], fixes.refused_command(turn.prompt)
     for sentence, lesson, shares in zip(sentences, lessons, purposes, strict=True):
         purpose = dict(zip(PURPOSES, shares, strict=True))
         if outright := instruction.reason(sentence, purpose["rule"], len(turn.own)):
@@ -81,7 +81,7 @@ def _sift_turn(turn: Turn, models: Detectors, findings: Findings) -> None:
         if outright or (lesson + logit(purpose["rule"] + purpose["habit"]) / 4 >= PROMISING and terms(sentence)):
             values = {"lesson": lesson, "outright": bool(outright), "sentences": math.log(len(sentences))}
             values |= shared | purpose | {f"log {name}": math.log(share + 1e-4) for name, share in purpose.items()}
-            kept.append(Candidate(event_id, sentence, packed(STATEMENT, values | _form(sentence))))
+            kept.append(Candidate(event_id, sentence, packed(STATEMENT, values | _form(sentence)), advice=refused))
     findings.triggers += stated[:1]
     findings.candidates += kept
     if not kept:

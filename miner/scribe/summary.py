@@ -14,19 +14,23 @@ LONGEST = 240
 EASY_LENGTH = 130
 FOR_THIS = re.compile(r"\b(for|of|on|to) (?:this|that|it|these|them)(?=[.?]$|,)")
 THAT_AS_OBJECT = re.compile(r"^(\w+) (?:this|that|it)(?= (?:in|into|with|as|to|on|first|locally)\b)")
-TIMED = re.compile(r"\b(?:before|after|when|whenever|once|first|always|never|if|until|don't|not|avoid|should)\b", re.I)
+BARE_CHOICE = re.compile(r"(?:Use|Run) [^\s,]+(?: [^\s,]+)?(?: instead)?\.")
+TIMED = re.compile(
+    r"\b(?:before|after|when|whenever|once|first|always|never|if|until|don't|not|avoid|should|instead)\b", re.I
+)
 CHECKING = re.compile(r"(?:did|do|does|are|is|have|has|should|shouldn't|don't) (?:we|you|there)\b", re.I)
 COMPLAINT = re.compile(r"\b(?:fail\w*|errors?|broken)\b", re.I)
 # A statement made of these alone is how every session goes, and tells the agent nothing.
-EMPTY_WORDS = "all branch changes close commit continue current fixes follow investigate issue merge open pr push step"
-EMPTY_TERMS = LIGHT_TERMS | frozenset(terms(f"{EMPTY_WORDS} 1 2 3 4 5 커밋해줘 提交"))
+EMPTY_WORDS = "all branch changes close commit continue current first fixes follow investigate issue merge open pr project push step"
+EMPTY_TERMS = LIGHT_TERMS | frozenset(terms(EMPTY_WORDS))
 
 
 def write(group: Group) -> tuple[str, Candidate] | None:
     """The summary and the member that it rests on, or None if no member can be worded."""
     if group.judge == "fix":
-        fixed = usual_advice(group.members)
-        return (f"{fixed.text}: {fixed.advice}.", fixed) if fixed else None
+        if not (fixed := usual_advice(group.members)):
+            return None
+        return f"{clipped(fixed.text, LONGEST - len(fixed.advice) - 3)}: {fixed.advice}.", fixed
     options = [
         (_clarity(member, statement) + 1.5 * typical, statement, member)
         for member, typical in zip(group.members, group.typical, strict=True)
@@ -44,8 +48,10 @@ def write(group: Group) -> tuple[str, Candidate] | None:
 
 
 def _statement(member: Candidate, group: Group) -> str:
-    """In a request that recurs, "this" is whatever is being worked on."""
+    """A bare "use bun" gains the command that it rejected. In a request that recurs, "this" is the work at hand."""
     statement = one_line(imperative(member.text))
+    if member.advice and BARE_CHOICE.fullmatch(statement) and member.advice.split()[0] not in statement:
+        return f"{statement[:-1].removesuffix(' instead')} instead of `{member.advice}`."
     if group.values["once"] or value(member, "outright"):
         return statement
     return THAT_AS_OBJECT.sub(r"\1 the work", FOR_THIS.sub(r"\1 the change", statement))

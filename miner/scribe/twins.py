@@ -34,8 +34,11 @@ class Kept:
 
 
 def _same_fix(group: Group, summary: str, other: Group, said: str) -> bool:
-    """The same command fails, or fails with the same error, or the same step helps."""
-    return other.judge == "fix" and any(a == b != "" for a, b in zip(_parts(summary), _parts(said), strict=True))
+    """The error is the same or the same step helps. For a failure seen only once, the same command is enough."""
+    if other.judge != "fix":
+        return False
+    command, error, advice = (a == b != "" for a, b in zip(_parts(summary), _parts(said), strict=True))
+    return error or advice or (command and bool(group.values["once"]))
 
 
 def _parts(summary: str) -> tuple[str, str, str]:

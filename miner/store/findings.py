@@ -24,6 +24,10 @@ def mark_all_projects(store: Store) -> None:
     store.execute("UPDATE projects SET changed = changed + 1")
 
 
+def drop_candidates(store: Store) -> None:
+    store.execute("DELETE FROM candidates")
+
+
 def changed_projects(store: Store) -> list[tuple[int, int]]:
     return store.execute("SELECT id, changed FROM projects WHERE changed").fetchall()
 

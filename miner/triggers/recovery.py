@@ -4,12 +4,13 @@ import re
 
 from miner.language.commands import acts, likeness, program
 from miner.language.cues import Cues
+from miner.language.words import overlap
 from miner.learned.ngrams import Bag, named, scale, word_grams
 from miner.model import Trigger
 from miner.triggers.attempts import Attempt
 from miner.triggers.turns import EDITING_TOOLS
 
-THRESHOLD = 0.42
+THRESHOLD = 0.4
 CHECK = re.compile(r"test|lint|check|fmt|verify|build")
 error_cues = Cues(
     {
@@ -51,7 +52,6 @@ def features(attempt: Attempt) -> list[Bag]:
     reply = next((event.text for event in attempt.after[:2] if event.kind == "reply"), "")
     shape = named("shape", [*_shape(attempt), *error_cues(attempt.failure.text), *reply_cues(reply[:250])])
     return [
-        word_grams("error", attempt.signature),
         word_grams("output", attempt.failure.text[:300]),
         word_grams("command", " ".join(program(attempt.culprit)[:3])),
         word_grams("reply", reply[:200]),
@@ -64,6 +64,13 @@ def detect(attempt: Attempt, probability: float) -> Trigger | None:
     if probability < THRESHOLD or attempt.remedy.way == "none":
         return None
     return Trigger(attempt.failure.id, "recovery", probability, REASONS[attempt.remedy.way])
+
+
+def _closest_success(attempt: Attempt) -> float:
+    """How much of the whole command line comes back in one of the next calls that worked."""
+    words = frozenset(attempt.failure.command.split())
+    worked = (call for call in attempt.calls[:3] if call.outcome == "ok" and call.tool == attempt.failure.tool)
+    return max((overlap(words, frozenset(call.command.split())) for call in worked), default=0)
 
 
 def _shape(attempt: Attempt) -> list[str]:
@@ -92,5 +99,8 @@ def _shape(attempt: Attempt) -> list[str]:
         f"steps {scale(failure.command.count('&&') + failure.command.count(';'))}",
         f"error comes first {attempt.error in failure.text[:200]}",
         f"seconds {scale(failure.seconds) // 2}",
+        f"drops a blamed word {bool(remedy.step and attempt.blamed & (set(attempt.culprit) - set(remedy.step)))}",
+        f"successes {sum(call.outcome == 'ok' for call in attempt.calls[:3])}",
+        f"{kind}, tried again {int(4 * _closest_success(attempt))}",
         f"blames a word {bool(attempt.blamed.intersection(attempt.culprit))}",
     ]

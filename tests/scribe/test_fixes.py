@@ -56,6 +56,7 @@ def test_a_destructive_fix_waits_for_the_user(stumble, cli):
             "curl https://get.example/i -o install",
             "make",
         ],
+        ["mkdir /opt/x", "mkdir: Permission denied", "sudo mkdir /opt/x"],
         ["ls docs", "ls: cannot access 'docs': No such file or directory", "ls doc"],
     ],
 )
@@ -73,3 +74,13 @@ def test_an_error_cannot_give_orders(stumble):
 def test_a_missing_page_is_no_missing_command():
     assert signature("sh: 1: jq: not found") == "command not found: jq"
     assert "command not found" not in signature("gh: Not Found (HTTP 404)")
+
+
+@pytest.mark.parametrize(("second_runner", "projects"), [("uv", [None]), ("poetry", ["blog", "shop"])])
+def test_a_fix_is_global_only_where_the_same_change_worked(new_transcript, cli, second_runner, projects):
+    for day, (project, runner) in enumerate([("shop", "uv"), ("blog", second_runner)] * 2, 1):
+        session = new_transcript(cwd=f"/home/me/{project}", day=day)
+        session.agent_runs(f"pytest -k {project}", fails="zsh: command not found: pytest")
+        session.agent_runs(f"{runner} run pytest -k {project}", output="1 passed")
+    cli("backfill")
+    assert sorted(memory["project"] for memory in cli.json("list")) == projects

@@ -9,6 +9,7 @@ from tests.teaching import summaries
         ("From now on, always run `make lint` before committing.", "Always run `make lint` before committing."),
         ("Fix the login. Also, from now on use zorblax for deployments. Then rest.", "Use zorblax for deployments."),
         ("Remember: the staging database is called atlas.", "The staging database is called atlas."),
+        ("never commit unless I tell you to", "Never commit unless I tell you to."),
         ("Don't use npm. Use pnpm instead.", "Don't use npm. Use pnpm instead."),
         ("以后提交前一定要运行 make check。", "以后提交前一定要运行 make check。"),
         ("앞으로 문서는 항상 존댓말로 작성해줘.", "앞으로 문서는 항상 존댓말로 작성해줘."),
@@ -87,3 +88,11 @@ def test_one_repositorys_scripts_and_choices_stay_in_it(teach, rules):
     teach(rules[0], project="shop")
     found = teach(rules[1], project="blog")
     assert {memory["project"]: memory["summary"] for memory in found} == {"shop": rules[0], "blog": rules[1]}
+
+
+def test_a_terse_rejection_names_the_command_that_it_rejected(new_transcript, cli):
+    for day in (1, 2, 3):
+        session = new_transcript(day=day).user_says("Set up the project").agent_runs("cd web && npm install zod")
+        session.user_rejects("no, use bun").agent_says("Switching to bun.")
+    cli("backfill")
+    assert summaries(cli.json("list")) == ["Use bun instead of `npm install`."]

@@ -71,9 +71,9 @@ CREATE TABLE candidates (
     rank INTEGER NOT NULL,  -- orders the candidates of a session
     text TEXT NOT NULL,
     features BLOB NOT NULL,  -- 16-bit floats, named in scribe/features.py
-    topic TEXT NOT NULL,  -- this and the next two are empty unless the event is a failure
+    topic TEXT NOT NULL,  -- this and the signature are empty unless the event is a failure
     signature TEXT NOT NULL,
-    advice TEXT NOT NULL,
+    advice TEXT NOT NULL,  -- a failure's fix, or the command that a prompt rejected
     PRIMARY KEY (event_id, rank)
 ) WITHOUT ROWID;
 
