@@ -65,8 +65,8 @@ class Candidate:
     """A statement or a failure that may turn out to be an occurrence of a lesson.
 
     `text` is the person's sentence, or the failing command with its error. A failure also has its `topic`, the
-    error's `signature` and, if a fix was found, the `advice` that it supports; for the words of a rejection, that is the
-    command to avoid. `features` are for the judge.
+    error's `signature` and, if a fix was found, the `advice` that it supports; for the words of a rejection, that is
+    the command to avoid. `features` are for the judge.
     """
 
     event_id: int

@@ -21,7 +21,10 @@ TIMED = re.compile(
 CHECKING = re.compile(r"(?:did|do|does|are|is|have|has|should|shouldn't|don't) (?:we|you|there)\b", re.I)
 COMPLAINT = re.compile(r"\b(?:fail\w*|errors?|broken)\b", re.I)
 # A statement made of these alone is how every session goes, and tells the agent nothing.
-EMPTY_WORDS = "all branch changes close commit continue current first fixes follow investigate issue merge open pr project push step"
+EMPTY_WORDS = """
+all branch changes close commit continue current first fixes follow investigate issue merge open pr
+project push step
+"""
 EMPTY_TERMS = LIGHT_TERMS | frozenset(terms(EMPTY_WORDS))
 
 
