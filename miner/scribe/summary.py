@@ -23,7 +23,7 @@ COMPLAINT = re.compile(r"\b(?:fail\w*|errors?|broken)\b", re.I)
 # A statement made of these alone is how every session goes, and tells the agent nothing.
 EMPTY_WORDS = """
 all branch changes close commit continue current first fixes follow investigate issue merge open pr
-project push step
+project push step 1 2 3 4 5 커밋해줘 提交
 """
 EMPTY_TERMS = LIGHT_TERMS | frozenset(terms(EMPTY_WORDS))
 
