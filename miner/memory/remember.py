@@ -73,6 +73,12 @@ def reinforce(store: Store, memory_id: int, chunks: Mapping[int, str], probabili
     )
 
 
+def widen(store: Store, memory: Memory) -> None:
+    """Make a memory global, since another project has it too, unless its scope is the user's choice."""
+    if memory.origin == "mined" and not memory.scoped:
+        memories.update(store, memory.id, project_id=None)
+
+
 def free_uid(store: Store, seed: str) -> str:
     """The same seed gives the same uid on every machine, so that their exports recognise each other's memories."""
     uids = (hashlib.blake2b(f"{n} {seed}".encode(errors="replace"), digest_size=16).hexdigest() for n in count())
@@ -113,6 +119,8 @@ def _continue(
     if memory.scribe != "offline":
         if chunks.keys() - sources.keys():
             reinforce(store, memory.id, chunks, draft.probability)
+            if draft.project_id is None:
+                widen(store, memory)
             yield memory.id
         return
     columns = {name: value for name, value in _rebuilt(memory, draft).items() if getattr(memory, name) != value}

@@ -11,11 +11,12 @@ from miner.memory import gate
 from miner.memory.actions import KEY
 from miner.memory.heirs import saying_the_same
 from miner.memory.link import link
-from miner.memory.remember import Changes, free_uid, reinforce
+from miner.memory.remember import Changes, free_uid, reinforce, widen
 from miner.memory.supersede import supersede
 from miner.model import Event, Memory, Session, TriggerKind, Verdict
 from miner.scribe import fixes
 from miner.scribe.llm.prompt import Decision
+from miner.scribe.scope import names_one_repository
 from miner.scribe.summary import LONGEST
 from miner.store import findings, memories, projects
 from miner.store.connection import Store
@@ -81,6 +82,8 @@ def _write(
     if target:
         memory_id = target.id
         changes.updated.add(memory_id)
+        if target.project_id != session.project_id:
+            widen(store, target)
         if (
             decision.summary
             and columns["confirmed"]
@@ -104,9 +107,13 @@ def _write(
 
 
 def _twin(store: Store, summary: str, project_id: int, superseded: list[Memory]) -> Memory | None:
-    ids = set(memories.matching(store, summary, project_id)) - {memory.id for memory in superseded}
+    """A memory that says the same here or, failing that, a mined one in another project that can apply in all."""
+    ids = set(memories.matching(store, summary, None)) - {memory.id for memory in superseded}
     alike = memories.find(store, statuses=(*memories.LISTED, "forgotten"), ids=ids, detailed=False)
-    return saying_the_same(summary, project_id, [memory for memory in alike if memory.origin != "agent"])
+    portable = [m for m in alike if m.origin == "mined" and not (m.scoped or names_one_repository(m.summary))]
+    elsewhere = (saying_the_same(summary, m.project_id, [m]) for m in portable if not names_one_repository(summary))
+    here = saying_the_same(summary, project_id, [memory for memory in alike if memory.origin != "agent"])
+    return here or next(filter(None, elsewhere), None)
 
 
 def _columns(decision: Decision, cited: list[Event], failures: Mapping[int, Attempt]) -> dict[str, object]:

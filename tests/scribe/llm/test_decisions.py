@@ -98,3 +98,14 @@ def test_a_model_cannot_bring_back_a_forgotten_memory_or_reword_the_users(api, c
     ]
     cli("backfill")
     assert [memory["summary"] for memory in cli.json("list")] == [own["summary"]]
+
+
+@pytest.mark.parametrize(
+    ("lesson", "projects"), [(LESSON, [None]), ("Write a changeset with ./scripts/change.sh.", ["blog", "shop"])]
+)
+def test_a_lesson_from_two_projects_is_global_unless_it_names_a_script(api, cli, new_transcript, lesson, projects):
+    for day, project in enumerate(["shop", "blog"], 1):
+        new_transcript(cwd=f"/home/me/{project}", day=day).user_says(HINT)
+    api.decide = lambda prompt: [decision("store", [first_id(prompt)], lesson)]
+    cli("backfill")
+    assert sorted(memory["project"] for memory in cli.json("list")) == projects
