@@ -30,11 +30,11 @@ def add(
     key: str | None = None,
 ) -> Memory:
     """Store `text`, or return the memory that already says it. `key` retires earlier memories with that key."""
-    if origin == "agent" and (reason := gate.refusal(text)):
+    summary, now = _clean(text), clock.now()
+    if origin == "agent" and (reason := gate.refusal(summary)):
         raise MinerError(f"not stored: {reason}.")
     if key is not None and not KEY.fullmatch(key := _clean(key)):
         raise MinerError(f'the key "{key}" is not of the form project:kind:slug, such as shop:decision:cache.')
-    summary, now = _clean(text), clock.now()
     with transaction(store):
         twin = _twin(store, summary, project_id)
         if twin and origin == "agent":

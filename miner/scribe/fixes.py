@@ -146,7 +146,7 @@ def _quoted(step: Step, tool: str, telling: Collection[str]) -> str:
     """A short step as it is. Of a long one, the start and the `telling` words, without one occasion's particulars."""
     if tool != "Bash":
         arguments = [word for word in step[1:] if word in telling and len(word) <= LONGEST_WORD]
-        return f"the {tool} tool" + f" with `{_fitted(arguments)}`" * bool(arguments)
+        return f"the {clipped(one_line(tool), LONGEST_STEP)} tool" + f" with `{_fitted(arguments)}`" * bool(arguments)
     if len(" ".join(step)) <= SHORT_STEP and "$(" not in "".join(step):
         return f"`{_fitted(list(step))}`"
     start, words = len(step) - len(program(step)) + len(_head(step)), list[str]()
