@@ -9,26 +9,9 @@ from miner.scribe import offline
 from miner.scribe.sift import sift
 from miner.scribe.summary import LONGEST
 
-PIECES = [
-    "always ",
-    "use ",
-    "bun ",
-    "no, ",
-    "cd ",
-    "X=1 ",
-    "--f ",
-    "&& ",
-    "| ",
-    '"',
-    "'",
-    "`",
-    "\n",
-    "/a/b ",
-    "{}",
-    "<<E ",
-]
-PIECES += ["command not found: bun", "error: ", "install ", "不要", "?", ". ", "x" * 90, "do ", "( ", "\\", "$(", "😡"]
-texts = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
+WORDS = ["always ", "use ", "bun ", "no, ", "command not found: bun", "error: ", "install ", "不要", "😡", "x" * 90]
+SYNTAX = ["cd ", "X=1 ", "--f ", "&& ", "| ", "/a/b ", "{}", "<<E ", ". ", "do ", "( ", "$(", *"\"'`\n?\\"]
+texts = st.lists(st.sampled_from(WORDS + SYNTAX), max_size=12).map("".join)
 prompts = st.builds(Event, kind=st.just("prompt"), at=st.just(""), text=texts, tool=st.just("Bash"), command=texts)
 calls = st.builds(
     Event,
