@@ -2,10 +2,13 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+
+# A close pair's likeness, negated for the heap, and its rows.
+Edge = tuple[float, int, int]
 
 # The points of a common term are compared in overlapping blocks of this size.
 BLOCK = 256
@@ -14,7 +17,7 @@ NEIGHBOURS = 6
 
 def clusters(
     points: NDArray[np.float16],
-    subjects: Sequence[frozenset[str]],
+    subjects: Sequence[Collection[str]],
     threshold: float,
     may_join: Callable[[list[int], list[int]], bool],
 ) -> list[list[int]]:
@@ -27,9 +30,8 @@ def clusters(
     def mean(cluster: int) -> NDArray[np.float32]:
         return means[cluster] if cluster in means else points[cluster].astype(np.float32)
 
-    waiting = sorted(set(_edges(points, subjects, threshold)))
-    while waiting:
-        promised, first, second = heapq.heappop(waiting)
+    waiting: list[Edge] = []
+    for promised, first, second in _closest_first(_edges(points, subjects, threshold), waiting):
         first, second = sorted((owner[first], owner[second]))
         if first == second or (first, second) in refused:
             continue
@@ -49,10 +51,18 @@ def clusters(
     return [sorted(rows) for rows in members.values()]
 
 
-def _edges(
-    points: NDArray[np.float16], subjects: Sequence[frozenset[str]], threshold: float
-) -> Iterator[tuple[float, int, int]]:
-    """Each close pair's likeness, negated for the heap, and its rows."""
+def _closest_first(edges: Iterator[Edge], waiting: list[Edge]) -> Iterator[Edge]:
+    """The edges in order, merged with a heap that grows meanwhile. Packed, they take a tenth of the memory."""
+    for packed in np.unique(np.fromiter(edges, [("likeness", "f4"), ("first", "i4"), ("second", "i4")])):
+        edge = packed.item()
+        while waiting and waiting[0] < edge:
+            yield heapq.heappop(waiting)
+        yield edge
+    while waiting:
+        yield heapq.heappop(waiting)
+
+
+def _edges(points: NDArray[np.float16], subjects: Sequence[Collection[str]], threshold: float) -> Iterator[Edge]:
     postings = defaultdict(list)
     for row, subject in enumerate(subjects):
         for term in subject:

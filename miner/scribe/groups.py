@@ -55,7 +55,7 @@ def statement_groups(candidates: Sequence[Candidate], embed: Embed | None) -> It
         return
     sayings, basis = list(copies.values()), "meaning" if embed else "wording"
     texts = [saying[0].text for saying in sayings]
-    subjects = [frozenset(map(sys.intern, terms(text))) for text in texts]
+    subjects = [tuple(set(map(sys.intern, terms(text)))) for text in texts]  # sets would take seven times the memory
     points = space.place(texts, subjects, embed)
     firsts = table([saying[0] for saying in sayings])
     outright, rule = (firsts[:, STATEMENT.index(name)].tolist() for name in ("outright", "rule"))
@@ -63,7 +63,9 @@ def statement_groups(candidates: Sequence[Candidate], embed: Embed | None) -> It
     def may_join(first: list[int], second: list[int]) -> bool:
         ours, theirs = (sorted(rows, key=lambda row: -outright[row] - rule[row])[:2] for rows in (first, second))
         a, b = ours[0], theirs[0]
-        are_two_rules = outright[a] and outright[b] and subjects[a] - subjects[b] and subjects[b] - subjects[a]
+        are_two_rules = (
+            outright[a] and outright[b] and len({*subjects[a], *subjects[b]}) > max(len(subjects[a]), len(subjects[b]))
+        )
         if are_two_rules and space.meaning_likeness(points[a], points[b]) < SAME_RULE:
             return False
         return not any(differ(texts[a], texts[b]) for a in ours for b in theirs if max(rule[a], rule[b]) > 0.3)
@@ -107,7 +109,7 @@ def usual_advice(members: Sequence[Candidate]) -> Candidate | None:
     return max(fixed, key=lambda member: (support[member.advice], -len(member.text)), default=None)
 
 
-def _statement_values(members: Sequence[Candidate], subjects: list[frozenset[str]], spread: float) -> dict[str, float]:
+def _statement_values(members: Sequence[Candidate], subjects: list[tuple[str, ...]], spread: float) -> dict[str, float]:
     count = len(subjects)
     shared = Counter(term for subject in subjects for term in subject)
     values = _pooled(STATEMENT, members, ("lesson", "correction", "rule", "habit", "outright", "directs"))

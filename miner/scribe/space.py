@@ -3,7 +3,7 @@
 import math
 import zlib
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +28,7 @@ LIGHT_WORDS = "add change check create file fix give look new put run set take t
 LIGHT_TERMS = frozenset(terms(LIGHT_WORDS))
 
 
-def place(texts: Sequence[str], subjects: Sequence[frozenset[str]], embed: Embed | None) -> NDArray[np.float16]:
+def place(texts: Sequence[str], subjects: Sequence[Collection[str]], embed: Embed | None) -> NDArray[np.float16]:
     """A row of length one for each text: its embedding, if there is one, then its rare terms, hashed."""
     counts = Counter(term for subject in subjects for term in subject)
     weights = {term: math.log((len(texts) + IMAGINED_STATEMENTS) / (count + 2)) for term, count in counts.items()}
@@ -61,7 +61,7 @@ def unit(vector: Points) -> Points:
     return vector / np.float32(math.sqrt(vector @ vector) or 1)
 
 
-def _hashed(subject: frozenset[str], weights: dict[str, float]) -> Points:
+def _hashed(subject: Collection[str], weights: dict[str, float]) -> Points:
     """Each term takes two signed places, so that a collision counts for half."""
     wording = np.zeros(WORDING_DIMENSIONS, np.float32)
     for term in sorted(subject):

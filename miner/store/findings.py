@@ -71,7 +71,8 @@ def candidates(store: Store) -> list[Candidate]:
         f"""SELECT {CANDIDATE}, key, at, name, project_id FROM candidates JOIN events ON events.id = event_id
             JOIN sessions ON sessions.id = session_id ORDER BY at, key, rank"""
     )
-    return [Candidate(*row) for row in rows]
+    shared: dict[Any, Any] = {}  # sessions, keys and texts recur, and one copy of each is enough
+    return [Candidate(*(shared.setdefault(value, value) for value in row)) for row in rows]
 
 
 def save_repeats(store: Store, repeats: Iterable[Trigger]) -> int:
