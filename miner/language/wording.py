@@ -24,8 +24,9 @@ FILLER = re.compile(
 # What leads up to the point: a verdict on the last answer, a word of encouragement, or a slash command's name.
 PREAMBLE = re.compile(
     r"(?:that|this|it|the \w+ \w+)(?: is|'s) (?:not (?:correct|right|true)|wrong|incorrect|fine|good)[,.:] "
-    r"|(?:honestly|anyway|go|continue|accept|go on|keep going|fix|q|stop for a \w+|to be (?:clear|precise))[,:] "
-    r"|/[\w:-]+ (?=(?:let'?s|please|can|make|create|do|run|use|fix|always|never|from now on) )",
+    r"|(?:honestly|anyway|go|continue|accept|go on|keep going|fix|q|stop for a \w+|to be (?:clear|precise)"
+    r"|try (?:again|something else)|go ahead|go for it|(?:looks|sounds) good|lgtm)[,:] "
+    r"|/[\w:-]+ (?=(?:let'?s|please|can|make|create|do|run|use|fix|always|never|from now on|we|i) )",
     re.I,
 )
 REQUEST = re.compile(
@@ -44,18 +45,25 @@ PROHIBITION = re.compile(
 )
 OMISSION = re.compile(r"you (?:forgot to|keep forgetting to|did ?n[o']t) (?!\w+ed\b)", re.I)
 TAIL = re.compile(
-    r"(?:[ ,]+(?:please|pls|thanks|thank you|as well|too|from now on|going forward|i said|remember that|now)"
+    r"(?:[ ,]+(?:please|pls|thanks|thank you|as well|too|from now on|going forward|i said|remember that|now|again)"
     r"|, (?:ok|yeah|right))+(?=\W*$)",
     re.I,
 )
+# One occasion's timing, and a space before punctuation.
+IDLE = re.compile(r" (?:right )?now(?= (?:first|once more|again)\b)| once more\b| (?=[,?!](?: |$))", re.I)
 EMPHASIS = re.compile(r"\*\*|[\U0001f300-\U0001faff\u2600-\u27bf\ufe0f\u200d]|(?<![^\s(])@(?=[\w-]*[./])| :[)(D|]$")
 PRONOUN = re.compile(
     r"\b(?:it|them|they|these(?! \w)|those(?! \w)|(?:this|that|the|the other|the same|the first|the second) one"
-    r"|the same(?! \w)|isso|isto)\b|^(?:this|that)\b(?! (?:repo|repository|project|codebase|machine|app|team)\b)"
+    r"|the (?:first|last|other) (?:two|three)(?! \w)|the same(?! \w)|isso|isto)\b"
+    r"|^(?:this|that)\b(?! (?:repo|repository|project|codebase|machine|app|team)\b)"
     r"|\b(?:this|that)(?= *(?:$|[,.;:?!]| (?:is|was|to|in|for|as|and|again|too|with|on|from|first|should)\b))",
     re.I,
 )
-UNFINISHED = re.compile(r"\b(?:must|should|the|and|following|were)\.$|^\[|^(?:which|or|use case|be \w+ing)\b", re.I)
+UNFINISHED = re.compile(
+    r"\b(?:must|should|the|and|following|were|(?<!look )(?<!ask )for|(?<!i )(?<!you )like|such as)\.$|^\["
+    r"|^(?:which|or|use case|be \w+ing)\b|^(?:is|should (?:i|we))\b.*\.$|^[^\"]*\"[^\"]*$|<-",
+    re.I,
+)
 # A pronoun has its noun if the sentence names this many things before it: at least a verb and its object.
 TERMS_BEFORE_A_PRONOUN = 2
 VERBS = """
@@ -85,7 +93,8 @@ STANDARD = re.compile(
 )
 # Marks of one occasion: a ticket, a line, a version, a long path or address, an unfinished quotation.
 PARTICULAR = re.compile(
-    r"#\d|\b[a-z]+-\d+\b|\b(?:lines?|step|phase|pr|issue|option) \d|\d\.\d+\.\d|[!-~]{40}|://|(?<!\S)/\w+/|\d{3}"
+    r"#\d|\b[a-z]+-\d+\b|\b(?:lines?|step|phase|pr|issue|option|point|scenario|item|fix(?: for)?) \d"
+    r"|\b(?:approach|option|plan|version) (?-i:[A-D])\b|\d\.\d+\.\d|[!-~]{40}|://|(?<!\S)/\w+/|\d{3}"
     r"|[:\"]\W*$"
     r"|\b(?:for now|above|this (?:part|section|file))\b",
     re.I,
@@ -97,7 +106,8 @@ PORTUGUESE = re.compile(r"[ãõçêáéíóú]|\b(?:que|para|uma|dos|das|com|os|
 @lru_cache(maxsize=2_000)
 def imperative(sentence: str) -> str:
     """Turns "ok, can you please add a test?" into "Add a test."."""
-    text = TAIL.sub("", " ".join(EMPHASIS.sub("", sentence.replace("’", "'")).split()))
+    text = IDLE.sub("", " ".join(EMPHASIS.sub("", sentence.replace("’", "'")).split()))
+    text = TAIL.sub("", re.sub(r"^\(([^()]+)\)\.?$", r"\1", text))
     while filler := FILLER.match(text) or PREAMBLE.match(text):
         text = text[filler.end() :]
     if forbidding := PROHIBITION.match(text):

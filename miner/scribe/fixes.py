@@ -34,6 +34,10 @@ SELF_CONTAINED = re.compile(
     r"command not found.*|no matches found|no module named|posix_spawn|are ignored by|not a git repo|agent type"
     r"|(?:invalid|illegal) option.*|already (?:used by|checked out)"
 )
+SEARCHES = frozenset(["ack", "ag", "awk", "egrep", "find", "grep", "jq", "rg", "sed"])
+OPTION = re.compile(r"--?[A-Za-z].*")
+# A ticket's number or a commit's hash.
+ONE_OCCASION = re.compile(r"#?\d{2,}|(?=.*\d)[0-9a-f]{7,40}")
 PLAIN_WORD = re.compile(r"[A-Za-z][\w:-]*")
 
 
@@ -48,7 +52,7 @@ def refusal(attempt: Attempt) -> str | None:
         return "the tool's own output proposed a step that reaches the network"
     if PASSING.search(error):
         return "the failure passes by itself, or belongs to the work"
-    if (
+    if "HTTP 404" in error or (
         WRONG_PATH.search(error)
         and attempt.failure.tool == "Bash"
         and (attempt.culprit[0] == "cd" or not acts(attempt.culprit))
@@ -84,6 +88,11 @@ def advice(attempt: Attempt) -> str:
     if not remedy.step or remedy.step[0] == "cd":
         return ""
     added, faulty = [word for word in remedy.step if word not in culprit], _at_fault(attempt, _dropped(attempt))
+    if _only_left_out(attempt, faulty, added):
+        ignored = [path for path in _ignored(attempt) if any(word.startswith(path) for word in faulty)]
+        return f"leave out `{_fitted((ignored or faulty)[:2])}`"
+    if _goes_on(attempt):
+        return ""
     if "no matches found" in attempt.error:
         return (
             "put the pattern in quotes"
@@ -92,13 +101,8 @@ def advice(attempt: Attempt) -> str:
         )
     if remedy.way == "other":
         added = [word for word in added if word[0] == "-"]
-    elif remedy.tool != "Bash":
-        if not faulty and remedy.tool == attempt.failure.tool:
-            return ""  # the error does not say which argument was wrong
-    elif _checks(culprit) and _checks(culprit) != _checks(remedy.step):
-        return ""  # the agent only went on to the next check
-    elif faulty and len(" ".join(remedy.step)) > SHORT_STEP and (not added or "ignored" in attempt.error):
-        return f"leave out `{_fitted(faulty[:2])}`"
+    elif remedy.tool == attempt.failure.tool != "Bash" and not faulty:
+        return ""  # the error does not say which argument was wrong
     fix = _quoted(remedy.step, remedy.tool, added)
     shown = set(re.findall(r"[^\s`…]+", fix)) - set(
         re.findall(r"[^\s`…]+", failure_text(attempt).partition(" fails")[0])
@@ -112,17 +116,49 @@ def refused_command(prompt: Event) -> str:
     return next((_fitted(_head(step)[:2]) for step in steps if step[0] != "cd"), "")
 
 
+def _only_left_out(attempt: Attempt, faulty: list[str], added: list[str]) -> bool:
+    """Whether the fix is to do without what the error names: an ignored path, an option, or a wrapper."""
+    if not faulty or attempt.remedy.tool != "Bash" or attempt.failure.tool != "Bash" or "no matches" in attempt.error:
+        return False
+    if "ignored" in attempt.error:
+        return True
+    step, culprit = attempt.remedy.step, attempt.culprit
+    if faulty[0] == culprit[0]:
+        return step[0] in culprit[1:] and len(" ".join(step)) > SHORT_STEP
+    if faulty[0][0] == "-" and _head(step)[:2] == _head(culprit)[:2]:
+        return not any(OPTION.fullmatch(word) for word in added)
+    return not added and len(" ".join(step)) > SHORT_STEP
+
+
+def _goes_on(attempt: Attempt) -> bool:
+    """Whether the later step is the next one of the work, rather than another way to do the failed one."""
+    if attempt.remedy.tool != "Bash" or attempt.failure.tool != "Bash":
+        return False
+    failed, later = _head(attempt.culprit), _head(attempt.remedy.step)
+    if _checks(attempt.culprit) and _checks(attempt.culprit) != _checks(attempt.remedy.step):
+        return True
+    if failed[:1] == later[:1] == ["git"] and len(failed) > 1 and failed[1:2] != later[1:2]:
+        return acts(attempt.remedy.step) and "not a git command" not in attempt.error
+    if later[:1] == ["grep"]:  # it filtered the output of some other step
+        return not SEARCHES.intersection(failed[:1])
+    return later[:1] == ["rm"] != failed[:1]
+
+
 def _dropped(attempt: Attempt) -> list[str]:
     return [word for word in attempt.culprit if word not in attempt.remedy.step]
 
 
 def _at_fault(attempt: Attempt, words: Sequence[str]) -> list[str]:
-    """Those of `words` that the error names. Git lists ignored folders on the lines after it."""
+    """Those of `words` that the error names."""
     if attempt.failure.tool != "Bash":
         return [word for word in words if attempt.blamed.intersection(word.split("="))]
+    return [word for word in words if word in attempt.blamed or word.startswith(_ignored(attempt))]
+
+
+def _ignored(attempt: Attempt) -> tuple[str, ...]:
+    """Git lists the ignored paths on the lines after its error."""
     listed = attempt.failure.text.split("\n")[:8] if "ignored" in attempt.error else []
-    folders = tuple(line for line in listed if line and " " not in line)
-    return [word for word in words if word in attempt.blamed or word.startswith(folders)]
+    return tuple(line for line in listed if line and " " not in line)
 
 
 def _checks(step: Step) -> set[str]:
@@ -148,13 +184,14 @@ def _quoted(step: Step, tool: str, telling: Collection[str]) -> str:
         arguments = [word for word in step[1:] if word in telling and len(word) <= LONGEST_WORD]
         return f"the {clipped(one_line(tool), LONGEST_STEP)} tool" + f" with `{_fitted(arguments)}`" * bool(arguments)
     if len(" ".join(step)) <= SHORT_STEP and "$(" not in "".join(step):
-        return f"`{_fitted(list(step))}`"
+        general = ["…" if step[0] in ("git", "gh") and ONE_OCCASION.fullmatch(word) else word for word in step]
+        return f"`{_fitted(general)}`"
     start, words = len(step) - len(program(step)) + len(_head(step)), list[str]()
     for place, word in enumerate(step):
         is_option = word.startswith("-") and (place == start or (place + 1 < len(step) and step[place + 1] in telling))
         is_value = place > 0 and step[place - 1] in telling and step[place - 1][0] == "-" and len(word) < 12
         shown = _shortened(word) if place < start or word in telling or is_option or is_value else "…"
-        if shown != "…" or words[-1:] != ["…"]:
+        if not (words and words[-1].endswith("…") and shown in ("…", words[-1])):
             words.append(shown)
     return f"`{_fitted(words)}`"
 
@@ -162,12 +199,16 @@ def _quoted(step: Step, tool: str, telling: Collection[str]) -> str:
 def _fitted(words: list[str]) -> str:
     while len(words) > 1 and len(" ".join(words)) > LONGEST_STEP:
         words = [*words[: -2 if words[-1] == "…" else -1], "…"]
-    return one_line(" ".join(words))[:LONGEST_STEP].replace("`", "'")
+    return one_line(" ".join(words))[:LONGEST_STEP].replace("`", "'").replace("… …", "…")
 
 
 def _shortened(word: str) -> str:
     if len(word) <= LONGEST_WORD and "\n" not in word and "$(" not in word:
         return word
+    if folders := re.match(r"(?:[\w.-]{1,20}/){1,2}", word):
+        return f"{folders[0]}…"
+    if word[0] == "/" and len(end := "/".join(word.split("/")[-3:])) <= LONGEST_WORD and "$(" not in end:
+        return f"…/{end}"
     name, is_assignment, _ = word.partition("=")
     return f"{name}=…" if is_assignment and len(name) < LONGEST_WORD and " " not in name else "…"
 

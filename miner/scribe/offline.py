@@ -15,7 +15,7 @@ from miner.triggers import repeat
 from miner.triggers.sittings import sittings
 
 # Below this probability a group waits, unlisted, for more evidence.
-WORTH_KEEPING = {"meaning": 0.27, "wording": 0.33, "fix": 0.43, "outright": 0.0}
+WORTH_KEEPING = {"meaning": 0.27, "wording": 0.33, "fix": 0.38, "outright": 0.0}
 # What is inferred from one sitting never ranks with what was said outright.
 INFERRED_ONCE = 0.55
 

@@ -9,9 +9,11 @@ from miner.model import Candidate
 from miner.scribe.features import value
 from miner.scribe.groups import Group, usual_advice
 from miner.scribe.space import LIGHT_TERMS
+from miner.triggers.sittings import sittings
 
 LONGEST = 240
 EASY_LENGTH = 130
+OFTEN = 3
 FOR_THIS = re.compile(r"\b(for|of|on|to) (?:this|that|it|these|them)(?=[.?]$|,)")
 THAT_AS_OBJECT = re.compile(r"^(\w+) (?:this|that|it)(?= (?:in|into|with|as|to|on|first|locally)\b)")
 BARE_CHOICE = re.compile(r"(?:Use|Run) [^\s,]+(?: [^\s,]+)?(?: instead)?\.")
@@ -20,6 +22,9 @@ TIMED = re.compile(
 )
 CHECKING = re.compile(r"(?:did|do|does|are|is|have|has|should|shouldn't|don't) (?:we|you|there)\b", re.I)
 COMPLAINT = re.compile(r"\b(?:fail\w*|errors?|broken)\b", re.I)
+FAILING = re.compile(r"(?!fix|check|make)(?:\S+ ){1,3}(?<!the )(?:is |are )?fail", re.I)
+# Having asked for these a few times is no standing permission to do them.
+OUTWARD = re.compile(r"\b(?:commit|push|merge|rebase|squash|deploy|publish|release|delete|remove|drop|send)\b", re.I)
 # A statement made of these alone is how every session goes, and tells the agent nothing.
 EMPTY_WORDS = """
 all branch changes close commit continue current first fixes follow investigate issue merge open pr
@@ -85,13 +90,25 @@ def _frame(statement: str, member: Candidate, group: Group) -> str:
         return ""
     if (value(member, "particular") and value(member, "rule") < 0.5) or not (recurs or len(terms(statement)) > 1):
         return ""
-    if directs(statement):
-        if not recurs or is_foreign(statement) or value(member, "rule") > 0.5 or TIMED.search(statement):
+    if recurs:
+        return _recurring_frame(statement, member, group)
+    return "{}" if directs(statement) else ""
+
+
+def _recurring_frame(statement: str, member: Candidate, group: Group) -> str:
+    """Says when a request applies, if its occasions agree, and otherwise only that it recurs."""
+    values, often = group.values, sittings(group.members) >= OFTEN
+    if is_question(statement):
+        return 'Before finishing, check what the user often asks: "{}"' if often and CHECKING.match(statement) else ""
+    if FAILING.match(statement) or (COMPLAINT.search(statement) and not directs(statement)):
+        return f'Before finishing, check what the user {"often reports" if often else "reported twice"}: "{{}}".'
+    if not directs(statement):
+        return ""
+    if is_foreign(statement) or value(member, "rule") > 0.5 or TIMED.search(statement):
+        return "{}"
+    if not OUTWARD.search(statement):
+        if values["after edits"] > 0.6 and values["habit"] > (0.35 if often else 0.5) and statement[1:2].islower():
+            return "After making changes, {}."
+        if values["corrects"] >= 0.5 and values["task"] < 0.45:
             return "{}"
-        follows_edits = group.values["after edits"] > 0.6 and statement[1:2].islower() and group.values["habit"] > 0.5
-        return "After making changes, {}." if follows_edits else "{} (often asked for)."
-    if recurs and is_question(statement) and CHECKING.match(statement):
-        return 'Before finishing, check what the user often asks: "{}"'
-    if recurs and COMPLAINT.search(statement) and not is_question(statement):
-        return 'Before finishing, check what the user often reports: "{}".'
-    return ""
+    return "{} (often asked for)." if often else "{} (asked for twice)."

@@ -15,6 +15,8 @@ from miner.language.wording import directs, imperative, stands_alone
         ("you forgot to bump the version", "Bump the version."),
         ("From now on, npm is off limits", "npm is off limits."),
         ("say so if everything is ok", "Say so if everything is ok."),
+        ("looks good, run the linter now first , then build", "Run the linter first, then build."),
+        ("(we keep fixtures in tests/data)", "We keep fixtures in tests/data."),
         ("不对，以后都用 pnpm", "以后都用 pnpm。"),
     ],
 )
@@ -28,6 +30,11 @@ def test_chat_becomes_a_statement(said, written):
 )
 def test_a_pronoun_needs_its_noun(statement, alone):
     assert stands_alone(statement) == alone
+
+
+@pytest.mark.parametrize("statement", ["Drop the first two.", 'Write "we thank.', "Keep the scripts for.", "Is fine."])
+def test_a_fragment_is_no_statement(statement):
+    assert not stands_alone(statement)
 
 
 def test_a_remark_directs_nobody():

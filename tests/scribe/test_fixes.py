@@ -21,6 +21,19 @@ from tests.teaching import summaries
             "use `docker compose up -d` instead.",
         ),
         (
+            ["git show 4f2a9c1 --no-stat", "fatal: unrecognized argument: --no-stat", "git show 4f2a9c1 -- app.py"],
+            '`git show … --no-stat` fails with "unrecognized argument: --no-stat": leave out `--no-stat`.',
+        ),
+        (
+            [
+                "git add app.py build/app.js",
+                "The following paths are ignored by one of your .gitignore files:\nbuild\nhint: Use -f to add them.",
+                "git add app.py",
+            ],
+            '`git add app.py build/app.js` fails with "The following paths are ignored by one of your .gitignore files"'
+            ": leave out `build`.",
+        ),
+        (
             ["timeout 60 make run", "zsh: command not found: timeout", "make run"],
             '`timeout 60 make run` fails with "command not found: timeout": use `make run` instead.',
         ),
@@ -61,6 +74,19 @@ def test_a_destructive_fix_waits_for_the_user(stumble, cli):
     ],
 )
 def test_a_way_around_a_guard_or_a_slip_is_no_lesson(stumble, story):
+    assert stumble(*story) == []
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        ["git add --cached app.py", "error: unknown option `cached'", "git commit app.py"],
+        ["/tmp/shop-cli enabl", "Error: unknown command 'enabl'", "rm /tmp/shop-cli"],
+        ["shopctl token list", "Error: No such command 'list'.", "cat shop.toml | grep token"],
+        ["gh api repos/a/b/pulls", "gh: Not Found (HTTP 404)", "gh api repos/a/c/pulls --jq length"],
+    ],
+)
+def test_the_next_step_of_the_work_is_no_fix(stumble, story):
     assert stumble(*story) == []
 
 

@@ -51,6 +51,12 @@ def test_a_request_becomes_a_memory_once_it_recurs(teach, cli):
     assert len(memory["sources"]) == len(cli.json("triggers", "--kind", "repeat")) == 3
 
 
+def test_asking_often_for_a_push_is_no_standing_order(teach):
+    assert summaries(teach(*["push the docs branch to the mirror and update the changelog"] * 4)) == [
+        "Push the docs branch to the mirror and update the changelog (often asked for)."
+    ]
+
+
 @pytest.mark.parametrize("said", ["Always squash commits before merging.", "update the changelog"])
 def test_confidence_grows_with_sessions_but_not_with_a_burst(teach, said):
     [twice] = teach(said, said)
