@@ -103,7 +103,7 @@ def _remember(store: Store, config: Config, tally: Tally) -> None:
     if marks or (embedder.name if embedder else "none") != meta.get(store, "grouped_with"):
         _regroup(store, embedder, marks, tally)
     if embedder:
-        cache.vectors_for(store, embedder, memories.summaries(store))
+        cache.fill(store, embedder, memories.summaries(store))
 
 
 def _regroup(store: Store, embedder: Embedder | None, marks: list[tuple[int, int]], tally: Tally) -> None:
@@ -113,6 +113,9 @@ def _regroup(store: Store, embedder: Embedder | None, marks: list[tuple[int, int
     from miner.scribe import offline
 
     candidates, basis = findings.candidates(store), embedder.name if embedder else "none"
+    if embedder:
+        cache.fill(store, embedder, (candidate.text for candidate in candidates if not candidate.topic))
+        embedder.release()  # or the model would add to the peak of grouping
     groups = offline.groups(candidates, comparable(store, embedder) if embedder else None)
     writing = offline.write(groups, judges(), findings.vetoed(store))
     with transaction(store):

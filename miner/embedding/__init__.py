@@ -28,6 +28,9 @@ class Embedder(Protocol):
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A row of length one for each text."""
 
+    def release(self) -> None:
+        """Free the model's memory, if it is quick to load again. `embed` still works afterwards."""
+
 
 def model_name(settings: Embedding) -> str:
     """The name under which this model's vectors are stored."""

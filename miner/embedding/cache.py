@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from miner.store import vectors
@@ -33,6 +33,14 @@ def vectors_for(store: Store, embedder: Embedder, texts: Sequence[str]) -> Vecto
         known |= fresh
     packed = b"".join(known[digests[text]] for text in texts)
     return np.frombuffer(packed, dtype="<f2").reshape(len(texts), -1).astype(np.float32)
+
+
+def fill(store: Store, embedder: Embedder, texts: Iterable[str]) -> None:
+    """Embed the texts that have no vector yet, holding only one lot at a time."""
+    known = vectors.digests(store)
+    missing = [text for text in dict.fromkeys(texts) if digest(embedder.name, text) not in known]
+    for start in range(0, len(missing), LOT):
+        vectors_for(store, embedder, missing[start : start + LOT])
 
 
 def are_cached(store: Store, model: str, texts: Sequence[str]) -> bool:

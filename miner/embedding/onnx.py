@@ -25,7 +25,25 @@ THREADS = min(4, os.cpu_count() or 1)
 
 class OnnxEmbedder:
     def __init__(self, name: str, weights: Path, tokenizer: Path) -> None:
-        self.name = name
+        self.name, self._files = name, (weights, tokenizer)
+        self._model: _Model | None = _Model(*self._files)
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        model = self._model = self._model or _Model(*self._files)
+        # One text a run: the 8-bit model scales by the whole batch, so a vector would depend on its neighbours.
+        if len(texts) < 2:
+            rows = [model.embed(text) for text in texts]
+        else:
+            with ThreadPoolExecutor(THREADS) as pool:
+                rows = list(pool.map(model.embed, texts))
+        return np.array(rows, dtype=np.float32).reshape(len(texts), DIMENSIONS)
+
+    def release(self) -> None:
+        self._model = None
+
+
+class _Model:
+    def __init__(self, weights: Path, tokenizer: Path) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
@@ -34,16 +52,7 @@ class OnnxEmbedder:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_TOKENS)
 
-    def embed(self, texts: Sequence[str]) -> Vectors:
-        # One text a run: the 8-bit model scales by the whole batch, so a vector would depend on its neighbours.
-        if len(texts) < 2:
-            rows = [self._embed_one(text) for text in texts]
-        else:
-            with ThreadPoolExecutor(THREADS) as pool:
-                rows = list(pool.map(self._embed_one, texts))
-        return np.array(rows, dtype=np.float32).reshape(len(texts), DIMENSIONS)
-
-    def _embed_one(self, text: str) -> Vectors:
+    def embed(self, text: str) -> Vectors:
         text = text[:MAX_CHARACTERS].encode(errors="replace").decode()
         ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}

@@ -28,6 +28,12 @@ def test_vectors_have_length_one_and_follow_meaning(onnx):
     assert np.array_equal(onnx.embed(TEXTS[:1])[0], vectors[0])
 
 
+def test_a_released_model_loads_again(onnx):
+    before = onnx.embed(["use bun"]).tolist()
+    onnx.release()
+    assert onnx.embed(["use bun"]).tolist() == before
+
+
 def test_with_a_half_downloaded_model_mining_works_on_text_says_so_and_catches_up(onnx, transcript, store, tmp_path):
     whole = files.verified(download=False)
     copies = [tmp_path / "hf" / path.relative_to(os.environ["HF_HOME"]) for path in whole]
