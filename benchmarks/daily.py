@@ -10,7 +10,7 @@ from pathlib import Path
 
 from miner.config import Config
 from miner.pipeline import run_pass
-from miner.store import memories
+from miner.store import memories, projects
 from miner.store.connection import open_store
 
 
@@ -19,8 +19,16 @@ def mined(lots: Sequence[Sequence[str]]) -> set[tuple[object, ...]]:
     with tempfile.TemporaryDirectory() as home, closing(open_store(Path(home, "miner.db"))) as store:
         for lot in lots:
             run_pass(store, Config(), lot)
+        # Of two projects with one folder name, the first to be seen gets the short name.
+        places = {project.id: project.folders[0] for project in projects.every(store)}
         return {
-            (m.summary, m.status, m.project, m.confidence, frozenset((s.timestamp, s.chunk) for s in m.sources))
+            (
+                m.summary,
+                m.status,
+                m.project_id and places[m.project_id],
+                m.confidence,
+                frozenset((source.timestamp, source.chunk) for source in m.sources),
+            )
             for m in memories.find(store, statuses=memories.LISTED)
         }
 
