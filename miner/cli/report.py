@@ -39,7 +39,7 @@ def report(project: str | None, limit: int, as_json: bool) -> None:
         [(x["id"], _rate(x["before"]), _rate(x["since"]), _note(x), x["summary"]) for x in lessons if x["since"]][
             :limit
         ],
-        "Nothing has been recalled yet. `miner hooks install` starts that.",
+        "Nothing has been recalled yet. `miner hooks status` shows whether the hooks are installed.",
     )
     _section(
         "Still broken although recalled",

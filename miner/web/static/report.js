@@ -23,7 +23,7 @@ export function charts(report, open) {
         ?? empty("No failures are stored.")),
     card("Before and since the first recall", "How often each lesson came up, per session.",
       bars(recalled, lesson, (each) => [rate("before", each.before), rate("since", each.since, "good")])
-        ?? empty("Nothing has been recalled yet. `miner hooks install` starts that.")),
+        ?? empty("Nothing has been recalled yet. `miner hooks status` shows whether the hooks are installed.")),
     card("Still broken although recalled", "A guard can enforce some of these: see `miner guard suggest`.",
       bars(report.still_broken, lesson, (each) => [[each.since.occurrences, times(each.since), "bad"]]) ?? empty("None.")),
   ];
