@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import sys
 from functools import partial
 from pathlib import Path
@@ -18,6 +19,9 @@ pytest_plugins = ["tests.recalling", "tests.teaching"]
 
 # Read before any test changes HOME, so that the embedding model is downloaded once.
 HF_HOME = os.environ.get("HF_HOME") or str(Path.home() / ".cache/huggingface")
+
+# A run that a shell started in the background ignores Ctrl-C, and its child processes would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
