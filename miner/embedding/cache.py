@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from miner.store import vectors
@@ -24,27 +24,19 @@ def vectors_for(store: Store, embedder: Embedder, texts: Sequence[str]) -> Vecto
         return embedder.embed([])
     digests = {text: digest(embedder.name, text) for text in texts}
     known = vectors.load(store, list(digests.values()))
-    missing = [text for text in digests if digests[text] not in known]
-    for start in range(0, len(missing), LOT):
-        lot = missing[start : start + LOT]
-        rows = embedder.embed(lot).astype("<f2")
-        fresh = {digests[text]: row.tobytes() for text, row in zip(lot, rows, strict=True)}
-        vectors.save(store, embedder.name, fresh)
-        known |= fresh
+    known.update(_embed_and_save(store, embedder, [text for text in digests if digests[text] not in known]))
     packed = b"".join(known[digests[text]] for text in texts)
     return np.frombuffer(packed, dtype="<f2").reshape(len(texts), -1).astype(np.float32)
 
 
 def fill(store: Store, embedder: Embedder, texts: Iterable[str]) -> None:
     """Embed the texts that have no vector yet, holding only one lot at a time."""
-    known = vectors.digests(store)
-    missing = [text for text in dict.fromkeys(texts) if digest(embedder.name, text) not in known]
-    for start in range(0, len(missing), LOT):
-        vectors_for(store, embedder, missing[start : start + LOT])
+    for _ in _embed_and_save(store, embedder, _uncached(store, embedder.name, texts)):
+        pass
 
 
 def are_cached(store: Store, model: str, texts: Sequence[str]) -> bool:
-    return vectors.digests(store).issuperset(digest(model, text) for text in texts)
+    return not _uncached(store, model, texts)
 
 
 def keep_only(store: Store, model: str, texts: Sequence[str]) -> None:
@@ -54,3 +46,18 @@ def keep_only(store: Store, model: str, texts: Sequence[str]) -> None:
 
 def digest(model: str, text: str) -> bytes:
     return hashlib.blake2b(f"{model}\n{text}".encode(errors="replace"), digest_size=12).digest()
+
+
+def _uncached(store: Store, model: str, texts: Iterable[str]) -> list[str]:
+    known = vectors.digests(store)
+    return [text for text in dict.fromkeys(texts) if digest(model, text) not in known]
+
+
+def _embed_and_save(store: Store, embedder: Embedder, texts: Sequence[str]) -> Iterator[tuple[bytes, bytes]]:
+    """Yields each text's digest and vector, once its lot is committed."""
+    for start in range(0, len(texts), LOT):
+        lot = texts[start : start + LOT]
+        rows = embedder.embed(lot).astype("<f2")
+        fresh = {digest(embedder.name, text): row.tobytes() for text, row in zip(lot, rows, strict=True)}
+        vectors.save(store, embedder.name, fresh)
+        yield from fresh.items()
