@@ -88,11 +88,12 @@ def advice(attempt: Attempt) -> str:
     if not remedy.step or remedy.step[0] == "cd":
         return ""
     added, faulty = [word for word in remedy.step if word not in culprit], _at_fault(attempt, _dropped(attempt))
-    if _only_left_out(attempt, faulty, added):
-        ignored = [path for path in _ignored(attempt) if any(word.startswith(path) for word in faulty)]
-        return f"leave out `{_fitted((ignored or faulty)[:2])}`"
-    if _goes_on(attempt):
-        return ""
+    if remedy.tool == attempt.failure.tool == "Bash":
+        if _only_left_out(attempt, faulty, added):
+            ignored = [path for path in _ignored(attempt) if any(word.startswith(path) for word in faulty)]
+            return f"leave out `{_fitted((ignored or faulty)[:2])}`"
+        if _goes_on(attempt):
+            return ""
     if "no matches found" in attempt.error:
         return (
             "put the pattern in quotes"
@@ -118,7 +119,7 @@ def refused_command(prompt: Event) -> str:
 
 def _only_left_out(attempt: Attempt, faulty: list[str], added: list[str]) -> bool:
     """Whether the fix is to do without what the error names: an ignored path, an option, or a wrapper."""
-    if not faulty or attempt.remedy.tool != "Bash" or attempt.failure.tool != "Bash" or "no matches" in attempt.error:
+    if not faulty or "no matches" in attempt.error:
         return False
     if "ignored" in attempt.error:
         return True
@@ -132,16 +133,14 @@ def _only_left_out(attempt: Attempt, faulty: list[str], added: list[str]) -> boo
 
 def _goes_on(attempt: Attempt) -> bool:
     """Whether the later step is the next one of the work, rather than another way to do the failed one."""
-    if attempt.remedy.tool != "Bash" or attempt.failure.tool != "Bash":
-        return False
     failed, later = _head(attempt.culprit), _head(attempt.remedy.step)
-    if _checks(attempt.culprit) and _checks(attempt.culprit) != _checks(attempt.remedy.step):
+    if (checks := _checks(attempt.culprit)) and checks != _checks(attempt.remedy.step):
         return True
     if failed[:1] == later[:1] == ["git"] and len(failed) > 1 and failed[1:2] != later[1:2]:
         return acts(attempt.remedy.step) and "not a git command" not in attempt.error
     if later[:1] == ["grep"]:  # it filtered the output of some other step
         return not SEARCHES.intersection(failed[:1])
-    return later[:1] == ["rm"] != failed[:1]
+    return later[:1] == ["rm"] and failed[:1] != ["rm"]
 
 
 def _dropped(attempt: Attempt) -> list[str]:
@@ -152,7 +151,8 @@ def _at_fault(attempt: Attempt, words: Sequence[str]) -> list[str]:
     """Those of `words` that the error names."""
     if attempt.failure.tool != "Bash":
         return [word for word in words if attempt.blamed.intersection(word.split("="))]
-    return [word for word in words if word in attempt.blamed or word.startswith(_ignored(attempt))]
+    ignored = _ignored(attempt)
+    return [word for word in words if word in attempt.blamed or word.startswith(ignored)]
 
 
 def _ignored(attempt: Attempt) -> tuple[str, ...]:
@@ -179,7 +179,7 @@ def _head(step: Step) -> list[str]:
 
 
 def _quoted(step: Step, tool: str, telling: Collection[str]) -> str:
-    """A short step as it is. Of a long one, the start and the `telling` words, without one occasion's particulars."""
+    """A short step whole, or a long one's start and `telling` words, without one occasion's particulars."""
     if tool != "Bash":
         arguments = [word for word in step[1:] if word in telling and len(word) <= LONGEST_WORD]
         return f"the {clipped(one_line(tool), LONGEST_STEP)} tool" + f" with `{_fitted(arguments)}`" * bool(arguments)

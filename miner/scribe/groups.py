@@ -63,9 +63,7 @@ def statement_groups(candidates: Sequence[Candidate], embed: Embed | None) -> It
     def may_join(first: list[int], second: list[int]) -> bool:
         ours, theirs = (sorted(rows, key=lambda row: -outright[row] - rule[row])[:2] for rows in (first, second))
         a, b = ours[0], theirs[0]
-        are_two_rules = (
-            outright[a] and outright[b] and len({*subjects[a], *subjects[b]}) > max(len(subjects[a]), len(subjects[b]))
-        )
+        are_two_rules = outright[a] and outright[b] and not _one_holds_the_other(subjects[a], subjects[b])
         if are_two_rules and space.meaning_likeness(points[a], points[b]) < SAME_RULE:
             return False
         return not any(differ(texts[a], texts[b]) for a in ours for b in theirs if max(rule[a], rule[b]) > 0.3)
@@ -107,6 +105,10 @@ def usual_advice(members: Sequence[Candidate]) -> Candidate | None:
     for member in fixed:
         support[member.advice] += value(member, "recovery") * (0.3 if value(member, "other") else 1)
     return max(fixed, key=lambda member: (support[member.advice], -len(member.text)), default=None)
+
+
+def _one_holds_the_other(first: tuple[str, ...], second: tuple[str, ...]) -> bool:
+    return set(first).issubset(second) or set(second).issubset(first)
 
 
 def _statement_values(members: Sequence[Candidate], subjects: list[tuple[str, ...]], spread: float) -> dict[str, float]:
