@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from miner.example import write_example
+from miner.admin.example import write_example
 
 ID = re.compile(rb'("(?:uuid|parentUuid|sessionId)": ?")')
 YEAR = re.compile(rb'("timestamp": ?")(\d{4})-(?!02-29)')

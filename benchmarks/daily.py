@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from miner.config import Config
+from miner.config.settings import Config
 from miner.pipeline import run_pass
 from miner.store import memories, projects
-from miner.store.connection import open_store
+from miner.store.opening import open_store
 
 
 def mined(lots: Sequence[Sequence[str]]) -> set[tuple[object, ...]]:

@@ -18,7 +18,8 @@ from typing import NamedTuple
 from benchmarks import corpus
 from benchmarks.sandbox import Sandbox
 from miner.store import memories
-from miner.store.connection import open_store, transaction
+from miner.store.connection import transaction
+from miner.store.opening import open_store
 
 FLOOR = """
 import json, pathlib, sys

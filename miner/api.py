@@ -6,19 +6,20 @@ import os
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, Self
 
-from miner.config import load_config
-from miner.core import places
-from miner.core.errors import MinerError
-from miner.core.projects import project_of
+from miner.config.settings import load_config
 from miner.memory import actions
 from miner.model import Memory
 from miner.recall.search import Match, load_meaning, search
 from miner.store import memories, projects, recalls
-from miner.store.connection import open_store, transaction
+from miner.store.connection import transaction
+from miner.store.folders import project_of
+from miner.store.opening import open_store
 from miner.store.recalls import Recall
+from miner.system import locations
+from miner.system.errors import MinerError
 
 if TYPE_CHECKING:
-    from miner.core.recall.rank import Meaning
+    from miner.recall.rank import Meaning
 
 __all__ = ["Match", "Memory", "Miner", "MinerError", "Recall"]
 
@@ -30,8 +31,8 @@ class Miner:
     """
 
     def __init__(self, project: str | os.PathLike[str] | None = None) -> None:
-        self.folder = None if project is None else places.absolute(os.fspath(project))
-        self.store = open_store(places.database())
+        self.folder = None if project is None else locations.absolute(os.fspath(project))
+        self.store = open_store(locations.database())
 
     def __enter__(self) -> Self:
         return self

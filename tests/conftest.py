@@ -11,8 +11,8 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
-from miner.core import places
-from miner.store.connection import open_store
+from miner.store.opening import open_store
+from miner.system import locations
 from tests.builder import Transcript
 
 pytest_plugins = ["tests.recalling", "tests.teaching"]
@@ -47,7 +47,7 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture
 def store():
     """The store that the CLI and the hook use too."""
-    opened = open_store(places.database())
+    opened = open_store(locations.database())
     yield opened
     opened.close()
 
@@ -68,7 +68,7 @@ def configure():
     """Writes config.toml."""
 
     def write(text):
-        path = Path(places.config())
+        path = Path(locations.config())
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
 

@@ -5,7 +5,7 @@ import subprocess
 import time
 from contextlib import contextmanager
 
-from miner.core import client
+from miner.system import daemon_socket
 
 PATIENCE_SECONDS = 90
 
@@ -24,7 +24,7 @@ def run(*command, **options):
 
 
 def ping():
-    return client.ask({"ping": True}, 1) or {}
+    return daemon_socket.ask({"ping": True}, 1) or {}
 
 
 def hook(session="test", cwd="/home/me/shop", **event):

@@ -10,15 +10,15 @@ import pytest
 
 import miner
 from miner.agents.hook import respond
-from miner.config import Config, Embedding
-from miner.core.failures import signature
-from miner.core.recall.cue import read
+from miner.clients.hook_event import read
+from miner.config.settings import Config, Embedding
+from miner.daemon.responder import Responder
 from miner.embedding import load_embedder
 from miner.memory.link import link
-from miner.recall.responder import Responder
 from miner.store import memories, projects
 from miner.store.connection import transaction
-from miner.transcripts import sources
+from miner.text.failures import signature
+from miner.transcripts import discovery
 from miner.transcripts.ingest import ingest as ingest_files
 
 SHOP = "/home/me/shop"
@@ -51,7 +51,7 @@ def remember(store):
 @pytest.fixture
 def ingest(store):
     """Stores the transcripts' events, and mines nothing."""
-    return lambda: ingest_files(store, Config(), sources.configured(Config().sources))
+    return lambda: ingest_files(store, Config(), discovery.configured(Config().sources))
 
 
 class Agent:

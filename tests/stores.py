@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from miner.config import load_config
-from miner.transcripts import sources
+from miner.config.settings import load_config
+from miner.transcripts import discovery
 from miner.transcripts.ingest import ingest
 
 RULE = "From now on, always run the linter before you commit."
@@ -12,7 +12,7 @@ RULE = "From now on, always run the linter before you commit."
 
 def ingest_all(store, *paths):
     config = load_config()
-    return ingest(store, config, list(map(str, paths)) or sources.configured(config.sources))
+    return ingest(store, config, list(map(str, paths)) or discovery.configured(config.sources))
 
 
 def prompts(store):

@@ -1,1 +1,1 @@
-"""Makes the parameters in miner/learned/parameters, and measures them on people left out of training."""
+"""Makes the parameters in miner/mining/learned/parameters, and measures them on people left out of training."""

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import click
 
-from miner.config import Embedding
+from miner.config.settings import Embedding
 from miner.embedding import load_embedder
 from miner.embedding.cache import vectors_for
-from miner.learned import PARAMETERS
-from miner.learned.models import Detectors, save_judges
-from miner.scribe import offline
-from miner.store.connection import open_store
+from miner.mining.learned import PARAMETERS
+from miner.mining.learned.models import Detectors, save_judges
+from miner.mining.offline import offline
+from miner.store.opening import open_store
 from training import corpus, examples, fit, judging, measure
 
 FOLDS = 4

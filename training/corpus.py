@@ -5,10 +5,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from miner.config import Config
+from miner.config.settings import Config
 from miner.model import Session
 from miner.store import events
-from miner.store.connection import Store, open_store
+from miner.store.connection import Store
+from miner.store.opening import open_store
 from miner.transcripts.ingest import ingest
 
 

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from miner.learned.models import Detectors, Judge, TextModel
-from miner.learned.ngrams import flattened
+from miner.mining.learned.models import Detectors, Judge, TextModel
+from miner.mining.learned.ngrams import flattened
 from training.examples import WRITTEN, Example
 
 # An n-gram counts only if this many people used it, which keeps anyone's names and phrases out of the parameters.

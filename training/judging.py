@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from miner.learned.models import Detectors, Judge, logit
+from miner.mining.learned.models import Detectors, Judge, logit
+from miner.mining.offline import offline
+from miner.mining.offline.groups import Group
+from miner.mining.offline.sift import sift
+from miner.mining.offline.space import Embed
 from miner.model import Candidate, Trigger
-from miner.scribe import offline
-from miner.scribe.groups import Group
-from miner.scribe.sift import sift
-from miner.scribe.space import Embed
 from training import fit, measure
 from training.corpus import Person
 

@@ -1,6 +1,6 @@
 """`miner-hook`: one JSON event in, at most one JSON object out, and always exit status 0.
 
-It runs on every prompt and tool call, so it imports only the standard library and `miner.core`, and as late as it can.
+It runs on every prompt and tool call, so it imports only the standard library and miner's light modules.
 """
 
 from __future__ import annotations
@@ -38,8 +38,8 @@ def main() -> None:
 
 def respond(data: bytes, agent: str) -> dict[str, Any]:
     """The daemon's answer to the event or, if it gives none in time, the store's."""
-    from miner.core import client
-    from miner.core.recall.cue import read
+    from miner.clients.hook_event import read
+    from miner.system import daemon_socket
 
     event = json.loads(data.decode("utf-8-sig", errors="replace"), strict=False) if data.strip() else None
     if not isinstance(event, dict) or os.environ.get("MINER_SCRIBE") == "1":
@@ -48,10 +48,10 @@ def respond(data: bytes, agent: str) -> dict[str, Any]:
     if not cue.kind:
         return {}
     request = {"cue": vars(cue), "version": miner.__version__, "until": time.time() + DAEMON_SECONDS}
-    reply = client.ask({"event": request}, DAEMON_SECONDS + DELIVERY_SECONDS) or {}
+    reply = daemon_socket.ask({"event": request}, DAEMON_SECONDS + DELIVERY_SECONDS) or {}
     if "output" in reply:
         return dict(reply["output"])
-    from miner.core.recall.answer import answer
+    from miner.recall.answer import answer
 
     return answer(cue) or {}
 
@@ -63,7 +63,7 @@ def _give_up(*_: object) -> None:
 def _log(error: BaseException) -> None:
     import logging
 
-    from miner.logs import log_to_file
+    from miner.system.logs import log_to_file
 
     log_to_file("hook.log")
     logging.getLogger("miner.hook").warning("The hook stayed silent: %s: %s", type(error).__name__, error)

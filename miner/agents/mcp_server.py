@@ -12,10 +12,10 @@ from mcp.types import ToolAnnotations
 from miner import __version__
 from miner.agents.audit import audited
 from miner.api import Memory, Miner
-from miner.core.projects import project_of
-from miner.core.repository import repository_of
 from miner.memory.serial import as_json
 from miner.store.faults import EXPECTED, explain
+from miner.store.folders import project_of
+from miner.system.repository import repository_of
 
 INSTRUCTIONS = (
     "Memories from the user's earlier coding sessions: their rules, decisions and corrections, and fixes for "

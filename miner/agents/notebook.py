@@ -7,12 +7,12 @@ from contextlib import suppress
 from urllib.parse import unquote
 
 from miner.api import Miner, MinerError
-from miner.core.recall.block import inert
-from miner.core.redact import redact
-from miner.core.text import one_line, printable
 from miner.memory import gate
 from miner.memory.actions import LONGEST
+from miner.recall.block import inert
 from miner.store import notes
+from miner.text.normalize import one_line, printable
+from miner.text.redact import redact
 
 ROOT = "/memories"
 MINED = f"{ROOT}/mined"

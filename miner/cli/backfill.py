@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 import click
 
 from miner.cli.output import counted, json_option, print_json, print_table, say, user_store
-from miner.core import places
-from miner.core.errors import MinerError
+from miner.system import locations
+from miner.system.errors import MinerError
 
 if TYPE_CHECKING:
-    from miner.config import Config
+    from miner.config.settings import Config
     from miner.pipeline import Pass
     from miner.store.connection import Store
 
@@ -34,16 +34,16 @@ def backfill(paths: tuple[str, ...], example: bool, or_example: bool, estimate: 
     PATHS are folders or single files; the default is the configured sources. It is safe beside the daemon, and
     after Ctrl-C it goes on where it stopped.
     """
-    from miner.config import Config, load_config
-    from miner.transcripts import sources
+    from miner.config.settings import Config, load_config
+    from miner.transcripts import discovery
 
     config = load_config()
     for path in paths:
-        if not path or not os.path.lexists(places.absolute(path)):
+        if not path or not os.path.lexists(locations.absolute(path)):
             raise MinerError(f"{path}: no such file or folder.")
     if estimate:
         _show_estimate(user_store(), config, paths, as_json)
-    elif example or (or_example and not sources.scan(paths or sources.configured(config.sources)).files):
+    elif example or (or_example and not discovery.scan(paths or discovery.configured(config.sources)).files):
         _show_example(Config(embedding=config.embedding), as_json)
     else:
         run_backfill(user_store(), config, paths, as_json)
@@ -65,7 +65,7 @@ def run_backfill(store: Store, config: Config, paths: Sequence[str] = (), as_jso
     for note in done.tally.notes:
         say(note, err=True)
     _summarise(store, done, as_json)
-    if done.intake.faults and done.intake.faults.keys() & set(map(places.absolute, paths)):
+    if done.intake.faults and done.intake.faults.keys() & set(map(locations.absolute, paths)):
         raise MinerError("a path that you named could not be read. Fix that and run it again.")
 
 
@@ -120,8 +120,8 @@ def _show_example(config: Config, as_json: bool) -> None:
     import tempfile
     from contextlib import closing
 
-    from miner.example import write_example
-    from miner.store.connection import open_store
+    from miner.admin.example import write_example
+    from miner.store.opening import open_store
 
     folder = tempfile.mkdtemp(prefix="miner-example-")
     say("Mining the bundled example into a scratch store.", err=True)

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from miner.cli.output import json_option, print_json, say
-from miner.core import places
-from miner.core.errors import MinerError
+from miner.system import locations
+from miner.system.errors import MinerError
 
 
 @click.command()
@@ -17,10 +17,10 @@ from miner.core.errors import MinerError
 @json_option
 def config(default: bool, init: bool, only_path: bool, as_json: bool) -> None:
     """Check your settings and print the ones in force."""
-    from miner.config import as_table, load_config
-    from miner.files import replace_file
+    from miner.config.settings import as_table, load_config
+    from miner.system.files import replace_file
 
-    path, template = Path(places.config()), Path(places.packaged("config/default.toml"))
+    path, template = Path(locations.config()), Path(locations.packaged("config/default.toml"))
     if only_path:
         say(str(path))
     elif default:

@@ -4,10 +4,10 @@ import click
 
 from miner.cli.memories import memory_argument, project_option
 from miner.cli.output import json_option, print_json, say, user_store
-from miner.core.errors import MinerError
 from miner.memory import serial
 from miner.model import Memory
 from miner.store import memories, projects
+from miner.system.errors import MinerError
 
 
 @click.command()

@@ -30,7 +30,7 @@ def service_group() -> None:
 @service_group.command()
 def install() -> None:
     """Start the daemon now and at each login."""
-    from miner.daemon import service
+    from miner.admin import service
 
     say(service.install())
 
@@ -38,7 +38,7 @@ def install() -> None:
 @service_group.command()
 def uninstall() -> None:
     """Stop the daemon and remove the service. The store stays."""
-    from miner.daemon import service
+    from miner.admin import service
 
     say(service.uninstall())
 
@@ -47,7 +47,7 @@ def uninstall() -> None:
 @json_option
 def status(as_json: bool) -> None:
     """Show whether the service is installed and active."""
-    from miner.daemon import service
+    from miner.admin import service
 
     state = service.state()
     if as_json:

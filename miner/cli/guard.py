@@ -5,7 +5,7 @@ from dataclasses import asdict
 import click
 
 from miner.cli.output import counted, json_option, print_json, print_table, say, user_store
-from miner.core.text import clipped, one_line
+from miner.text.normalize import clipped, one_line
 
 EXAMPLES = 3
 
@@ -23,11 +23,11 @@ def guard() -> None:
 @json_option
 def suggest(project: str | None, as_json: bool) -> None:
     """Propose guards, and show what each would have stopped. Switches nothing on."""
-    from miner.recall import guards
+    from miner.guards import switch
     from miner.store import projects
 
     store = user_store()
-    found = guards.suggest(store, projects.resolve(store, project) if project else None)
+    found = switch.suggest(store, projects.resolve(store, project) if project else None)
     if as_json:
         print_json(
             [
@@ -58,14 +58,14 @@ def suggest(project: str | None, as_json: bool) -> None:
 @click.option("--before", "step", multiple=True, metavar="COMMAND", help="...before this command.")
 def switch_on(memory_id: int, require: str, **checks: tuple[str, ...]) -> None:
     """Switch on the suggested guard of memory ID, or the one that the options give."""
-    from miner.agents import install
-    from miner.recall import guards
+    from miner.admin import install
+    from miner.guards import switch
 
     given = [(kind, patterns) for kind, patterns in checks.items() if patterns]
     if len(given) > 1 or bool(require) != bool(checks["step"]):
         raise click.UsageError("give only one of --forbid, --forbid-edit, --forbid-read, or --require with --before.")
     kind, patterns = given[0] if given else ("", ())
-    check = guards.switch_on(user_store(), memory_id, kind, patterns, require)
+    check = switch.switch_on(user_store(), memory_id, kind, patterns, require)
     say(f"Guard {check.memory_id} is on: it {check.describe()}. `miner guard off {check.memory_id}` switches it off.")
     if not install.installed_for():
         say("It acts through the hooks, which are not installed: run `miner hooks install`.", err=True)
@@ -76,8 +76,8 @@ def switch_on(memory_id: int, require: str, **checks: tuple[str, ...]) -> None:
 @click.option("--all", "every", is_flag=True, help="Every guard.")
 def switch_off(memory_id: int | None, every: bool) -> None:
     """Switch a guard off. Its memory stays."""
-    from miner.core.errors import MinerError
     from miner.store import guards, memories
+    from miner.system.errors import MinerError
 
     if every == (memory_id is not None):
         raise click.UsageError("give either an ID or --all.")
@@ -91,7 +91,7 @@ def switch_off(memory_id: int | None, every: bool) -> None:
 @json_option
 def list_guards(as_json: bool) -> None:
     """List the guards, and how many calls each has denied."""
-    from miner.core.recall.guards import Guard
+    from miner.guards.check import Guard
     from miner.store import guards
 
     found = [

@@ -18,7 +18,7 @@ def hooks() -> None:
 @agent_option
 def install_hooks(agent: str) -> None:
     """Add miner's hooks to the agent's settings, after a backup."""
-    from miner.agents import install
+    from miner.admin import install
 
     say(install.install(agent))
 
@@ -27,7 +27,7 @@ def install_hooks(agent: str) -> None:
 @agent_option
 def uninstall_hooks(agent: str) -> None:
     """Take miner's hooks out, and keep all else."""
-    from miner.agents import install
+    from miner.admin import install
 
     say(install.uninstall(agent))
 
@@ -37,7 +37,7 @@ def uninstall_hooks(agent: str) -> None:
 @json_option
 def show_status(agent: str, as_json: bool) -> None:
     """Show whether the hooks are installed and can run."""
-    from miner.agents import install
+    from miner.admin import install
 
     found = install.status(agent)
     if as_json:

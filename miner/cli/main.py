@@ -9,10 +9,10 @@ from typing import Any
 import click
 
 import miner.cli
-from miner.core.redact import redact
-from miner.core.text import printable
-from miner.logs import log_to_terminal
 from miner.store.faults import EXPECTED, explain
+from miner.system.logs import log_to_terminal
+from miner.text.normalize import printable
+from miner.text.redact import redact
 
 
 class Miner(click.Group):

@@ -6,10 +6,10 @@ from typing import get_args
 import click
 
 from miner.cli.output import json_option, print_fields, print_json, print_table, say, user_store
-from miner.core.text import clipped, one_line
 from miner.memory import serial
 from miner.model import EntityKind, Event, Memory, TriggerKind
 from miner.store import memories, projects
+from miner.text.normalize import clipped, one_line
 
 DAY = click.DateTime(["%Y-%m-%d"])
 SPEAKERS = {"prompt": "you", "reply": "agent", "interrupt": "you"}

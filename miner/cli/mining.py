@@ -7,13 +7,13 @@ import click
 
 from miner.cli.memories import print_exchange, project_option
 from miner.cli.output import counted, json_option, print_fields, print_json, print_table, say, user_store
-from miner.core import places
-from miner.core.errors import MinerError
-from miner.core.text import clipped, one_line
 from miner.memory import serial
 from miner.model import TriggerKind
 from miner.store import findings, memories, projects
 from miner.store.connection import Store
+from miner.system import locations
+from miner.system.errors import MinerError
+from miner.text.normalize import clipped, one_line
 
 
 @click.command()
@@ -70,13 +70,13 @@ def remine(as_json: bool) -> None:
     """Apply today's offline method to the stored conversations. Ids, votes and edits stay."""
     from dataclasses import asdict
 
-    from miner import mining
-    from miner.config import load_config
+    from miner.config.settings import load_config
+    from miner.mining import stages
     from miner.store.locks import mining_lock
 
     store = user_store()
     with mining_lock(store.path):
-        tally = mining.remine(store, load_config())
+        tally = stages.remine(store, load_config())
     if as_json:
         print_json(asdict(tally))
     else:
@@ -88,7 +88,7 @@ def _event(store: Store, name: str) -> int:
     if not (parts := re.fullmatch(r"(?:(.+):)?([0-9]{1,18})", name, re.S)):
         raise click.BadParameter("give an ID from `miner triggers`, or PATH:LINE.")
     path, number = parts[1], int(parts[2])
-    for event_id in findings.events_at(store, places.absolute(path), number) if path else [number]:
+    for event_id in findings.events_at(store, locations.absolute(path), number) if path else [number]:
         if findings.verdicts(store, event_id):
             return event_id
     raise MinerError(f"{name} is no mined prompt or failure. `miner triggers` lists the IDs.")

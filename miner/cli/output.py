@@ -10,16 +10,17 @@ from typing import Any
 
 import click
 
-from miner.core import places
-from miner.core.text import one_line, printable
-from miner.store.connection import Store, open_store
+from miner.store.connection import Store
+from miner.store.opening import open_store
+from miner.system import locations
+from miner.text.normalize import one_line, printable
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 def user_store() -> Store:
     """The user's store, open until the command ends."""
-    store = open_store(places.database())
+    store = open_store(locations.database())
     click.get_current_context().call_on_close(store.close)
     return store
 

@@ -32,9 +32,9 @@ def merge(source: str, target: str) -> None:
 
     Each is a project's name or folder.
     """
-    from miner.config import load_config
+    from miner.admin.upkeep import merge_projects
+    from miner.config.settings import load_config
     from miner.store import projects
-    from miner.upkeep import merge_projects
 
     store = user_store()
     ids = [projects.resolve(store, name) for name in (source, target)]

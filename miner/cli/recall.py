@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 import click
 
 from miner.cli.output import json_option, print_json, print_table, say, user_store
-from miner.core.text import clipped, one_line, printable, stem, words
+from miner.text.normalize import clipped, one_line, printable
+from miner.text.terms import stem, words
 
 if TYPE_CHECKING:
     from miner.model import Event
@@ -54,8 +55,8 @@ def search(text: str, conversations: bool, project: str | None, limit: int, as_j
 @json_option
 def recall(text: str, project: str | None, explain: bool, limit: int, as_json: bool) -> None:
     """Rank the memories for a prompt, and mark those that a hook would hand over."""
-    from miner.core.projects import project_of
     from miner.store import projects
+    from miner.store.folders import project_of
 
     store = user_store()
     project_id = projects.resolve(store, project) if project else project_of(store.conn, os.getcwd())
@@ -103,7 +104,7 @@ def recalls(memory_id: int | None, session: str | None, limit: int, as_json: boo
 
 
 def _matches(store: Store, text: str, project_id: int | None, limit: int) -> list[Match]:
-    from miner.config import load_config
+    from miner.config.settings import load_config
     from miner.recall.search import load_meaning, search
 
     return search(store, load_meaning(load_config().embedding), text, project_id, project_id is None, limit)

@@ -17,7 +17,7 @@ TOO_FEW = "too few to tell"
 @json_option
 def report(project: str | None, limit: int, as_json: bool) -> None:
     """Show what you keep repeating, and whether recall has helped."""
-    from miner.recall.report import build
+    from miner.report.build import build
     from miner.store import projects
 
     store = user_store()

@@ -7,8 +7,8 @@ from collections.abc import Callable
 import click
 
 from miner.cli.output import say, user_store
-from miner.core import places
-from miner.core.errors import MinerError
+from miner.system import locations
+from miner.system.errors import MinerError
 
 Step = tuple[str, Callable[[], str]]
 
@@ -20,14 +20,13 @@ yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 @click.option("--service/--no-service", "with_service", default=True, help="Run the daemon in the background.")
 def setup(yes: bool, with_service: bool) -> None:
     """Mine your transcripts, keep mining in the background, and add the hooks."""
-    from miner.agents import install
+    from miner.admin import install, service
     from miner.cli.backfill import run_backfill
-    from miner.config import load_config
-    from miner.daemon import service
-    from miner.transcripts import sources
+    from miner.config.settings import load_config
+    from miner.transcripts import discovery
 
     config = load_config()
-    agents = ["claude", *(["codex"] if config.sources.codex and os.path.isdir(places.codex_dir()) else [])]
+    agents = ["claude", *(["codex"] if config.sources.codex and os.path.isdir(locations.codex_dir()) else [])]
     for agent in agents:
         install.status(agent)  # refuses settings that cannot be parsed before anything has changed
 
@@ -39,9 +38,9 @@ def setup(yes: bool, with_service: bool) -> None:
         plan = f"Add hooks to {install.AGENT_NAMES[agent]}'s {install.settings_path(agent)}, after a backup"
         return plan, lambda: install.install(agent)
 
-    folders = ", ".join(filter(os.path.exists, sources.configured(config.sources))) or "your agents' folders"
+    folders = ", ".join(filter(os.path.exists, discovery.configured(config.sources))) or "your agents' folders"
     download = "" if config.embedding.backend == "none" else " (downloads an embedding model once)"
-    steps: list[Step] = [(f"Mine the transcripts in {folders} into {places.database()}{download}", backfill)]
+    steps: list[Step] = [(f"Mine the transcripts in {folders} into {locations.database()}{download}", backfill)]
     if with_service:
         steps.append((f"Install and start a background service, {service.state().path}", service.install))
     _carry_out([*steps, *map(hooks, agents)], yes)
@@ -56,9 +55,7 @@ def setup(yes: bool, with_service: bool) -> None:
 @click.option("--delete-data", is_flag=True, help="Also delete the memories, conversations, backups, logs and config.")
 def uninstall(yes: bool, delete_data: bool) -> None:
     """Remove the hooks and the service. The data stays, unless you say otherwise."""
-    from miner import erase
-    from miner.agents import install
-    from miner.daemon import service
+    from miner.admin import erase, install, service
 
     def hooks(agent: str) -> Step:
         return f"Remove miner's hooks from {install.settings_path(agent)}", lambda: install.uninstall(agent)
@@ -67,13 +64,13 @@ def uninstall(yes: bool, delete_data: bool) -> None:
     if (state := service.state()).installed:
         steps.append((f"Stop and remove the background service, {state.path}", service.uninstall))
     if delete_data:
-        steps.append((f"Delete, for good, miner's data in {places.home()}, its logs and its config", erase.erase))
+        steps.append((f"Delete, for good, miner's data in {locations.home()}, its logs and its config", erase.erase))
     if steps:
         _carry_out(steps, yes)
     else:
         say("Neither hooks nor a service are installed.")
     if not delete_data:
-        say(f"Your memories stay in {places.home()}. `miner uninstall --delete-data` deletes them.")
+        say(f"Your memories stay in {locations.home()}. `miner uninstall --delete-data` deletes them.")
     say("If you added the MCP server, `claude mcp remove miner` or `codex mcp remove miner` removes it.")
 
 

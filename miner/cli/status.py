@@ -14,8 +14,8 @@ COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 @json_option
 def show_status(as_json: bool) -> None:
     """Show the daemon, the store, and what was skipped or dropped."""
-    from miner.config import load_config
-    from miner.status import status
+    from miner.admin.status import status
+    from miner.config.settings import load_config
 
     config = load_config()
     state = status(user_store(), config)
@@ -75,7 +75,7 @@ def doctor(as_json: bool) -> None:
 
     Exits with 1 if something stops miner from working.
     """
-    from miner.doctor import examine
+    from miner.admin.doctor import examine
 
     findings = examine()
     if as_json:

@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 
 from miner.cli.output import counted, json_option, print_json, say, user_store
-from miner.core import places
-from miner.core.errors import MinerError
 from miner.store.connection import Store
+from miner.system import locations
+from miner.system.errors import MinerError
 
 
 @click.command()
@@ -26,7 +26,7 @@ def export(file: str | None, form: str | None, project: str | None) -> None:
     from miner.store import projects
 
     store = user_store()
-    path = Path(places.absolute(file)) if file and file != "-" else None
+    path = Path(locations.absolute(file)) if file and file != "-" else None
     project_id = projects.resolve(store, project) if project else None
     if form == "markdown" or (form is None and path and path.suffix.lower() == ".md"):
         _export_markdown(store, path, project_id)
@@ -45,13 +45,13 @@ def import_(file: str, maps: tuple[str, ...], as_json: bool) -> None:
 
     Projects are matched by folder or by git remote. Use --map for the rest.
     """
-    from miner.config import load_config
+    from miner.config.settings import load_config
     from miner.transfer import merge, records
 
     pairs = [entry.partition("=") for entry in maps]
     if not all(old and new for old, _, new in pairs):
         raise click.UsageError("--map takes OLD=NEW, such as /Users/me/code=/home/me/src.")
-    moves = {old.rstrip("/"): places.absolute(new) for old, _, new in pairs}
+    moves = {old.rstrip("/"): locations.absolute(new) for old, _, new in pairs}
     with click.open_file(file, "rb") as source:
         incoming = records.read(source.read(), file)
     counts = merge.merge(user_store(), load_config(), incoming, moves)
@@ -66,7 +66,7 @@ def import_(file: str, maps: tuple[str, ...], as_json: bool) -> None:
 
 
 def _export_jsonl(store: Store, path: Path | None, project: str | None) -> None:
-    from miner.files import replace_file
+    from miner.system.files import replace_file
     from miner.transfer.export import export
 
     lines = export(store, project)
@@ -82,10 +82,10 @@ def _export_jsonl(store: Store, path: Path | None, project: str | None) -> None:
 
 
 def _export_markdown(store: Store, path: Path | None, project_id: int | None) -> None:
-    from miner.config import load_config
-    from miner.core.projects import project_of
-    from miner.core.recall.shelf import Shelf
-    from miner.core.recall.standing import standing
+    from miner.config.settings import load_config
+    from miner.recall.standing import standing
+    from miner.store.folders import project_of
+    from miner.store.recallable import Shelf
     from miner.transfer import markdown
 
     project_id = project_id or project_of(store.conn, str(path.parent) if path else os.getcwd())

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from miner.cli.output import counted, json_option, print_json, say, user_store
-from miner.core import places
-from miner.core.errors import MinerError
+from miner.system import locations
+from miner.system.errors import MinerError
 
 
 @click.command()
@@ -21,9 +21,9 @@ def backup(target: str | None, only_list: bool, as_json: bool) -> None:
     from miner.store.backup import back_up, backups
 
     if only_list:
-        paths = [str(path) for path in backups(Path(places.database()))]
+        paths = [str(path) for path in backups(Path(locations.database()))]
     else:
-        paths = [str(back_up(user_store(), Path(places.absolute(target)) if target else None))]
+        paths = [str(back_up(user_store(), Path(locations.absolute(target)) if target else None))]
     if as_json:
         print_json(paths if only_list else {"path": paths[0]})
     else:
@@ -38,11 +38,11 @@ def restore(source: str | None) -> None:
 
     The store as it was, sound or damaged, is kept in the backups folder.
     """
-    from miner import upkeep
+    from miner.admin import upkeep
     from miner.store.backup import latest
 
-    database = Path(places.database())
-    path = Path(places.absolute(source)) if source else latest(database)
+    database = Path(locations.database())
+    path = Path(locations.absolute(source)) if source else latest(database)
     kept = upkeep.restore(database, path)
     say(f"Restored {path}." + (f" The store as it was is in {kept}." if kept else ""))
 
@@ -63,8 +63,8 @@ def purge(
     It leaves the store, its indexes, its backups and its free pages, and is not read from the transcripts again.
     The transcripts themselves, and any export, stay as they are.
     """
-    from miner import upkeep
-    from miner.config import load_config
+    from miner.admin import upkeep
+    from miner.config.settings import load_config
     from miner.store.purge import find
 
     if [project, session, pattern].count(None) != 2:

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
-from miner.config import Schedule
+from miner.config.settings import Schedule
 
 # A session that never goes quiet is still read after this many debounce periods.
 MOST_DEBOUNCES = 10

@@ -11,20 +11,21 @@ from pathlib import Path
 from typing import Any
 
 import miner
-from miner.config import Config, load_config
-from miner.core import places
-from miner.core.errors import MinerError
+from miner.config.settings import Config, load_config
 from miner.daemon.agenda import Agenda
+from miner.daemon.responder import Responder
 from miner.daemon.server import serving
 from miner.daemon.watcher import Watcher
 from miner.daemon.worker import Worker
-from miner.logs import log_to_file
-from miner.recall.responder import Responder
-from miner.store.connection import Store, open_store
+from miner.store.connection import Store
 from miner.store.faults import EXPECTED, explain
 from miner.store.locks import locked
 from miner.store.migrations import MIGRATIONS
-from miner.transcripts import sources
+from miner.store.opening import open_store
+from miner.system import locations
+from miner.system.errors import MinerError
+from miner.system.logs import log_to_file
+from miner.transcripts import discovery
 
 IDLE_TICK_SECONDS = 1.0
 BUSY_TICK_SECONDS = 0.05
@@ -57,7 +58,7 @@ class Daemon:
     def tick(self) -> None:
         """Do whatever has come due."""
         self._follow_config()
-        self.watcher.follow(sources.configured(self.config.sources))
+        self.watcher.follow(discovery.configured(self.config.sources))
         if self.worker and self.worker.is_done():
             self._conclude(self.worker.finish(), time.monotonic() - self.worker.started)
         if not self.worker and self.agenda.take():
@@ -108,9 +109,9 @@ def run_daemon(on_ready: Callable[[], None]) -> None:
             signal.signal(number, lambda caught, _: signals.append(caught))
     os.umask(0o077)
     config = load_config()
-    with locked(Path(places.home(), "daemon.lock"), _refuse_second_daemon):
+    with locked(Path(locations.home(), "daemon.lock"), _refuse_second_daemon):
         with suppress(sqlite3.OperationalError):  # a lock or a full disk passes, and until then each pass reports it
-            open_store(places.database()).close()
+            open_store(locations.database()).close()
         log_to_file("daemon.log")
         daemon = Daemon(config)
         try:
@@ -126,13 +127,13 @@ def run_daemon(on_ready: Callable[[], None]) -> None:
 
 
 def _refuse_second_daemon() -> None:
-    raise MinerError(f"a daemon is already running on {places.database()}. `miner status` shows it.")
+    raise MinerError(f"a daemon is already running on {locations.database()}. `miner status` shows it.")
 
 
 def _refuse_newer_store() -> None:
     """An upgrade has migrated the store. Ending with a failure has the service start the new version."""
     try:
-        with closing(Store(Path(places.database()))) as store:
+        with closing(Store(Path(locations.database()))) as store:
             found = store.value("PRAGMA user_version")
     except EXPECTED:  # the pass has reported it
         return
@@ -142,6 +143,6 @@ def _refuse_newer_store() -> None:
 
 def _config_time() -> int | None:
     try:
-        return os.stat(places.config()).st_mtime_ns
+        return os.stat(locations.config()).st_mtime_ns
     except OSError:
         return None

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from miner.core import places
-from miner.core.errors import MinerError
+from miner.system import locations
+from miner.system.errors import MinerError
 
 LONGEST_REQUEST = 4 * 2**20
 
@@ -50,8 +50,8 @@ class _Server(socketserver.ThreadingUnixStreamServer):
 @contextmanager
 def serving(answer: Answer) -> Iterator[None]:
     """Answer requests on other threads while the block runs. The caller holds the daemon's lock."""
-    path = Path(places.socket())
-    if path.parent != Path(places.home()).resolve():
+    path = Path(locations.socket())
+    if path.parent != Path(locations.home()).resolve():
         _claim(path.parent)
     path.unlink(missing_ok=True)
     with _Server(str(path), _Connection) as server:

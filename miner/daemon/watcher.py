@@ -10,7 +10,7 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
-from miner.transcripts.sources import ENDINGS
+from miner.transcripts.discovery import ENDINGS
 
 CHANGES: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,

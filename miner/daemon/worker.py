@@ -9,11 +9,11 @@ import threading
 import time
 from contextlib import closing
 
-from miner.config import load_config
-from miner.core import places
-from miner.logs import log_to_file, log_to_terminal
-from miner.store.connection import open_store
+from miner.config.settings import load_config
 from miner.store.faults import EXPECTED, explain
+from miner.store.opening import open_store
+from miner.system import locations
+from miner.system.logs import log_to_file, log_to_terminal
 
 NICENESS = 10
 STOP_SECONDS = 5
@@ -43,7 +43,7 @@ class Worker:
                 os.killpg(self.process.pid, signal.SIGKILL)
         reason = self.process.communicate()[0].decode(errors="replace").strip()
         if status := self.process.returncode:
-            return reason or f"the pass ended with status {status}. See {places.logs()}."
+            return reason or f"the pass ended with status {status}. See {locations.logs()}."
         return None
 
 
@@ -54,7 +54,7 @@ def work() -> None:
     os.nice(NICENESS)
     log_to_file("mining.log")
     config = load_config()
-    with closing(open_store(places.database())) as store:
+    with closing(open_store(locations.database())) as store:
         done = run_pass(store, config)
     if done.intake.events or done.tally.new or done.tally.updated:
         log.info("%d new events, %d new memories, %d updated", done.intake.events, done.tally.new, done.tally.updated)

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Protocol
 
-from miner.config import Embedding
-from miner.core.errors import MinerError
+from miner.config.settings import Embedding
 from miner.embedding import files
+from miner.system.errors import MinerError
 
 if TYPE_CHECKING:
     import numpy as np

@@ -5,7 +5,7 @@ import logging
 import os
 from pathlib import Path
 
-from miner.core.errors import MinerError
+from miner.system.errors import MinerError
 
 MODEL = "all-MiniLM-L6-v2"
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"

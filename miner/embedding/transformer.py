@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from miner.core.errors import MinerError
+from miner.system.errors import MinerError
 
 if TYPE_CHECKING:
     from miner.embedding import Vectors

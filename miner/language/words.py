@@ -2,7 +2,7 @@
 
 import re
 
-from miner.core.text import STOP_WORDS, index_text, stem
+from miner.text.terms import STOP_WORDS, index_text, stem
 
 WORD = re.compile(r"[^\W_]+(?:'[a-z]+)?|[?!]")
 MORE_FUNCTION_WORDS = """

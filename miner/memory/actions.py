@@ -4,10 +4,6 @@ import re
 import uuid
 from typing import Any, Literal
 
-from miner.core import clock
-from miner.core.errors import MinerError
-from miner.core.redact import redact
-from miner.core.text import one_line, printable
 from miner.language.words import words
 from miner.memory import gate
 from miner.memory.link import link
@@ -15,6 +11,10 @@ from miner.memory.supersede import supersede
 from miner.model import Memory
 from miner.store import memories
 from miner.store.connection import Store, transaction
+from miner.system import clock
+from miner.system.errors import MinerError
+from miner.text.normalize import one_line, printable
+from miner.text.redact import redact
 
 LONGEST = 1000
 KEY = re.compile(r"[^:]+:[^:\s]+:[^:\s]+")

@@ -2,8 +2,8 @@
 
 import re
 
-from miner.core.redact import redact
 from miner.language.stance import NEGATION
+from miner.text.redact import redact
 
 HEALTH = re.compile(
     r"\b(?:my|our|his|her|i(?:'m| am| have| had| was| take)|i've)\b[^.\n]{0,50}\b(?:diagnosed|diabet\w+|cancer|chemo\w*"

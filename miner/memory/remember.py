@@ -9,11 +9,11 @@ from typing import Any
 from miner.memory import gate
 from miner.memory.heirs import forebears, saying_the_same
 from miner.memory.link import link
+from miner.memory.sittings import sittings
 from miner.memory.supersede import supersede
 from miner.model import Draft, Memory, Verdict
 from miner.store import memories
 from miner.store.connection import Store
-from miner.triggers.sittings import sittings
 
 REASONS = {
     "correction": "a correction that is likely to apply again",

@@ -1,1 +1,1 @@
-"""Search, the daemon's answers, votes on recalls, guards and the report. What the hook shares is in core.recall."""
+"""Matches memories to a prompt, file, command or failure, ranks them, and formats the block for the agent."""

@@ -5,19 +5,19 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from miner.config import Embedding
-from miner.core.recall import match, rank
-from miner.core.recall.settings import Settings
-from miner.core.recall.shelf import SEARCHABLE, Shelf
-from miner.core.text import printable
+from miner.config.recall import Settings
+from miner.config.settings import Embedding
 from miner.embedding import load_embedder
 from miner.memory.serial import as_json
 from miner.model import Memory
+from miner.recall import match, rank
 from miner.store import memories
 from miner.store.connection import Store
+from miner.store.recallable import SEARCHABLE, Shelf
+from miner.text.normalize import printable
 
 if TYPE_CHECKING:
-    from miner.core.recall.rank import Meaning
+    from miner.recall.rank import Meaning
 
 # A search waits a few seconds at most for memories that no pass has embedded yet. The rest are found by text.
 EMBEDDED_PER_SEARCH = 500
@@ -48,7 +48,7 @@ class Match:
 def load_meaning(settings: Embedding) -> Meaning | None:
     """The vector search, if the model is at hand. Downloading it is left to mining."""
     if embedder := load_embedder(settings, download=False):
-        from miner.recall.meaning import VectorIndex
+        from miner.recall.vector_index import VectorIndex
 
         return VectorIndex(embedder, EMBEDDED_PER_SEARCH)
     return None

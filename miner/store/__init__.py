@@ -1,1 +1,1 @@
-"""The schema, its migrations and all SQL outside the hook."""
+"""The schema, its migrations and all SQL."""

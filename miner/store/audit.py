@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from miner.core import clock
-from miner.core.redact import redact
-from miner.core.text import clipped, one_line, printable
 from miner.store.connection import Store, transaction
+from miner.system import clock
+from miner.text.normalize import clipped, one_line, printable
+from miner.text.redact import redact
 
 LONGEST_FIELD = 200
 

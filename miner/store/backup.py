@@ -9,10 +9,11 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from miner.core.errors import MinerError
 from miner.store import health, meta
-from miner.store.connection import Store, open_store
+from miner.store.connection import Store
 from miner.store.migrations import format_of, upgrade
+from miner.store.opening import open_store
+from miner.system.errors import MinerError
 
 
 def back_up(store: Store, target: Path | None = None, label: str = "miner") -> Path:

@@ -1,4 +1,4 @@
-"""Opens the store and writes to it in transactions."""
+"""A connection to the store, and transactions on it."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from miner.core.errors import MinerError
+from miner.system.errors import MinerError
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -63,24 +63,6 @@ class Store:
 
     def close(self) -> None:
         self.conn.close()
-
-
-def open_store(path: Path | str) -> Store:
-    """Open the store at `path`: create it if need be, and bring an older one up to date."""
-    from miner.store.migrations import upgrade
-    from miner.store.scrub import redact_again
-
-    store = Store(Path(path))
-    try:
-        store.execute("PRAGMA foreign_keys = ON")
-        upgrade(store)
-        store.execute("PRAGMA synchronous = NORMAL")  # in WAL mode, a power cut loses whole transactions at worst
-        store.execute("PRAGMA journal_size_limit = 8000000")
-        redact_again(store)
-    except BaseException:
-        store.close()
-        raise
-    return store
 
 
 def create_private(path: Path) -> None:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from miner.core import redact
-from miner.core.text import index_text, match_query
 from miner.model import Event, Session
 from miner.store import sessions
 from miner.store.connection import Store
+from miner.text import redact
+from miner.text.terms import index_text, match_query
 
 COLUMNS = "kind, at, events.text, via, tool, command, paths, outcome, seconds, key, events.id"
 

@@ -3,8 +3,8 @@
 import errno
 import sqlite3
 
-from miner.core import places
-from miner.core.errors import MinerError
+from miner.system import locations
+from miner.system.errors import MinerError
 
 EXPECTED = (MinerError, sqlite3.DatabaseError, OSError)
 
@@ -25,7 +25,7 @@ def explain(error: Exception) -> str:
     """One line for the user on any of the EXPECTED errors."""
     if isinstance(error, sqlite3.DatabaseError):
         advice = ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "`miner doctor` checks the store.")
-        return f"{places.database()}: {error}: {advice}"
+        return f"{locations.database()}: {error}: {advice}"
     if isinstance(error, OSError):
         cause = FULL if error.errno in (errno.ENOSPC, errno.EDQUOT) else error.strerror or str(error)
         return f"{error.filename}: {cause}" if error.filename else cause

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from miner.core.recall.cue import EDITORS
-from miner.core.recall.guards import Guard
+from miner.clients.hook_event import EDITORS
+from miner.guards.check import Guard
 from miner.store.connection import Store, transaction
 
 

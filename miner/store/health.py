@@ -6,9 +6,9 @@ from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
-from miner.core.errors import MinerError
 from miner.store.connection import Store
 from miner.store.faults import DAMAGED
+from miner.system.errors import MinerError
 
 # A check reads the whole file, which up to this size takes less than starting Python's imports.
 ALWAYS_CHECKED_BYTES = 10_000_000

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from miner.core import clock
-from miner.core.errors import MinerError
-from miner.core.text import index_text, match_query
 from miner.model import Entity, Memory, Source, Status
 from miner.store.connection import Store
+from miner.system import clock
+from miner.system.errors import MinerError
+from miner.text.terms import index_text, match_query
 
 LISTED: tuple[Status, ...] = ("active", "superseded", "archived")
 AMONG = "IN (SELECT value FROM json_each(?))"

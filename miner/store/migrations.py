@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from miner.core import redact
-from miner.core.errors import MinerError
 from miner.store.connection import LOCK_WAIT_SECONDS, Store, transaction
+from miner.system.errors import MinerError
+from miner.text import redact
 
 
 def m001_first_format(store: Store) -> None:

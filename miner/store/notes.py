@@ -1,7 +1,7 @@
 """The files that agents keep through the memory tool. Call the writing functions in a transaction."""
 
-from miner.core import clock
 from miner.store.connection import Store
+from miner.system import clock
 
 
 def of_project(store: Store, project_id: int | None) -> dict[str, str]:

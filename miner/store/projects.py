@@ -5,13 +5,13 @@ import os
 from dataclasses import dataclass
 from itertools import count
 
-from miner.core import places
-from miner.core.errors import MinerError
-from miner.core.projects import match, project_of
-from miner.core.redact import redact
-from miner.core.repository import is_home, lineage, repository_of
-from miner.core.text import one_line, printable
 from miner.store.connection import Store, transaction
+from miner.store.folders import match, project_of
+from miner.system import locations
+from miner.system.errors import MinerError
+from miner.system.repository import is_home, lineage, repository_of
+from miner.text.normalize import one_line, printable
+from miner.text.redact import redact
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def resolve(store: Store, name_or_folder: str, create: bool = False) -> int:
     """The id of the project with this name, or that holds this folder. With `create`, a new folder becomes one."""
     if named := store.value("SELECT id FROM projects WHERE name = ?", [printable(name_or_folder)]):
         return int(named)
-    folder = places.absolute(name_or_folder)
+    folder = locations.absolute(name_or_folder)
     # A mistyped name must not pass for a subfolder of the project that the user stands in.
     if name_or_folder.startswith(("/", "~", ".")) or os.path.isdir(folder):
         if create:

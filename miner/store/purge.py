@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from miner.core.text import words
 from miner.store import events, memories, scrub, sessions, tombstones
 from miner.store.connection import Store, transaction
 from miner.store.retention import AFTER_FAILURE
+from miner.text.terms import words
 
 PURGED = "[purged]"
 AMONG = memories.AMONG

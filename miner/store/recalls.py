@@ -4,11 +4,11 @@ import sqlite3
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from miner.core.errors import MinerError
-from miner.core.recall.block import reason
-from miner.core.recall.shelf import SEARCHABLE
+from miner.recall.block import reason
 from miner.store.connection import Store, transaction
 from miner.store.memories import LARGEST_ID
+from miner.store.recallable import SEARCHABLE
+from miner.system.errors import MinerError
 
 
 @dataclass(frozen=True, slots=True)

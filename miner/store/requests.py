@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from miner.core import clock
 from miner.store.connection import Store, transaction
+from miner.system import clock
 
 
 class Request(NamedTuple):

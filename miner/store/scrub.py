@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable
 
-from miner.core import redact
-from miner.core.errors import MinerError
-from miner.core.text import index_text
 from miner.store import events, meta
 from miner.store.connection import Store, transaction
+from miner.system.errors import MinerError
+from miner.text import redact
+from miner.text.terms import index_text
 
 # Columns of ids, times and fixed words. Any other text counts as words, so that a new column is covered by default.
 STRUCTURAL = re.compile(

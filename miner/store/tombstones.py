@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from miner.core.repository import Repository, lineage
 from miner.model import Event
 from miner.store.connection import Store
+from miner.system.repository import Repository, lineage
 
 Kind = Literal["event", "session", "folder", "remote", "memory", "phrase"]
 

@@ -3,13 +3,13 @@
 import os
 from fnmatch import fnmatchcase
 
-from miner.config import Config
-from miner.core import places
-from miner.core.projects import project_of
-from miner.core.repository import lineage, repository_of
-from miner.core.text import printable
+from miner.config.settings import Config
 from miner.store import projects, tombstones
 from miner.store.connection import Store
+from miner.store.folders import project_of
+from miner.system import locations
+from miner.system.repository import lineage, repository_of
+from miner.text.normalize import printable
 
 # How the prompts of miner's own language-model scribe begin.
 SCRIBE_MARK = "[miner scribe]"
@@ -21,8 +21,10 @@ class Admission:
         sources = config.sources
         self.names = set(sources.exclude_projects)
         self.patterns = [_pattern(path) for path in sources.exclude_paths if path]
-        self.roots = {repository_of(places.absolute(name)).root for name in self.names if name.startswith(("/", "~"))}
-        self.scribe_folder = os.path.realpath(os.path.join(places.home(), "scribe"))
+        self.roots = {
+            repository_of(locations.absolute(name)).root for name in self.names if name.startswith(("/", "~"))
+        }
+        self.scribe_folder = os.path.realpath(os.path.join(locations.home(), "scribe"))
 
     def allows_file(self, path: str) -> bool:
         return not any(fnmatchcase(f"{path}/", pattern) for pattern in self.patterns)

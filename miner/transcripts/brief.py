@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from miner.core.redact import redact
-from miner.core.text import printable
+from miner.text.normalize import printable
+from miner.text.redact import redact
 
 CUT = "\n[…]\n"
 # Text this far beyond a cut is still redacted, so that the cut cannot part a secret from what marks it as one.

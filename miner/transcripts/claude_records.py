@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec import Raw, Struct, json
 
-from miner.core.failures import is_hidden_failure
 from miner.model import Outcome
+from miner.text.failures import is_hidden_failure
 from miner.transcripts.spoken import INTERRUPT, REJECTION
 
 _BOOKKEEPING = """

@@ -6,15 +6,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from miner.config import Config
-from miner.core.errors import MinerError
+from miner.config.settings import Config
 from miner.store import events, files, meta, projects, sessions, tombstones
 from miner.store.connection import Store, transaction
+from miner.system.errors import MinerError
 from miner.transcripts.admission import SCRIBE_MARK, Admission
 from miner.transcripts.brief import brief_name
+from miner.transcripts.discovery import Found, scan
 from miner.transcripts.lines import open_text
 from miner.transcripts.reader import Batch, Conversation, Setting, Sighting
-from miner.transcripts.sources import Found, scan
 from miner.transcripts.tail import Tail
 
 log = logging.getLogger(__name__)

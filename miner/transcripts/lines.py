@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, TypeVar, cast
 
 import msgspec
 
-from miner.core.encoding import encoding_of
+from miner.text.encoding import encoding_of
 
 T = TypeVar("T")
 

@@ -2,11 +2,11 @@
 
 import os
 
-from miner.core.errors import MinerError
-from miner.core.projects import match
-from miner.core.repository import Repository, repository_of
 from miner.store import projects, transfer
 from miner.store.connection import Store
+from miner.store.folders import match
+from miner.system.errors import MinerError
+from miner.system.repository import Repository, repository_of
 from miner.transcripts.admission import Admission
 from miner.transfer.records import Folder, ProjectRecord
 

@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from miner.core.encoding import encoding_of
-from miner.core.errors import MinerError
-from miner.core.recall.block import inert
-from miner.core.recall.shelf import Card
-from miner.files import replace_file
+from miner.recall.block import inert
+from miner.store.recallable import Card
+from miner.system.errors import MinerError
+from miner.system.files import replace_file
+from miner.text.encoding import encoding_of
 
 BEGIN, END = "<!-- miner:begin -->", "<!-- miner:end -->"
 HEADING = "## Learned in earlier sessions"

@@ -5,13 +5,13 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from miner.config import Config
-from miner.core.recall.guards import Guard
-from miner.core.text import one_line
+from miner.config.settings import Config
+from miner.guards.check import Guard
 from miner.memory.supersede import supersede
 from miner.model import Entity, Event, Memory
 from miner.store import guards, memories, notes, tombstones, transfer
 from miner.store.connection import Store, transaction
+from miner.text.normalize import one_line
 from miner.transcripts.admission import Admission
 from miner.transfer.folders import ProjectMap
 from miner.transfer.records import MemoryRecord, NoteRecord, ProjectRecord, Record, SourceRecord

@@ -6,11 +6,11 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from miner.core.encoding import decode
-from miner.core.errors import MinerError
-from miner.core.redact import redact
-from miner.core.text import printable
 from miner.model import EntityKind, EventKind, Origin, Outcome, TriggerKind, Via
+from miner.system.errors import MinerError
+from miner.text.encoding import decode
+from miner.text.normalize import printable
+from miner.text.redact import redact
 
 FORMAT = 1
 Time = Annotated[str, Meta(pattern=r"^\d{4}-[01]\d-[0-3]\dT[0-2]\d:\d\d:\d\d(\.\d{1,9})?Z$")]

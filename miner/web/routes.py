@@ -11,8 +11,8 @@ from miner.api import Memory, Miner, MinerError
 from miner.memory import actions
 from miner.memory.serial import as_json
 from miner.memory.supersede import history
-from miner.recall import report
 from miner.recall.search import search
+from miner.report import build
 from miner.store import events, memories, projects, recalls
 from miner.store.connection import transaction
 
@@ -103,7 +103,7 @@ def routes(miner: Miner) -> Blueprint:
     @api.get("/report")
     def show_report() -> Json:
         project = request.args.get("project")
-        return report.build(store, projects.resolve(store, project) if project else None)
+        return build.build(store, projects.resolve(store, project) if project else None)
 
     return api
 

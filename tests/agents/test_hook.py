@@ -11,9 +11,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from miner.core import places
-from miner.core.recall.answer import FORMAT
+from miner.recall.answer import FORMAT
 from miner.store.migrations import MIGRATIONS
+from miner.system import locations
 from tests.processes import daemon, eventually
 from tests.recalling import SHOP, Agent, by_process, by_text
 
@@ -34,14 +34,14 @@ def test_input_that_is_no_event_gets_silence_and_status_0(remember, data):
 
 def test_without_a_store_it_is_silent_and_creates_none():
     assert by_process(json.loads(START)) == {}
-    assert not os.path.exists(places.home())
+    assert not os.path.exists(locations.home())
 
 
 def test_a_damaged_store_gets_silence_and_a_line_in_the_log():
-    os.makedirs(places.home())
-    Path(places.database()).write_bytes(b"not a database" * 100)
+    os.makedirs(locations.home())
+    Path(locations.database()).write_bytes(b"not a database" * 100)
     assert by_process(json.loads(START)) == {}
-    assert "file is not a database" in Path(places.logs(), "hook.log").read_text()
+    assert "file is not a database" in Path(locations.logs(), "hook.log").read_text()
 
 
 def test_a_store_of_a_newer_format_is_left_alone(store, remember, agent):
@@ -71,8 +71,8 @@ def test_it_imports_only_the_standard_library(remember):
 def test_a_daemon_that_never_answers_is_not_waited_for(remember):
     rule = remember(RULE)
     with socket.socket(socket.AF_UNIX) as hung:
-        os.makedirs(os.path.dirname(places.socket()), exist_ok=True)
-        hung.bind(places.socket())
+        os.makedirs(os.path.dirname(locations.socket()), exist_ok=True)
+        hung.bind(locations.socket())
         hung.listen()
         assert Agent(by_process).starts() == [rule]
 
@@ -86,7 +86,7 @@ def test_inside_the_scribe_it_says_and_records_nothing(remember, monkeypatch, cl
 
 def test_a_locked_store_still_answers_once_and_logs_later(remember, agent, cli):
     rule = remember(RULE)
-    writer = sqlite3.connect(places.database(), isolation_level=None)
+    writer = sqlite3.connect(locations.database(), isolation_level=None)
     writer.execute("BEGIN IMMEDIATE")
     assert (agent.starts(), agent.runs("npm install")) == ([rule], [])
     writer.close()

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from miner.core import places
-from miner.daemon import service
+from miner.admin import service
+from miner.system import locations
 
 
 @pytest.fixture(autouse=True)
@@ -21,9 +21,9 @@ def service_manager(home, monkeypatch, configure):
 @pytest.mark.parametrize("answer", ["n\n", ""])
 def test_setup_says_what_it_will_change_and_waits_for_a_yes(cli, home, answer):
     plan = cli("setup", input=answer, status=1).output
-    assert all(str(path) in plan for path in (places.database(), service.path(), home / ".claude/settings.json"))
+    assert all(str(path) in plan for path in (locations.database(), service.path(), home / ".claude/settings.json"))
     assert not (
-        os.path.exists(places.database()) or service.path().exists() or cli.json("hooks", "status")["installed"]
+        os.path.exists(locations.database()) or service.path().exists() or cli.json("hooks", "status")["installed"]
     )
 
 
@@ -49,6 +49,6 @@ def test_deleting_the_data_spares_what_is_not_miners(cli, transcript, agent):
     cli("setup", "--yes", "--no-service")
     cli("backup")
     agent.starts()
-    Path(places.home(), "mine.txt").touch()
+    Path(locations.home(), "mine.txt").touch()
     cli("uninstall", "--yes", "--delete-data")
-    assert os.listdir(places.home()) == ["mine.txt"] and transcript.path.exists()
+    assert os.listdir(locations.home()) == ["mine.txt"] and transcript.path.exists()

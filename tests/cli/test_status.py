@@ -4,8 +4,7 @@ import pty
 import subprocess
 from pathlib import Path
 
-from miner import logs
-from miner.core import places
+from miner.system import locations, logs
 from tests.processes import run
 from tests.stores import RULE
 
@@ -57,5 +56,5 @@ def test_logs_stay_bounded_and_hold_no_secret(monkeypatch):
     logs.log_to_file("test.log")
     for _ in range(500):
         logging.getLogger("miner.test").warning("failed with DB_PASSWORD=%s", "hunter2")
-    text = "".join(path.read_text() for path in Path(places.logs()).iterdir())
+    text = "".join(path.read_text() for path in Path(locations.logs()).iterdir())
     assert len(text) <= 4000 and "DB_PASSWORD=[REDACTED]" in text and "hunter2" not in text

@@ -1,6 +1,6 @@
 import pytest
 
-from miner.config import Schedule
+from miner.config.settings import Schedule
 from miner.daemon import agenda as module
 
 

@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 import miner
-from miner.core import places
 from miner.store.locks import mining_lock
+from miner.system import locations
 from tests.processes import daemon, eventually, hook, ping, run
 from tests.stores import RULE
 
@@ -55,16 +55,16 @@ def test_a_second_daemon_is_refused_and_sigterm_ends_the_first_cleanly(cli):
         second = run("miner", "run")
         assert (second.returncode, "already running" in second.stderr) == (1, True)
         assert cli.json("status")["daemon"]["pid"] == first.pid
-        assert os.stat(places.socket()).st_mode & 0o077 == 0
+        assert os.stat(locations.socket()).st_mode & 0o077 == 0
     assert first.returncode == 0
-    assert not os.path.exists(places.socket())
+    assert not os.path.exists(locations.socket())
     assert cli.json("status")["daemon"]["running"] is False
 
 
 def test_what_a_killed_daemon_left_keeps_no_new_one_out():
     with daemon() as first:
         first.kill()
-    assert os.path.exists(places.socket())
+    assert os.path.exists(locations.socket())
     with daemon() as second:
         assert ping()["pid"] == second.pid
 
@@ -114,14 +114,14 @@ def test_a_home_too_long_for_a_socket_works(home, monkeypatch, configure):
     monkeypatch.setenv("MINER_HOME", str(home / ("long" * 40)))
     configure('[embedding]\nbackend = "none"')
     with daemon():
-        assert Path(places.socket()).parent.stat().st_mode & 0o077 == 0
+        assert Path(locations.socket()).parent.stat().st_mode & 0o077 == 0
 
 
 def test_a_bad_request_does_not_disturb_the_daemon():
     with daemon():
         for request in (b"", b"{\n", b"[]\n", b'{"event": 5}\n'):
             with socket.socket(socket.AF_UNIX) as connection:
-                connection.connect(places.socket())
+                connection.connect(locations.socket())
                 connection.sendall(request)
         assert ping()["faults"] == []
 
@@ -142,7 +142,7 @@ def test_a_daemon_of_another_version_is_named_and_stops_once_the_store_is_migrat
     with daemon(command=[sys.executable, "-c", older]) as process:
         assert f"version 0.0.1, but miner is {miner.__version__}" in cli("status").stdout
         assert "linter" in hook()
-        database = sqlite3.connect(places.database())
+        database = sqlite3.connect(locations.database())
         database.execute("PRAGMA user_version = 99")
         transcript.user_says(RULE)
         assert eventually(process.poll) == 1

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from miner.config import Embedding
+from miner.config.settings import Embedding
 from miner.embedding import files, load_embedder
 from miner.embedding.spread import comparable
 from tests.teaching import summaries

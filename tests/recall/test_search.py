@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 
 import miner
 from miner.api import Miner
-from miner.config import Config
-from miner.core.recall.answer import answer
-from miner.core.recall.cue import Cue
+from miner.clients.hook_event import Cue
+from miner.config.settings import Config
+from miner.daemon.responder import Responder
 from miner.memory import actions
 from miner.memory.ageing import age
-from miner.recall.responder import Responder
+from miner.recall.answer import answer
 from tests.recalling import SHOP, Agent
 
 NO_MODEL = '[embedding]\nbackend = "none"\n'

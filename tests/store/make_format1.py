@@ -7,11 +7,11 @@ import gzip
 import tempfile
 from pathlib import Path
 
-from miner.config import Config, Embedding
-from miner.example import write_example
+from miner.admin.example import write_example
+from miner.config.settings import Config, Embedding
 from miner.memory import actions
 from miner.pipeline import run_pass
-from miner.store.connection import open_store
+from miner.store.opening import open_store
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:

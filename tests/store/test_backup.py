@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from miner.core import places
+from miner.system import locations
 
 
 def summaries(cli):
@@ -41,7 +41,7 @@ def test_a_bad_backup_is_refused_and_the_store_stays(cli, tmp_path, spoil):
 def test_a_damaged_store_is_never_overwritten_and_a_restore_sets_it_aside(cli, transcript, start):
     cli("add", "Use bun.")
     cli("backup")
-    database = Path(places.database())
+    database = Path(locations.database())
     data = database.read_bytes()
     database.write_bytes(damaged := data[:start] + b"\xff" * 9000 + data[start + 9000 :])
     transcript.user_says("Hello.")

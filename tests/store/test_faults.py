@@ -6,8 +6,8 @@ import threading
 
 import pytest
 
-from miner.core import places
 from miner.store import connection
+from miner.system import locations
 from tests.processes import run
 from tests.stores import RULE
 
@@ -57,7 +57,7 @@ def test_a_read_only_store_is_named_and_mining_goes_on_once_it_is_writable(cli, 
         assert "the store is read-only" in cli("backfill", status=1).stderr
         assert "the store is read-only" in cli("doctor", status=1).stdout
         assert cli.json("list") == []
-    os.chmod(side_file := f"{places.database()}-shm", 0o400)  # as SQLite leaves it after opening a read-only store
+    os.chmod(side_file := f"{locations.database()}-shm", 0o400)  # as SQLite leaves it after opening a read-only store
     assert cli.json("backfill")["memories"] == 1
     assert os.stat(side_file).st_mode & 0o777 == 0o600
 
@@ -67,6 +67,6 @@ def test_the_store_is_for_its_owner_only_whatever_the_umask(home, monkeypatch, t
     transcript.user_says("Hello.")
     assert run("miner", "backfill", umask=0).returncode == 0
     assert [path for path in [home / "new", *(home / "new").iterdir()] if path.stat().st_mode & 0o077] == []
-    os.chmod(places.database(), 0o644)
+    os.chmod(locations.database(), 0o644)
     run("miner", "list")
-    assert os.stat(places.database()).st_mode & 0o777 == 0o600
+    assert os.stat(locations.database()).st_mode & 0o777 == 0o600

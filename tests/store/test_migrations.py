@@ -4,11 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from miner.core import places
-from miner.core.errors import MinerError
 from miner.store import migrations
 from miner.store.backup import backups
-from miner.store.connection import open_store, transaction
+from miner.store.connection import transaction
+from miner.store.opening import open_store
+from miner.system import locations
+from miner.system.errors import MinerError
 
 FIXTURE = Path(__file__).with_name("format1.db.gz")
 
@@ -16,7 +17,7 @@ FIXTURE = Path(__file__).with_name("format1.db.gz")
 @pytest.fixture
 def old_store():
     """A store of format 1, which every later version must open. make_format1.py wrote it."""
-    path = Path(places.database())
+    path = Path(locations.database())
     path.parent.mkdir()
     path.write_bytes(gzip.decompress(FIXTURE.read_bytes()))
     return path

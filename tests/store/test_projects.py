@@ -4,9 +4,9 @@ from itertools import permutations
 
 import pytest
 
-from miner.core.projects import project_of
 from miner.store import projects
-from miner.store.connection import open_store
+from miner.store.folders import project_of
+from miner.store.opening import open_store
 from tests.stores import RULE
 
 

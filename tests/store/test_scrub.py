@@ -1,6 +1,6 @@
 import pytest
 
-from miner.core import redact
+from miner.text import redact
 from tests.processes import hook, run
 from tests.stores import files_holding
 

@@ -1,8 +1,8 @@
 import pytest
 
-from miner.learned import PARAMETERS
-from miner.learned.models import TextModel
-from miner.learned.ngrams import named, word_grams
+from miner.mining.learned import PARAMETERS
+from miner.mining.learned.models import TextModel
+from miner.mining.learned.ngrams import named, word_grams
 from miner.model import Candidate, Draft
 from training import fit, measure
 from training.corpus import Lesson, Person

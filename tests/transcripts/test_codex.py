@@ -3,7 +3,7 @@ import json
 import pytest
 import zstandard
 
-from miner.store.connection import open_store
+from miner.store.opening import open_store
 from miner.transcripts.tail import read_events
 from tests.stores import RULE, append_records, evidence, ingest_all, prompts
 

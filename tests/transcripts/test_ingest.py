@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from miner.store import events, files
-from miner.store.connection import open_store
+from miner.store.opening import open_store
 from miner.transcripts import ingest, lines, tail
 from tests.stores import evidence, files_holding, ingest_all, prompts
 

@@ -4,10 +4,10 @@ from contextlib import closing, contextmanager
 import pytest
 
 from miner.agents.memory_tool import MemoryTool
-from miner.core import places
 from miner.memory import actions
 from miner.store import memories, projects
-from miner.store.connection import open_store
+from miner.store.opening import open_store
+from miner.system import locations
 from tests.recalling import Agent, by_text
 
 
@@ -19,7 +19,7 @@ def laptop(monkeypatch, tmp_path):
     def switch():
         with monkeypatch.context() as patch:
             patch.setenv("MINER_HOME", str(tmp_path / "laptop"))
-            with closing(open_store(places.database())) as other:
+            with closing(open_store(locations.database())) as other:
                 yield other
 
     return switch

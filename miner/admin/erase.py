@@ -1,0 +1,42 @@
+"""Deletes miner's data. MINER_HOME may be a folder that holds other things, so only miner's own names go."""
+
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from miner.store.locks import mining_lock
+from miner.system import daemon_socket, locations
+from miner.system.errors import MinerError
+
+OWN = (
+    "miner.db*",
+    "miner.sock",
+    "backups/*-at-*.db*",
+    "contexts",
+    "scribe",
+    ".checked",
+    ".mined",
+    "daemon.lock",
+    "mining.lock",
+)
+OWN_LOGS = ("mining.log*", "daemon.log*", "hook.log*")
+
+
+def erase() -> str:
+    """Returns a line that says what happened."""
+    if running := daemon_socket.ask({"ping": True}, timeout=1):
+        raise MinerError(f"the daemon is running (process {running.get('pid')}). Stop it, and run this again.")
+    home, logs, config = Path(locations.home()), Path(locations.logs()), Path(locations.config())
+    with mining_lock(Path(locations.database())):
+        found = [
+            path for folder, names in ((home, OWN), (logs, OWN_LOGS)) for name in names for path in folder.glob(name)
+        ]
+        for path in [*found, config]:
+            if path.is_dir() and not path.is_symlink():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
+    for folder in (home / "backups", logs, logs.parent, config.parent, home):
+        with suppress(OSError):  # it holds something else
+            folder.rmdir()
+    return "Deleted miner's data. The embedding model stays in the shared Hugging Face cache."

@@ -1,0 +1,53 @@
+"""The state of everything, for `miner status` and `miner doctor`."""
+
+import os
+from dataclasses import asdict
+from typing import Any
+
+import miner
+from miner.config.settings import Config
+from miner.embedding import model_state
+from miner.mining import stages
+from miner.store import files, health, requests
+from miner.store.connection import Store
+from miner.system import clock, daemon_socket, locations
+from miner.transcripts import discovery
+
+PING_SECONDS = 1.0
+
+
+def status(store: Store, config: Config) -> dict[str, Any]:
+    is_ready, model = model_state(config.embedding)
+    return {
+        "version": miner.__version__,
+        "store": {"path": str(store.path), "bytes": store.path.stat().st_size, "format": store.format},
+        "config": locations.config(),
+        "logs": locations.logs(),
+        "sources": [{"path": path, "exists": os.path.exists(path)} for path in discovery.configured(config.sources)],
+        "daemon": daemon_state(),
+        "last_pass": health.last_pass(store),
+        "counts": health.counts(store),
+        "funnel": stages.funnel(store),
+        "model": {"ready": is_ready, "detail": model},
+        "scribe": {
+            "backend": config.scribe.backend,
+            "today": requests.spending(store, day=clock.now()[:10])._asdict(),
+            "in_all": requests.spending(store)._asdict(),
+            "sessions_unread": len(requests.backlogs(store)) if config.scribe.backend != "offline" else 0,
+            "batches_running": len(requests.open_batches(store)),
+            "last_error": requests.last_error(store),
+        },
+        "problems": [asdict(problem) for problem in files.problems(store)],
+    }
+
+
+def daemon_state() -> dict[str, Any]:
+    """A daemon counts as running only if it answers."""
+    reply = daemon_socket.ask({"ping": True}, PING_SECONDS)
+    state: dict[str, Any] = {"running": bool(reply), "faults": []} | (reply or {})
+    if reply and reply.get("version") != miner.__version__:
+        state["faults"].append(
+            f"the daemon is version {reply.get('version')}, but miner is {miner.__version__}. "
+            "Restart it, such as with `miner service install`."
+        )
+    return state

@@ -1,0 +1,106 @@
+"""Purge, merge and restore: changes to the record, which no pass may overlap and which mining has to follow."""
+
+import re
+import shutil
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from miner.config.settings import Config, Scribe
+from miner.mining import stages
+from miner.store import backup, files, projects, purge, scrub, sessions, tombstones
+from miner.store.connection import Store, transaction
+from miner.store.locks import mining_lock
+from miner.store.opening import open_store
+from miner.store.purge import Target
+from miner.system import locations
+from miner.system.errors import MinerError
+from miner.system.repository import repository_of
+
+# Later text is searched for a purged phrase word by word, so "C++" would keep out every "C".
+TELLING_PHRASE = r"(?s)\w(?:.*\w)?|(?:\W*\w){6}.*"
+
+
+def project_target(store: Store, name_or_folder: str) -> Target:
+    project_id = projects.resolve(store, name_or_folder)
+    project = next(project for project in projects.every(store) if project.id == project_id)
+    return Target(project=project.name, folders=project.folders)
+
+
+def session_target(store: Store, name_or_file: str) -> Target:
+    name = Path(name_or_file).name.partition(".jsonl")[0]
+    name = name[-36:] if name.startswith("rollout-") else name
+    if not sessions.exists(store, name) and not tombstones.buried(store, "session", name):
+        raise MinerError(f'there is no session "{name}". `miner show ID` gives the sessions that a memory came from.')
+    return Target(session=name)
+
+
+def pattern_target(text: str, is_regex: bool) -> Target:
+    """Case does not matter. A digest cannot stand for an expression, so only plain text stays out for good."""
+    try:
+        pattern = re.compile(text if is_regex else r"\s+".join(map(re.escape, text.split())), re.IGNORECASE)
+    except re.error as error:
+        raise MinerError(f"the regular expression is not valid: {error}.") from error
+    if pattern.search(""):
+        raise MinerError("the pattern matches everything. To delete all, run `miner uninstall --delete-data`.")
+    return Target(pattern=pattern, phrase=text if not is_regex and re.fullmatch(TELLING_PHRASE, text.strip()) else None)
+
+
+def purge_everywhere(store: Store, config: Config, target: Target) -> dict[Path, str]:
+    """Purge the store and its backups. Returns the backups that could not be purged, with the reason."""
+    failed = {}
+    with mining_lock(store.path):
+        for path in backup.every_copy(store):  # first, since only the store can still name the target on a retry
+            try:
+                with backup.opened_copy(path) as copy:
+                    purge.purge(copy, target)
+            except (MinerError, sqlite3.DatabaseError) as error:
+                failed[path] = str(error)
+        shutil.rmtree(store.path.with_name("contexts"), ignore_errors=True)
+        for log in Path(locations.logs()).glob("*.log*"):
+            log.write_bytes(b"")
+        purge.purge(store, target)
+        _mine_offline(store, config)
+        scrub.erase_free_pages(store)  # again, for what mining has just rewritten
+    return failed
+
+
+def merge_projects(store: Store, config: Config, source_id: int, target_id: int) -> None:
+    """A lesson that both projects held becomes one memory."""
+    with mining_lock(store.path):
+        projects.merge(store, source_id, target_id)
+        _mine_offline(store, config)
+
+
+def readmit(store: Store, folder: str | None, phrase: str | None) -> None:
+    """Let a purged project or phrase in again, in what has not been read yet. What was purged stays out."""
+    marks: dict[tombstones.Kind, str] = {"phrase": phrase or ""}
+    if folder:
+        repository = repository_of(locations.absolute(folder))
+        marks = {"folder": repository.root, "remote": repository.remote}
+    with transaction(store):
+        if not sum(tombstones.lift(store, kind, name) for kind, name in marks.items()):
+            raise MinerError("that is not being kept out. Give a purged project's folder, or the purged words.")
+        files.rewind_withheld(store)
+
+
+def restore(database: Path, source: Path) -> Path | None:
+    """Bring a backup back, without the conversations that were purged since. Returns where the old store is kept."""
+    with mining_lock(database):
+        try:
+            with closing(Store(database)) as store:
+                buried = tombstones.every(store)
+        except sqlite3.DatabaseError:  # a damaged store has nothing to tell
+            buried = []
+        kept = backup.restore(database, source)
+        with closing(open_store(database)) as store:
+            with transaction(store):
+                missed = tombstones.add(store, buried)
+            if missed:
+                purge.purge(store, Target())
+    return kept
+
+
+def _mine_offline(store: Store, config: Config) -> None:
+    stages.mine(store, replace(config, scribe=Scribe()))

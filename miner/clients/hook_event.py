@@ -1,0 +1,105 @@
+"""Reads a hook's event: what the agent is about to do, or has just met."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from miner.text.failures import is_hidden_failure
+from miner.text.normalize import printable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:  # importing typing would slow every prompt
+    from typing import Any
+
+EDITORS = ("Edit", "Write", "MultiEdit", "NotebookEdit", "apply_patch")
+PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$"
+LONGEST_TEXT = 4000
+LONGEST_COMMAND = 100_000
+
+
+class Cue:
+    """An event, cut down to what recall needs. The hook sends its fields to the daemon as they are.
+
+    `kind` is start, prompt, file, command, failure, output (of a command that may have failed unflagged), or
+    empty for an event that miner has no use for. `text` is the prompt, the edit, the error or the session's source.
+    """
+
+    def __init__(self, **fields: Any) -> None:
+        self.event: str = fields.get("event", "")
+        self.agent: str = fields.get("agent", "claude")
+        self.session: str = fields.get("session", "")
+        self.subagent: str = fields.get("subagent", "")
+        self.cwd: str = fields.get("cwd", "")
+        self.kind: str = fields.get("kind", "")
+        self.text: str = fields.get("text", "")
+        self.tool: str = fields.get("tool", "")
+        self.command: str = fields.get("command", "")
+        self.paths: list[str] = fields.get("paths", [])
+
+
+def read(event: dict[str, Any], agent: str = "claude") -> Cue:
+    """The cue in one of Claude Code's or Codex's events. Any field may be missing or of the wrong type."""
+    given = event.get("tool_input")
+    given = given if isinstance(given, dict) else {}
+    cue = Cue(
+        event=_text(event, "hook_event_name"),
+        agent=agent,
+        session=_text(event, "session_id")[:200],
+        subagent=_text(event, "agent_id")[:200],
+        cwd=_text(event, "cwd"),
+        tool=_text(event, "tool_name"),
+    )
+    if cue.tool == "Bash":
+        cue.command = _text(given, "command", LONGEST_COMMAND)
+    if cue.event == "SessionStart":
+        cue.kind, cue.text = "start", _text(event, "source")
+    elif cue.event == "UserPromptSubmit":
+        cue.kind, cue.text = "prompt", _typed(_text(event, "prompt", LONGEST_COMMAND))[:LONGEST_TEXT]
+    elif cue.event == "PreToolUse" and cue.command:
+        cue.kind = "command"
+    elif cue.event == "PreToolUse" and cue.tool in ("Read", *EDITORS):
+        cue.kind, cue.text = "file", _text(given, "new_string", 300) or _text(given, "content", 300)
+        cue.paths = [os.path.normpath(os.path.join(cue.cwd, path)) for path in _paths(given)]
+    elif cue.event == "PostToolUseFailure" and not event.get("is_interrupt"):
+        cue.kind, cue.text = "failure", _text(event, "error")
+    elif cue.event == "PostToolUse" and cue.command:
+        cue.kind, cue.text = _outcome(event, cue)
+    return cue
+
+
+def _outcome(event: dict[str, Any], cue: Cue) -> tuple[str, str]:
+    response = event.get("tool_response")
+    streams = response if isinstance(response, dict) else {"stdout": response}
+    stdout, stderr = _text(streams, "stdout"), _text(streams, "stderr")
+    output = f"{stdout}\n{stderr}".strip()
+    if is_hidden_failure(stdout) or is_hidden_failure(stderr):
+        return "failure", output
+    # Codex has no event for a failure, so any of its outputs may be one.
+    unflagged = cue.agent == "codex" or any(sign in cue.command for sign in "|;\n")
+    return ("output", output) if unflagged and output else ("", "")
+
+
+def _paths(given: dict[str, Any]) -> list[str]:
+    if path := _text(given, "file_path") or _text(given, "notebook_path"):
+        return [path]
+    patch = _text(given, "command", LONGEST_COMMAND) or _text(given, "input", LONGEST_COMMAND)
+    return [path.strip() for path in re.findall(PATCHED_FILE, patch)[:100]]
+
+
+def _typed(prompt: str) -> str:
+    """The prompt without the tagged notices that a program put in front of it, or in its place."""
+    while (prompt := prompt.lstrip()).startswith("<") and (tag := re.match(r"<([\w-]{1,40})", prompt)):
+        _, closed, rest = prompt.partition(f"</{tag[1]}>")
+        if not closed:
+            break
+        prompt = rest
+    return prompt
+
+
+def _text(fields: dict[str, Any], name: str, longest: int = LONGEST_TEXT) -> str:
+    value = fields.get(name)
+    if not isinstance(value, str):
+        return ""
+    # An error stands at either end of a long output.
+    return printable(value if len(value) <= longest else f"{value[: longest * 3 // 4]}\n{value[-longest // 4 :]}")

@@ -1,1 +1,0 @@
-"""Standard library only, because the hook imports it on every prompt."""

@@ -1,0 +1,58 @@
+"""The daemon's side of a hook call: the hook's own code, with the embedding model at hand."""
+
+import threading
+import time
+from typing import Any
+
+import miner
+from miner.clients.hook_event import Cue
+from miner.config.settings import Config
+from miner.embedding import load_embedder, model_state
+from miner.recall.answer import answer
+from miner.recall.vector_index import VectorIndex
+
+# Each takes about 5 ms, and the hook does not wait for long.
+EMBEDDED_PER_ANSWER = 16
+REMEMBERED_TASKS = 200
+MODEL_RETRY_SECONDS = 2
+
+
+class Responder:
+    """Answers hooks, one at a time, from any thread."""
+
+    def __init__(self, config: Config) -> None:
+        self._settings = config.embedding
+        self._lock = threading.Lock()
+        self._tasks: dict[str, str] = {}
+        self._index: VectorIndex | None = None
+        self._tried = float("-inf")
+        self._load_model()
+
+    def answer(self, request: dict[str, Any]) -> dict[str, Any]:
+        """`{"output": ...}`, or nothing if the hook should answer by itself."""
+        with self._lock:
+            self._load_model()
+            if request.get("version") != miner.__version__ or time.time() > request["until"]:
+                return {}
+            cue = Cue(**request["cue"])
+            try:
+                output = answer(cue, self._index, self._task(cue), request["until"])
+            except TimeoutError:
+                return {}
+        return {} if output is None else {"output": output}
+
+    def _task(self, cue: Cue) -> str:
+        """The session's latest prompt. A short one, such as "yes, go on", leaves the task as it was."""
+        if cue.kind == "prompt" and len(cue.text) > 20:
+            self._tasks.pop(cue.session, None)
+            self._tasks[cue.session] = cue.text[:300]
+            if len(self._tasks) > REMEMBERED_TASKS:
+                del self._tasks[next(iter(self._tasks))]
+        return self._tasks.get(cue.session, "")
+
+    def _load_model(self) -> None:
+        """A pass downloads the model, so it may turn up at any time."""
+        if self._index is None and time.monotonic() - self._tried > MODEL_RETRY_SECONDS:
+            if model_state(self._settings)[0] and (embedder := load_embedder(self._settings, download=False)):
+                self._index = VectorIndex(embedder, EMBEDDED_PER_ANSWER)
+            self._tried = time.monotonic()

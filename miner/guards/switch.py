@@ -1,0 +1,85 @@
+"""Suggests guards, tries them on the stored history, and switches them on."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+from miner.clients.hook_event import Cue
+from miner.guards.check import Guard
+from miner.guards.propose import propose
+from miner.memory import actions
+from miner.model import Memory
+from miner.store import guards, memories
+from miner.store.connection import Store, transaction
+from miner.system.errors import MinerError
+from miner.text import shell
+
+
+@dataclass(frozen=True)
+class Stopped:
+    """A stored call that a guard would have denied."""
+
+    session_id: str
+    timestamp: str
+    call: str
+
+
+def suggest(store: Store, project_id: int | None) -> list[tuple[Memory, Guard, list[Stopped]]]:
+    """A guard for each checkable memory that has none switched on, those that would have stopped most first."""
+    guarded = {row["id"] for row in guards.every(store) if row["active"]}
+    found = [
+        (memory, guard, would_have_stopped(store, guard, memory.project_id))
+        for memory in memories.find(store, project_id=project_id, detailed=False)
+        if memory.confirmed and memory.id not in guarded and (guard := propose(memory.id, memory.summary))
+    ]
+    return sorted(found, key=lambda suggestion: -len(suggestion[2]))
+
+
+def would_have_stopped(store: Store, guard: Guard, project_id: int | None) -> list[Stopped]:
+    """Newest first."""
+    stopped = []
+    # Parsing every stored command for every guard would take most of a minute.
+    signs = [pattern.split()[0] if guard.kind in ("command", "step") else "" for pattern in guard.patterns]
+    signs += [guard.step.split()[0], ">", "sed", "mv ", "rm "] if guard.step else []
+    for session, calls in groupby(guards.calls(store, project_id), key=lambda call: call[0]):
+        steps_done: set[int] = set()
+        for _, at, tool, command, paths, outcome in calls:
+            if tool == "Bash" and not any(sign in command for sign in signs):
+                continue
+            cue = Cue(tool=tool, command=command if tool == "Bash" else "", paths=paths.splitlines())
+            if guard.stops(cue, steps_done):
+                stopped.append(Stopped(session, at, cue.command or f"{tool} {' '.join(cue.paths)}"))
+            elif outcome == "failed":
+                guard.after_failure(cue, steps_done)
+    return sorted(stopped, key=lambda call: call.timestamp, reverse=True)
+
+
+def switch_on(store: Store, memory_id: int, kind: str = "", patterns: tuple[str, ...] = (), step: str = "") -> Guard:
+    """Switch on the given check or, without one, the memory's earlier guard or the suggested one."""
+    with transaction(store):
+        memory = memories.get(store, memory_id)
+        if memory.status != "active":
+            raise MinerError(f"memory {memory.id} is {memory.status}. Only a current memory can have a guard.")
+        if kind:
+            clean = [_command(text) if kind in ("command", "step") else _path(text) for text in patterns]
+            guard: Guard | None = Guard(memory.id, memory.summary, kind, "\n".join(clean), step and _command(step))
+        else:
+            guard = guards.get(store, memory.id) or propose(memory.id, memory.summary)
+        if guard is None:
+            raise MinerError(
+                f"miner sees nothing to check in memory {memory.id}. `miner guard on --help` shows how to say it."
+            )
+        guards.save(store, guard, active=True)
+        actions.confirm(store, memory.id)  # marks it as the user's, so that a rebuild keeps it
+        return guard
+
+
+def _command(text: str) -> str:
+    if len(commands := shell.commands(text)) != 1:
+        raise MinerError(f'"{text}" is not one simple command, such as "git push main".')
+    return " ".join(" ".join(commands[0]).split()) or _path("")
+
+
+def _path(text: str) -> str:
+    if not text.strip("./ ") or not text.isprintable():
+        raise MinerError("a guard's pattern must be a command or a path, on one line.")
+    return text.strip()

@@ -1,0 +1,1 @@
+"""Turns stored events into memories: triggers, the offline scribe and the language model's journal."""

@@ -1,0 +1,40 @@
+"""The numbers that a candidate carries to the judge, packed so that regrouping needs no event."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from miner.language.cues import AGENT, PERSON
+from miner.mining.learned.models import Floats
+from miner.model import Candidate
+
+PURPOSES = ("rule", "habit", "routine", "task")
+STATEMENT = (
+    *("lesson", "correction", "corrects", "reacts", "outright"),
+    *PURPOSES,
+    *(f"log {purpose}" for purpose in PURPOSES),
+    *("opens session", "sentences", "terms", "question", "stands alone", "directs", "particular", "foreign"),
+    *("after edits", "edits", "noted", "rejection"),
+    *PERSON,
+    *AGENT,
+)
+FAILURE = (
+    *("lesson", "recovery", "recovers", "advised", "shell", "acts", "script", "blames a word"),
+    *("never started", "surroundings", "instead", "first", "other", "edited", "retried"),
+)
+
+
+def packed(names: Sequence[str], values: Mapping[str, float]) -> bytes:
+    """A name that `values` lacks counts as 0."""
+    return np.array([values.get(name, 0) for name in names], "<f2").tobytes()
+
+
+def table(candidates: Sequence[Candidate]) -> Floats:
+    """A row for each candidate. They must all be statements, or all failures."""
+    flat = np.frombuffer(b"".join(candidate.features for candidate in candidates), "<f2")
+    return flat.reshape(len(candidates), -1).astype(np.float64)
+
+
+def value(candidate: Candidate, name: str) -> float:
+    names = FAILURE if candidate.topic else STATEMENT
+    return float(np.frombuffer(candidate.features, "<f2")[names.index(name)])

@@ -1,0 +1,131 @@
+"""One round of mining: events -> triggers -> candidates -> memories.
+
+The stages are imported only when they have work, since numpy alone would outlast a pass that finds nothing new.
+"""
+
+from __future__ import annotations
+
+import logging
+import zlib
+from dataclasses import dataclass, field
+from typing import get_args
+
+from miner.config.settings import Config
+from miner.embedding import Embedder, cache, load_embedder, model_name
+from miner.mining.learned import PARAMETERS
+from miner.model import Tier
+from miner.store import events, findings, memories, meta
+from miner.store.connection import Store, transaction
+
+# Raise this when detection or the candidates' features change. New parameters are noticed without it.
+METHOD = 1
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Tally:
+    """What a round changed."""
+
+    sessions: int = 0
+    triggers: int = 0
+    new: int = 0
+    updated: int = 0
+    notes: list[str] = field(default_factory=list)
+
+
+def mine(store: Store, config: Config, backfill: bool = False) -> Tally:
+    """Turn the sessions that changed into memories. Hold the mining lock."""
+    tally = Tally()
+    if meta.get(store, "method") != (method := _method()):
+        with transaction(store):
+            findings.mark_all_sessions(store)
+            findings.drop_candidates(store)  # their features may be laid out differently
+            meta.replace(store, "method", method)
+    _detect(store, tally)
+    _remember(store, config, tally)
+    if config.scribe.backend != "offline":
+        from miner.mining.journal.rounds import Round
+
+        consulted = Round(store, config)
+        consulted.run(backfill)
+        tally.new += len(consulted.changes.new)
+        tally.updated += len(consulted.changes.updated)
+        tally.notes += consulted.notes
+        _remember(store, config, tally)
+    return tally
+
+
+def remine(store: Store, config: Config) -> Tally:
+    """Apply today's offline method to every stored conversation. Hold the mining lock."""
+    tally = Tally()
+    with transaction(store):
+        findings.mark_all_sessions(store)
+    _detect(store, tally)
+    _remember(store, config, tally)
+    return tally
+
+
+def funnel(store: Store) -> dict[str, int]:
+    """How many prompts and failures came in, how many each tier dropped, and how many a memory cites."""
+    counts = findings.outcomes(store)
+    dropped = {f"dropped by {tier}": counts.get(tier, 0) for tier in get_args(Tier)}
+    return {"prompts and failures": sum(counts.values())} | dropped | {"stored": counts.get("stored", 0)}
+
+
+def _method() -> str:
+    return f"{METHOD} {zlib.crc32((PARAMETERS / 'judges.json').read_bytes()):08x}"
+
+
+def _detect(store: Store, tally: Tally) -> None:
+    for mark in findings.changed_sessions(store):
+        from miner.mining.learned.models import detectors
+        from miner.mining.offline.sift import sift
+
+        session, models = events.load_session(store, mark[0]), detectors()
+        try:
+            found = sift(session, models)
+        except (ArithmeticError, LookupError, RecursionError, TypeError, ValueError) as error:
+            log.warning("Could not mine session %d, which is left for a later pass: %r", session.id, error)
+            continue
+        with transaction(store):
+            tally.triggers += findings.save_session(store, mark, found.triggers, found.candidates, found.skipped)
+        tally.sessions += 1
+
+
+def _remember(store: Store, config: Config, tally: Tally) -> None:
+    """Regroup if candidates changed or the embedding model did, and keep a vector for each memory."""
+    wanted, marks = model_name(config.embedding), findings.changed_projects(store)
+    is_current = not marks and meta.get(store, "grouped_with") in (wanted, None)
+    if is_current and (wanted == "none" or cache.are_cached(store, wanted, memories.summaries(store))):
+        return
+    embedder = load_embedder(config.embedding, download=True)
+    if marks or (embedder.name if embedder else "none") != meta.get(store, "grouped_with"):
+        _regroup(store, embedder, marks, tally)
+    if embedder:
+        cache.fill(store, embedder, memories.summaries(store))
+
+
+def _regroup(store: Store, embedder: Embedder | None, marks: list[tuple[int, int]], tally: Tally) -> None:
+    from miner.embedding.spread import comparable
+    from miner.memory.remember import remember
+    from miner.mining.learned.models import judges
+    from miner.mining.offline import offline
+
+    candidates, basis = findings.candidates(store), embedder.name if embedder else "none"
+    if embedder:
+        cache.fill(store, embedder, (candidate.text for candidate in candidates if not candidate.topic))
+        embedder.release()  # or the model would add to the peak of grouping
+    groups = offline.groups(candidates, comparable(store, embedder) if embedder else None)
+    writing = offline.write(groups, judges(), findings.vetoed(store))
+    with transaction(store):
+        changes = remember(store, writing.drafts)
+        decided = writing.skipped | {v.event_id: v for v in sorted(changes.verdicts, key=lambda v: v.stored)}
+        findings.save_verdicts(store, "offline", decided.values())
+        tally.triggers += findings.save_repeats(store, writing.repeats)
+        findings.clear_projects(store, marks)
+        meta.replace(store, "grouped_with", basis)
+        if embedder:
+            cache.keep_only(store, basis, [*(candidate.text for candidate in candidates), *memories.summaries(store)])
+    tally.new += len(changes.new)
+    tally.updated += len(changes.updated)

@@ -1,0 +1,75 @@
+"""A correction: the person says that what the agent did, said or was about to do is wrong."""
+
+from miner.language.cues import person_cues
+from miner.mining.learned.ngrams import Bag, character_grams, named, scale, word_grams
+from miner.mining.triggers.turns import Turn, edited
+from miner.model import Trigger
+
+# The F1 of people left out of training is flat from 0.16 to 0.20.
+THRESHOLD = 0.19
+TELLING = (
+    "says no",
+    "repeats an earlier instruction",
+    "faults the agent",
+    "calls it wrong",
+    "asks to undo",
+    "asks for something else",
+    "forbids",
+    "dislikes it",
+    "doubts it",
+    "asks why",
+    "the agent apologises",
+    "the agent concedes",
+    "the agent takes note",
+)
+
+
+def features(turn: Turn) -> list[Bag]:
+    """The prompt's wording, the agent's reply and the shape of the exchange."""
+    said, reply = turn.own[:500], turn.next_reply[:250]
+    cues = named("cue", person_cues(said) + turn.reply_cues)
+    return [
+        word_grams("said", said),
+        word_grams("said", turn.own[-200:]),
+        character_grams("said", said[:300]),
+        word_grams("opening", " ".join(said.split()[:5])),
+        word_grams("reply", reply),
+        character_grams("reply", reply[:120]),
+        word_grams("reply opening", " ".join(reply.split()[:6])),
+        named("shape", _shape(turn)),
+        cues,
+        cues,  # twice the weight, since a cue generalises better than any one n-gram
+    ]
+
+
+def detect(turn: Turn, probability: float) -> Trigger | None:
+    if probability < THRESHOLD:
+        return None
+    cues = person_cues(turn.own[:500]) + turn.reply_cues
+    signs = [
+        *["rejects a tool call"] * (turn.prompt.via == "rejection"),
+        *["follows an interruption"] * (turn.interrupted and turn.prompt.via != "rejection"),
+        *(cue for cue in TELLING if cue in cues),
+    ]
+    reason = ", ".join(signs[:3]) or "the prompt and the reply read like a correction"
+    return Trigger(turn.prompt.id, "correction", probability, reason)
+
+
+def _shape(turn: Turn) -> list[str]:
+    before, after = ([event for event in side if event.kind == "call"] for side in (turn.before, turn.after))
+    return [
+        f"via {turn.prompt.via}",
+        f"first {turn.previous is None}",
+        f"interrupted {turn.interrupted}",
+        f"length {scale(len(turn.own))}",
+        f"pasted {scale(len(turn.prompt.text) - len(turn.own)) // 3}",
+        f"calls before {scale(len(before))}",
+        f"calls after {scale(len(after))}",
+        f"last {turn.before[-1].tool or turn.before[-1].kind if turn.before else ''}",
+        f"next {turn.after[0].tool or turn.after[0].kind if turn.after else ''}",
+        f"edited {bool(edited(before))}",
+        f"edits {bool(edited(after))}",
+        f"edits again {bool(edited(before) & edited(after[:6]))}",
+        f"was asked {turn.last_reply.rstrip().endswith('?')}",
+        f"reply {scale(len(turn.next_reply))}",
+    ]

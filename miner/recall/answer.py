@@ -1,0 +1,171 @@
+"""Answers one cue: a guard's denial, a recall block or, most often, nothing."""
+
+from __future__ import annotations
+
+import math
+import os
+import sqlite3
+import time
+
+from miner.clients.hook_event import Cue
+from miner.config.recall import Settings
+from miner.recall import block, match
+from miner.recall.context import Context, drop_old
+from miner.recall.rank import Hit
+from miner.store.folders import project_of
+from miner.store.recallable import Shelf
+from miner.system import clock, locations
+from miner.text.redact import redact
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from miner.recall.rank import Meaning
+
+# The part of a session's budget that only a failure may use, since a fix is the recall that is surest to help.
+FAILURE_RESERVE = 0.1
+# Claude Code replaces longer context with a file's path.
+LONGEST_BLOCK = 9000
+LOCK_WAIT = 0.1
+FORMAT = 1
+
+
+def answer(cue: Cue, meaning: Meaning | None = None, task: str = "", until: float = math.inf) -> dict[str, Any] | None:
+    """The hook's output, or None without a store in the format that this version reads.
+
+    `task` is the session's latest prompt, which only the daemon remembers. Past `until`, the hook has stopped
+    waiting: an answer would count as said although nobody heard it, so TimeoutError is raised instead.
+    """
+    if not os.path.isfile(locations.database()):
+        return None
+    db = sqlite3.connect(locations.database(), timeout=LOCK_WAIT, isolation_level=None)
+    try:
+        if db.execute("PRAGMA user_version").fetchone()[0] != FORMAT:
+            return None
+        db.execute("PRAGMA synchronous = NORMAL")
+        return _output(db, cue, meaning, task, until)
+    finally:
+        db.close()
+
+
+def _output(db: sqlite3.Connection, cue: Cue, meaning: Meaning | None, task: str, until: float) -> dict[str, Any]:
+    settings = Settings()
+    shelf = Shelf(db, project_of(db, cue.cwd), settings.minimum_confidence)
+    with Context(cue.session, cue.subagent) as context:
+        output = _denial(shelf, cue, context) or _recall(shelf, cue, context, settings, meaning, task)
+        if time.time() > until:
+            raise TimeoutError
+        if context.unlogged and shelf.log(context.unlogged):
+            context.unlogged = []
+    if not settings.notice:
+        output.pop("systemMessage", None)
+    return output
+
+
+def _denial(shelf: Shelf, cue: Cue, context: Context) -> dict[str, Any]:
+    if not cue.tool or not (rows := shelf.guards()):
+        return {}
+    from miner.guards.check import Guard
+
+    guards = [Guard(*row) for row in rows]
+    if cue.kind == "failure":
+        for each in guards:
+            each.after_failure(cue, context.steps_done)
+    if cue.event != "PreToolUse":
+        return {}
+    steps_done = set(context.steps_done)
+    guard = next((guard for guard in guards if guard.stops(cue, steps_done)), None)
+    if guard is None:
+        context.steps_done = steps_done
+        return {}
+    context.unlogged.append(_row(shelf, cue, guard.memory_id) | {"kind": "guard"})
+    reason = (
+        f"[m:{guard.memory_id}] {block.inert(redact(guard.summary))}\n"
+        f"The user switched on a miner guard for this rule, which {block.inert(guard.describe())}."
+    )
+    return {
+        "hookSpecificOutput": {
+            "hookEventName": cue.event,
+            "permissionDecision": "deny",
+            "permissionDecisionReason": reason,
+        },
+        "systemMessage": f"miner: a guard stopped this call. `miner guard off {guard.memory_id}` switches it off.",
+    }
+
+
+def _recall(
+    shelf: Shelf, cue: Cue, context: Context, settings: Settings, meaning: Meaning | None, task: str
+) -> dict[str, Any]:
+    kind = "failure" if cue.kind == "output" else cue.kind
+    if kind == "start":
+        shown = _at_start(shelf, cue, context, settings, meaning)
+    else:
+        budget = settings.session_characters * (1 if kind == "failure" else 1 - FAILURE_RESERVE)
+        room = min(int(budget) - context.spent, LONGEST_BLOCK)
+        said = context.stated if kind == "failure" else context.stated | context.known
+        hits = _matches(shelf, cue, meaning, task) if room > block.FRAME else []
+        # Cut before what was said is dropped, or each repeat of a cue would dig up weaker matches.
+        shown = block.viewport(_without(said, match.wanted(hits, kind)), room)
+    shown = [(hit, form) for hit, form in shown if form != "name" or hit.card.id not in context.named]
+    if all(form == "name" for _, form in shown):
+        return {}
+    text = block.render(shown)
+    context.spent += len(text)
+    for hit, form in shown:
+        (context.named if form == "name" else context.stated).add(hit.card.id)
+    if (kind, cue.text) == ("start", "fork"):
+        return {}  # a fork still holds the block that its parent was given
+    details = [(hit.card.id, {"kind": kind, "cue": hit.cue, "shown": form, "match": hit.match}) for hit, form in shown]
+    context.unlogged += [_row(shelf, cue, memory_id) | detail for memory_id, detail in details]
+    return {
+        "hookSpecificOutput": {"hookEventName": cue.event, "additionalContext": text},
+        "systemMessage": block.notice(kind, shown),
+    }
+
+
+def _at_start(
+    shelf: Shelf, cue: Cue, context: Context, settings: Settings, meaning: Meaning | None
+) -> list[tuple[Hit, str]]:
+    from miner.recall.instructions import Instructions
+    from miner.recall.standing import standing
+
+    drop_old()
+    if cue.text in ("clear", "compact"):
+        context.restart()
+    room = min(settings.session_start_characters, settings.session_characters, LONGEST_BLOCK)
+    hits = match.wanted(standing(shelf), "start")
+    instructions = Instructions(cue.cwd, cue.agent)
+    context.known = {hit.card.id for hit in hits if instructions.cover(shelf, meaning, hit.card)}
+    shown = block.viewport(_without(context.known, hits), room)
+    if not context.spent:
+        return shown
+    # A resumed session gets only what has joined the best since.
+    fresh = [hit for hit, form in shown if form != "name" and hit.card.id not in context.stated]
+    return block.viewport(fresh, min(room, settings.session_characters - context.spent))
+
+
+def _matches(shelf: Shelf, cue: Cue, meaning: Meaning | None, task: str) -> list[Hit]:
+    if cue.kind == "prompt":
+        return match.on_prompt(shelf, meaning, cue.text)
+    if cue.kind == "file":
+        return match.on_file(shelf, meaning, cue, task)
+    if cue.kind == "command":
+        from miner.text import shell
+
+        return match.on_command(shelf, meaning, shell.commands(cue.command), task)
+    return match.on_failure(shelf, cue)
+
+
+def _without(said: set[int], hits: list[Hit]) -> list[Hit]:
+    """The other hits, ready to show: after an upgrade, the hook may meet the store before it is redacted again."""
+    others = [hit for hit in hits if hit.card.id not in said]
+    for hit in others:
+        if (clean := redact(hit.card.summary)) != hit.card.summary:
+            hit.card.summary, hit.cue = clean, ""
+    return others
+
+
+def _row(shelf: Shelf, cue: Cue, memory_id: int) -> dict[str, Any]:
+    where = {"project": shelf.project_id, "session": cue.session, "subagent": cue.subagent}
+    return where | {"memory": memory_id, "at": clock.now(), "cue": "", "shown": "full", "match": None}

@@ -1,0 +1,92 @@
+"""What the hook has said in a session so far.
+
+It is kept in a small file per session rather than in the store, so that the hook never waits for a write lock
+that mining holds.
+"""
+
+from __future__ import annotations
+
+import fcntl
+import json
+import os
+import time
+from contextlib import suppress
+
+from miner.system import locations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+KEPT_SECONDS = 30 * 86400  # as long as Claude Code keeps a session that could be resumed
+
+
+class Context:
+    """One agent's part of a session's state, locked against parallel hook calls for the length of a `with` block.
+
+    If the file cannot be written, the state starts empty each time: better to repeat a memory than to drop a guard.
+    """
+
+    def __init__(self, session: str, subagent: str) -> None:
+        self._session, self._subagent = session, subagent
+        self._file: int | None = None
+        self._saved = b""
+        self._state: dict[str, Any] = {}
+
+    def __enter__(self) -> Context:
+        try:
+            if self._session:
+                self._file = _locked(self._session)
+                self._saved = os.read(self._file, 1 << 24)
+                self._state = dict(json.loads(self._saved or b"{}"))
+        except (OSError, ValueError, TypeError):
+            self._state = {}
+        own = self._state.setdefault("agents", {}).get(self._subagent, {})
+        self.stated: set[int] = set(own.get("stated", ()))
+        self.named: set[int] = set(own.get("named", ()))
+        self.known: set[int] = set(own.get("known", ()))  # the instruction files say these already
+        self.spent: int = own.get("spent", 0)
+        self.steps_done: set[int] = set(self._state.get("steps_done", ()))  # guards, shared with subagents
+        self.unlogged: list[dict[str, Any]] = self._state.get("unlogged", [])
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._file is None:
+            return
+        own = {name: sorted(getattr(self, name)) for name in ("stated", "named", "known")} | {"spent": self.spent}
+        self._state["agents"][self._subagent] = own
+        data = json.dumps(self._state | {"steps_done": sorted(self.steps_done), "unlogged": self.unlogged}).encode()
+        if data != self._saved and not error[0]:
+            with suppress(OSError):  # a full disk
+                os.ftruncate(self._file, os.pwrite(self._file, data, 0))
+        os.close(self._file)
+
+    def restart(self) -> None:
+        """The conversation was cleared or compacted, so the agent no longer has what was said."""
+        self.stated, self.named, self.known, self.spent = set(), set(), set(), 0
+
+
+def drop_old() -> None:
+    """Delete the state of sessions that ended long ago."""
+    with suppress(OSError):  # there are none yet, or another session got there first
+        for entry in os.scandir(_folder()):
+            if entry.stat().st_mtime < time.time() - KEPT_SECONDS:
+                os.unlink(entry.path)
+
+
+def _folder() -> str:
+    return os.path.join(locations.home(), "contexts")
+
+
+def _locked(session: str) -> int:
+    name = "".join(letter if letter.isascii() and letter.isalnum() else f"-{ord(letter):x}" for letter in session)
+    os.makedirs(_folder(), mode=0o700, exist_ok=True)
+    file = os.open(os.path.join(_folder(), name[-240:]), os.O_RDWR | os.O_CREAT, 0o600)
+    # Bounded, since a daemon that was stopped while it held the lock would hold it for good.
+    for _ in range(100):
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            break
+        except BlockingIOError:
+            time.sleep(0.005)
+    return file

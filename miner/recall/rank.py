@@ -1,0 +1,132 @@
+"""Fuses full-text and vector search by reciprocal rank, then boosts by what is known of each memory."""
+
+from __future__ import annotations
+
+import math
+import re
+
+from miner.store.recallable import Card, Shelf
+from miner.text.terms import stem, stems, words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Protocol
+
+    class Meaning(Protocol):
+        """What the embedding model adds."""
+
+        def nearest(self, text: str, shelf: Shelf, limit: int) -> dict[int, float]:
+            """The memories nearest to the text, each with its cosine."""
+
+        def similarity(self, text: str, summary: str) -> float:
+            """The cosine of a text and a memory's summary."""
+
+
+# The usual 60 suits lists of a thousand. With it, the boosts would outweigh the whole order of our short ones.
+FUSION = 8
+# Unrelated sentences reach a cosine of about 0.2.
+UNRELATED = 0.25
+QUESTION = r"(?i)^\W{0,9}(?:how|what|why|when|where|which|who|should|can|could|does|is|are)\b \w|[?？]\s{0,9}$"
+# The share of full text in the fused score. Vectors have the rest.
+TEXT_WEIGHTS = {"phrase": 0.8, "keywords": 0.5, "question": 0.3}
+TRIGGER_WEIGHTS = {"correction": 1.0, "instruction": 0.8, "reaction": 0.8, "repeat": 0.7, "recovery": 0.6, None: 0.8}
+
+
+class Hit:
+    """A memory that answers a cue. Its score is the product of `parts`."""
+
+    def __init__(self, card: Card, parts: dict[str, float], cue: str = "", match: float | None = None) -> None:
+        self.card = card
+        self.parts = parts
+        self.cue = cue
+        self.match = match
+        self.text_rank: int | None = None
+        self.vector_rank: int | None = None
+        self.similarity: float | None = None
+
+    @property
+    def score(self) -> float:
+        return math.prod(self.parts.values())
+
+
+def query_kind(text: str) -> str:
+    """Whether the text is a quoted `phrase`, a `question` or `keywords`."""
+    if re.search(r'"[^"]+"', text):
+        return "phrase"
+    return "question" if re.search(QUESTION, text) else "keywords"
+
+
+def text_weight(text: str, meaning: Meaning | None) -> float:
+    return TEXT_WEIGHTS[query_kind(text)] if meaning else 1.0
+
+
+def search(shelf: Shelf, meaning: Meaning | None, text: str, limit: int) -> list[Hit]:
+    """The best memories for the text, best first."""
+    depth = max(limit, 30)
+    by_text = _ranks(shelf.by_text(text, depth))
+    cosines = meaning.nearest(text, shelf, depth) if meaning and text.strip() else {}
+    by_vector = _ranks({memory_id: cosine for memory_id, cosine in cosines.items() if cosine >= UNRELATED})
+    weight = text_weight(text, meaning)
+    asked = stems(text)
+    hits = []
+    for card in shelf.cards({*by_text, *by_vector}):
+        text_rank, vector_rank = by_text.get(card.id), by_vector.get(card.id)
+        fused = weight * _reciprocal(text_rank) + (1 - weight) * _reciprocal(vector_rank)
+        hit = Hit(card, {"fused": fused} | boosts(card, shelf.project_id), " ".join(shared_words(card, asked)))
+        hit.text_rank, hit.vector_rank, hit.similarity = text_rank, vector_rank, cosines.get(card.id)
+        hits.append(hit)
+    return ranked(shelf, "prompt", hits)[:limit]
+
+
+def ranked(shelf: Shelf, kind: str, hits: list[Hit]) -> list[Hit]:
+    """The hits, best first, each weighed by the user's votes on recalls of that memory for a like cue."""
+    votes = shelf.votes(kind) if hits else []
+    for hit in hits:
+        net = sum(vote for memory_id, cue, vote in votes if memory_id == hit.card.id and _alike(cue, hit.cue))
+        hit.parts["link"] = 0.5**-net if net < 0 else 1 + 0.25 * min(net, 4)
+    return sorted(hits, key=lambda hit: (-hit.score, -hit.card.id))
+
+
+def boosts(card: Card, project_id: int | None) -> dict[str, float]:
+    """Factors near 1, so that they order the memories that match about equally well and no others."""
+    return {
+        "confidence": 0.85 + 0.2 * card.confidence,
+        "importance": 0.9 + 0.2 * importance(card),
+        "recency": 0.85 + 0.15 * recency(card),
+        "project": 1.08 if project_id is not None and card.project_id == project_id else 1.0,
+    }
+
+
+def importance(card: Card) -> float:
+    """From 0 to 1: corrections first, then how often and how strongly the lesson came up."""
+    if card.pinned:
+        return 1.0
+    often, strongly = 1 - 0.75**card.sessions, 1 - 0.5**card.reactions
+    return 0.6 * (1.0 if card.users_own else TRIGGER_WEIGHTS.get(card.trigger, 0.8)) + 0.3 * often + 0.1 * strongly
+
+
+def recency(card: Card) -> float:
+    """From 1, for a lesson that came up on the last day of work, down to 0 for one that has faded."""
+    return 1.0 if card.pinned else card.strength * (0.5 + 0.5 * 0.5 ** (card.quiet_days / 10))
+
+
+def shared_words(card: Card, wanted: frozenset[str]) -> list[str]:
+    """The memory's words that are among the wanted stems, each once."""
+    return list({stem(word): word for word in words(card.summary) if stem(word) in wanted}.values())
+
+
+def _ranks(scores: dict[int, float]) -> dict[int, int]:
+    """Equal scores share a rank, which leaves their order to the boosts."""
+    first: dict[float, int] = {}
+    for rank, score in enumerate(sorted(scores.values(), reverse=True), 1):
+        first.setdefault(score, rank)
+    return {memory_id: first[score] for memory_id, score in scores.items()}
+
+
+def _reciprocal(rank: int | None) -> float:
+    return (FUSION + 1) / (FUSION + rank) if rank else 0.0
+
+
+def _alike(cue: str, other: str) -> bool:
+    first, second = set(cue.split()), set(other.split())
+    return 2 * len(first & second) >= len(first | second)

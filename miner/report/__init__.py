@@ -1,0 +1,1 @@
+"""The counts behind `miner report`."""

@@ -1,0 +1,99 @@
+"""Does recall help? Counts what came up before and since, and says when the counts are too few to tell."""
+
+from collections import defaultdict
+from typing import Any
+
+from miner.model import Memory
+from miner.store import memories, report
+from miner.store.connection import Store
+from miner.text.failures import error_line, signature
+
+Figures = dict[str, Any]
+
+# Below these, one more occurrence would change the picture.
+FEWEST_SESSIONS, FEWEST_OCCURRENCES, FEWEST_PROMPTS = 5, 3, 30
+# A longer gap is someone away from a permission prompt, not time that a failure cost.
+LONGEST_FAILURE_SECONDS = 600
+MOST_FAILURES = 20
+
+
+def build(store: Store, project_id: int | None) -> Figures:
+    """The whole report, as `miner report --json` prints it."""
+    current = memories.find(store, project_id=project_id, detailed=False)
+    sessions = report.sessions(store, project_id)
+    came_up, recalled = report.occurrences(store, project_id), report.recalled(store, project_id)
+    lessons = [_lesson(m, came_up.get(m.id, []), recalled.get(m.id, {}), sessions) for m in current]
+    lessons.sort(key=lambda lesson: (-lesson["sessions"], -lesson["occurrences"]))
+    broken = [lesson for lesson in lessons if lesson["since"] and lesson["since"]["occurrences"]]
+    return {
+        "sessions": len(sessions),
+        "lessons": lessons,
+        "still_broken": sorted(broken, key=lambda lesson: -lesson["since"]["occurrences"]),
+        "weeks": [_week(*week) for week in report.weeks(store, project_id)],
+        "failures": _failures(store, project_id, {m.signature: m.id for m in reversed(current)}),
+    }
+
+
+def _lesson(
+    memory: Memory, came_up: list[tuple[str, str]], recalled: dict[str, str], sessions: list[tuple[int, str, str]]
+) -> Figures:
+    """The sessions that count are those of the memory's project, from the lesson's first occurrence on."""
+    first_recalled = min(recalled.values(), default=None)
+    turn = first_recalled or "~"  # sorts after every time
+    spans = [
+        (start, end)
+        for project_id, start, end in sessions
+        if memory.project_id in (None, project_id) and end >= min(memory.first_seen, turn)
+    ]
+    before = _rate(sum(at < turn for at, _ in came_up), sum(start < turn for start, _ in spans))
+    since = _rate(sum(at >= turn for at, _ in came_up), sum(end >= turn for _, end in spans))
+    enough = min(before["sessions"], since["sessions"]) >= FEWEST_SESSIONS and len(came_up) >= FEWEST_OCCURRENCES
+    return {
+        "id": memory.id,
+        "summary": memory.summary,
+        "project": memory.project,
+        "trigger": memory.trigger,
+        "occurrences": len(came_up),
+        "sessions": len({session for _, session in came_up}),
+        "first_recalled": first_recalled,
+        "recalled_sessions": len(recalled),
+        "before": before,
+        "since": since if first_recalled else None,
+        "after_recall_in_same_session": sum(at >= recalled.get(session, "~") for at, session in came_up),
+        "too_few": not enough,
+    }
+
+
+def _rate(occurrences: int, sessions: int) -> Figures:
+    per_session = round(occurrences / sessions, 3) if sessions else None
+    return {"occurrences": occurrences, "sessions": sessions, "per_session": per_session}
+
+
+def _week(monday: str, prompts: int, corrections: int) -> Figures:
+    return {
+        "week": monday,
+        "prompts": prompts,
+        "corrections": corrections,
+        "per_100_prompts": round(100 * corrections / prompts, 1),
+        "too_few": prompts < FEWEST_PROMPTS,
+    }
+
+
+def _failures(store: Store, project_id: int | None, fixes: dict[str | None, int]) -> list[Figures]:
+    groups = defaultdict(list)
+    for session, command, output, seconds in report.failures(store, project_id):
+        groups[signature(output)].append((session, command, output, min(seconds, LONGEST_FAILURE_SECONDS)))
+    found: list[Figures] = [
+        {
+            "error": error_line(group[-1][2]),
+            "command": group[-1][1],
+            "occurrences": len(group),
+            "sessions": len({session for session, *_ in group}),
+            "seconds": round(sum(seconds for *_, seconds in group)),
+            "memory_id": fixes.get(error),
+            "too_few": len(group) < FEWEST_OCCURRENCES,
+        }
+        for error, group in groups.items()
+        if error
+    ]
+    return sorted(found, key=lambda failure: -failure["seconds"])[:MOST_FAILURES]

@@ -1,0 +1,36 @@
+"""Which project a folder belongs to. Mining and the hook both ask here, so they agree."""
+
+import os
+import sqlite3
+
+from miner.system.repository import Repository, lineage, repository_of
+
+
+def project_of(connection: sqlite3.Connection, folder: str) -> int | None:
+    """The id of the known project that holds `folder`, which need not exist. Writes nothing."""
+    return match(connection, repository_of(folder)) if folder else None
+
+
+def match(connection: sqlite3.Connection, repository: Repository, versioned: bool = False) -> int | None:
+    """The known project of this repository. `versioned` says that a transcript saw a git branch in its folder."""
+    rows = connection.execute("SELECT path, project_id, kind, remote, birth FROM folders ORDER BY path").fetchall()
+    known = {path: (project_id, kind) for path, project_id, kind, _, _ in rows}
+    # A repository is never part of a plain folder above it, such as ~/code.
+    for above in lineage(repository.root)[: 1 if repository.kind == "git" else None]:
+        if above in known and (above == repository.root or not versioned or known[above][1] != "plain"):
+            return int(known[above][0])
+    for path, project_id, kind, remote, birth in rows:
+        is_clone = remote and remote == repository.remote
+        is_renamed = kind == "git" and birth and birth == repository.birth and not os.path.exists(f"{path}/.git")
+        if is_clone or is_renamed:
+            return int(project_id)
+    return _namesake(known, repository)
+
+
+def _namesake(known: dict[str, tuple[int, str]], repository: Repository) -> int | None:
+    """Workspaces belong to the one checkout that has their name, whichever of the two was seen first."""
+    name = os.path.basename(repository.root)
+    namesakes = [entry for path, entry in known.items() if os.path.basename(path) == name]
+    projects = {project_id for project_id, _ in namesakes}
+    only_workspaces = all(kind == "workspaces" for _, kind in namesakes)
+    return projects.pop() if len(projects) == 1 and (repository.kind == "workspaces" or only_workspaces) else None

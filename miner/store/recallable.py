@@ -1,0 +1,163 @@
+"""The hook's SQL: finds the memories that may be recalled, and logs those that were."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from itertools import accumulate
+
+from miner.text.terms import match_query, match_terms
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from typing import Any
+
+AMONG = "IN (SELECT value FROM json_each(:among))"
+CARDS = """
+SELECT memories.id, summary, trigger, project_id, max(0, min(1, probability + 0.05 * votes)), sessions,
+       pinned, origin = 'user' OR edited, last_seen, coalesce(quiet_days, 0), coalesce(strength, 1),
+       (SELECT count(*) FROM sources JOIN triggers USING (event_id)
+        WHERE sources.memory_id = memories.id AND kind = 'reaction')
+FROM memories LEFT JOIN ages ON ages.memory_id = memories.id
+"""
+# What a hook may state. A search also finds what waits for confirmation and what has been archived.
+RECALLABLE = "status = 'active' AND confirmed AND (pinned OR probability + 0.05 * votes >= :minimum - 1e-9)"
+SEARCHABLE = "status IN ('active', 'archived')"
+IN_PROJECT = "(project_id IS NULL OR project_id = :project)"
+MOST_CANDIDATES = 300
+# Scoring 10,000 matches takes longer than all the rest of a hook call.
+MOST_SCORED = 600
+
+
+class Card:
+    """As much of a memory as ranking needs."""
+
+    def __init__(self, row: Sequence[Any]) -> None:
+        self.id: int = row[0]
+        self.summary: str = row[1]
+        self.trigger: str | None = row[2]
+        self.project_id: int | None = row[3]
+        self.confidence: float = row[4]
+        self.sessions: int = row[5]
+        self.pinned = bool(row[6])
+        self.users_own = bool(row[7])
+        self.last_seen: str = row[8]
+        self.quiet_days: int = row[9]
+        self.strength: float = row[10]
+        self.reactions: int = row[11]
+
+
+class Shelf:
+    """The memories within reach of one project: its own and the global ones, or with `everywhere`, all."""
+
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        project_id: int | None,
+        minimum_confidence: float = 0.0,
+        states: str = RECALLABLE,
+        everywhere: bool = False,
+    ) -> None:
+        self.db = db
+        self.project_id = project_id
+        self.everywhere = everywhere
+        self._reach = states if everywhere else f"{states} AND {IN_PROJECT}"
+        self._hurried = states == RECALLABLE
+        self._values = {"project": project_id, "minimum": minimum_confidence}
+
+    def standing(self) -> list[Card]:
+        """The candidates for the start of a session."""
+        ids = self._rows(
+            f"""SELECT id FROM memories WHERE {self._reach}
+                ORDER BY pinned DESC, probability + 0.05 * votes DESC, sessions DESC, id DESC LIMIT {MOST_CANDIDATES}"""
+        )
+        return self.cards(memory_id for (memory_id,) in ids)
+
+    def cards(self, ids: Iterable[int]) -> list[Card]:
+        """Those of the ids that are within reach."""
+        # The unary plus keeps SQLite from scanning the whole project instead of looking the ids up.
+        rows = self._rows(f"{CARDS} WHERE memories.id {AMONG} AND +({self._reach})", among=json.dumps(list(ids)))
+        return [Card(row) for row in rows]
+
+    def by_text(self, text: str, limit: int) -> dict[int, float]:
+        """The best full-text matches, each with its BM25 score."""
+        scores: dict[int, float] = {}
+        for query in self._narrow_queries(text) if self._hurried else [match_query(text)]:
+            scores.update(
+                self._rows(
+                    f"""SELECT memories.id, -bm25(memory_index)
+                        FROM memory_index CROSS JOIN memories ON memories.id = memory_index.rowid
+                        WHERE memory_index MATCH :query AND {self._reach}
+                        ORDER BY memory_index.rowid DESC LIMIT :most""",
+                    query=query,
+                    most=MOST_SCORED if self._hurried else -1,
+                )
+            )
+        return dict(sorted(scores.items(), key=lambda entry: -entry[1])[:limit])
+
+    def by_entity(self, kinds: Sequence[str], names: Iterable[str]) -> dict[int, str]:
+        """The memories that link to one of the names, each with the longest name that it links to."""
+        rows = self._rows(
+            f"""SELECT memory_id, name FROM entities CROSS JOIN links ON entity_id = entities.id
+                CROSS JOIN memories ON memories.id = memory_id
+                WHERE name {AMONG} AND kind IN (SELECT value FROM json_each(:kinds)) AND {self._reach}
+                LIMIT {MOST_CANDIDATES}""",
+            among=json.dumps(list(names)),
+            kinds=json.dumps(list(kinds)),
+        )
+        return dict(sorted(rows, key=lambda row: len(row[1])))
+
+    def by_signature(self, signature: str) -> list[int]:
+        rows = self._rows(f"SELECT id FROM memories WHERE signature = :error AND +({self._reach})", error=signature)
+        return [memory_id for (memory_id,) in rows]
+
+    def came_up_since(self, card: Card, moment: str) -> bool:
+        query = "SELECT 1 FROM sources JOIN events ON events.id = event_id WHERE memory_id = :id AND at > :moment"
+        return bool(self._rows(query, id=card.id, moment=moment))
+
+    def votes(self, kind: str) -> list[tuple[int, str, int]]:
+        """The votes on single recalls of this kind in this project: memory, cue and vote."""
+        return self._rows(
+            "SELECT memory_id, cue, vote FROM recalls WHERE vote != 0 AND kind = :kind AND project_id IS :project",
+            kind=kind,
+        )
+
+    def guards(self) -> list[tuple[int, str, str, str, str]]:
+        """The guards that are switched on here: memory, its summary, kind, patterns and step."""
+        return self._rows(
+            f"""SELECT memory_id, summary, kind, patterns, step
+                FROM guards CROSS JOIN memories ON memories.id = memory_id
+                WHERE active AND status = 'active' AND {IN_PROJECT}"""
+        )
+
+    def log(self, recalls: Sequence[dict[str, Any]]) -> bool:
+        """Add the rows to `recalls`. False if the store takes no write just now."""
+        try:
+            with self.db:
+                self.db.execute("BEGIN IMMEDIATE")
+                self.db.executemany(
+                    """INSERT OR IGNORE INTO recalls
+                           (memory_id, project_id, session, subagent, at, kind, cue, shown, match)
+                       SELECT id, (SELECT id FROM projects WHERE id = :project), :session, :subagent, :at, :kind, :cue,
+                              :shown, :match
+                       FROM memories WHERE id = :memory""",
+                    recalls,
+                )
+        except sqlite3.OperationalError:
+            return False
+        return True
+
+    def _narrow_queries(self, text: str) -> list[str]:
+        """One for the two least common of the common terms, and one for any rare term. All count in the score."""
+        count = "SELECT count(*) FROM memory_index WHERE memory_index MATCH :term"
+        counted = sorted((self._rows(count, term=term)[0][0], term) for term in match_terms(text))
+        terms = [term for _, term in counted]
+        rare = sum(total <= MOST_SCORED for total in accumulate(number for number, _ in counted))
+        if rare == len(terms):
+            return [match_query(text)]
+        wanted = (" AND ".join(terms[rare : rare + 2]), " OR ".join(terms[:rare]))
+        return [f"({some}) AND ({' OR '.join(terms)})" for some in wanted if some]
+
+    def _rows(self, sql: str, **values: Any) -> list[Any]:
+        return self.db.execute(sql, self._values | values).fetchall()

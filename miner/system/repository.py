@@ -1,0 +1,94 @@
+"""Finds the repository that a folder belongs to: from git's files if they are there, else from the folder's name."""
+
+import os
+import re
+
+from miner.text.normalize import printable
+
+# REPO/.worktrees/NAME and its kin: the checkout is the folder above.
+NESTED_WORKTREE = r"(.+?)/(?:\.claude/worktrees|\.worktrees|\.conductor)/."
+# A folder that holds the worktrees of one repository, and is named after it.
+WORKSPACES = r"(.*?/\.codex/worktrees/[^/]+/[^/]+)|(.*?/(?:conductor/workspaces|\.?worktrees|wt)/[^/]+)/."
+HOME = r"/(?:(?:Users|home)/[^/]+|root|tmp|private/tmp|Users|home)?"
+
+
+class Repository:
+    """What is known of a folder.
+
+    `kind` is `git` if git's files were read, `workspaces` for a folder of worktrees, and `plain` otherwise.
+    `remote` is shared by every clone. `birth` stays with one clone when it is renamed. `worktree` differs from
+    `root` in a linked worktree.
+    """
+
+    def __init__(self, root: str, kind: str, remote: str = "", birth: str = "", worktree: str = "") -> None:
+        self.root = printable(root)
+        self.worktree = printable(worktree) or self.root
+        self.kind = kind
+        self.remote = printable(remote)
+        self.birth = birth
+
+
+def repository_of(folder: str) -> Repository:
+    """The repository of `folder`, which need not exist."""
+    folder = printable(folder)
+    if re.match(r"[A-Za-z]:\\", folder):  # a transcript that was written on Windows
+        folder = "/" + folder.replace("\\", "/")
+    folder = os.path.normpath(folder)
+    if not os.path.isabs(folder):
+        return Repository(folder, "plain")
+    if os.path.isdir(folder):
+        folder = os.path.realpath(folder)
+    for above in lineage(folder):
+        if found := _read_git(above):
+            return found
+    if (nested := re.match(NESTED_WORKTREE, folder)) and not is_home(nested[1]):
+        return repository_of(nested[1])
+    if workspaces := re.match(WORKSPACES, folder):
+        return Repository(workspaces[1] or workspaces[2], "workspaces")
+    return Repository(folder, "plain")
+
+
+def lineage(folder: str) -> list[str]:
+    """The folder and those above it, nearest first, short of a home folder: that is no project's root."""
+    found = [folder]
+    while (above := os.path.dirname(found[-1])) != found[-1] and not is_home(above):
+        found.append(above)
+    return found
+
+
+def is_home(folder: str) -> bool:
+    """Whether unrelated projects live under this folder."""
+    return re.fullmatch(HOME, folder) is not None or folder == os.path.expanduser("~")
+
+
+def _read_git(folder: str) -> Repository | None:
+    git, root = os.path.join(folder, ".git"), folder
+    if not os.path.isdir(git):
+        if not (pointer := _read(git).strip()).startswith("gitdir: "):
+            return None
+        git = os.path.normpath(os.path.join(folder, pointer.removeprefix("gitdir: ")))
+        if os.path.basename(os.path.dirname(git)) == "worktrees":
+            git = os.path.dirname(os.path.dirname(git))
+            root = os.path.dirname(git) if os.path.basename(git).startswith(".") else git.removesuffix(".git")
+    first_commit = re.match(r"0+ ([0-9a-f]+) ", _read(os.path.join(git, "logs", "HEAD"), 200))
+    remote = _origin(_read(os.path.join(git, "config")), root)
+    return Repository(os.path.realpath(root), "git", remote, first_commit[1] if first_commit else "", folder)
+
+
+def _origin(config: str, root: str) -> str:
+    """host/owner/name, the same over SSH and HTTPS, and without any credentials."""
+    section = config.partition('[remote "origin"]')[2].partition("\n[")[0]
+    if not (url := re.search(r"\burl ?= ?(.+)", section)):
+        return ""
+    address = url[1].strip(' "\r').rpartition("://")[2].rpartition("@")[2]
+    if address.startswith("."):
+        address = os.path.normpath(os.path.join(root, address))
+    return address.replace(":", "/").rstrip("/").removesuffix(".git").lower()
+
+
+def _read(path: str, limit: int = 65536) -> str:
+    try:
+        with open(path, encoding="utf-8", errors="replace") as file:
+            return file.read(limit)
+    except (OSError, ValueError):
+        return ""

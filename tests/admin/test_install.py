@@ -1,0 +1,81 @@
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from miner.system import locations
+from tests.recalling import SHOP
+
+THEIRS = {
+    "env": {"NAME": "Zoë"},
+    "permissions": {"allow": ["Bash(ls:*)"]},
+    "hooks": {
+        "PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "echo miner-hook"}]}],
+        "Stop": [],
+    },
+}
+
+
+@pytest.fixture
+def settings(home):
+    return home / ".claude/settings.json"
+
+
+@pytest.mark.parametrize("original", [THEIRS, {}, {"hooks": {}}, {"hooks": {"SessionStart": []}}])
+def test_installing_twice_adds_one_hook_an_event_and_uninstalling_restores_the_rest(cli, settings, original):
+    settings.write_text(json.dumps(original))
+    cli("hooks", "install")
+    assert "already" in cli("hooks", "install").stdout
+    assert settings.read_text().count("/miner-hook") == len(cli.json("hooks", "status")["events"]) == 5
+    assert json.loads(settings.with_name("settings.json.miner-backup").read_text()) == original
+    cli("hooks", "uninstall")
+    assert json.loads(settings.read_text()) == original
+    assert not cli.json("hooks", "status")["installed"]
+
+
+def test_an_older_installation_is_replaced_even_inside_anothers_group(cli, settings):
+    other = {"type": "command", "command": "say done"}
+    old = {"type": "command", "command": "'/old place/miner-hook'"}
+    settings.write_text(json.dumps({"hooks": {"SessionStart": [{"hooks": [other, old]}]}}))
+    assert "/old place/miner-hook does not exist" in cli("hooks", "status").stdout
+    cli("hooks", "install")
+    assert json.loads(settings.read_text())["hooks"]["SessionStart"][0] == {"hooks": [other]}
+    assert cli.json("hooks", "status")["problems"] == []
+
+
+@pytest.mark.parametrize("text", ['{"hooks": {},}', "[]", '{"hooks": null}', '{"hooks": {"Stop": {}}}'])
+def test_settings_that_cannot_be_parsed_are_refused_untouched(cli, settings, text):
+    settings.write_text(text)
+    for action in ("install", "uninstall"):
+        assert "It is untouched" in cli("hooks", action, status=1).output
+    assert settings.read_text() == text
+
+
+def test_a_linked_file_stays_linked_with_its_mode(cli, settings, home):
+    (real := home / "dotfiles.json").write_text("\ufeff{}\r\n")
+    real.chmod(0o640)
+    settings.symlink_to(real)
+    cli("hooks", "install")
+    assert settings.is_symlink() and "miner-hook" in real.read_text() and real.stat().st_mode & 0o777 == 0o640
+
+
+def test_the_command_works_from_a_path_with_a_space_and_a_bare_environment(settings, home, remember):
+    rule = remember("Use bun here, never npm.")
+    (tools := home / "My Tools").mkdir()
+    for name in ("miner", "miner-hook"):
+        shutil.copy(Path(sys.executable).with_name(name), tools)
+    subprocess.run([tools / "miner", "hooks", "install"], check=True)
+    command = json.loads(settings.read_text())["hooks"]["SessionStart"][0]["hooks"][0]["command"]
+    event = json.dumps({"hook_event_name": "SessionStart", "cwd": SHOP})
+    done = subprocess.run(["/bin/sh", "-c", command], input=event, env={}, capture_output=True, text=True)
+    assert "My Tools" in command and f"[m:{rule}]" in done.stdout
+
+
+def test_codex_gets_the_events_that_it_has(cli, settings):
+    assert "Trust them" in cli("hooks", "install", "--agent", "codex").stdout
+    hooks = json.loads(Path(locations.codex_dir(), "hooks.json").read_text())["hooks"]
+    assert list(hooks) == ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"]
+    assert hooks["SessionStart"][0]["hooks"][0]["command"].endswith("miner-hook --codex") and not settings.exists()

@@ -1,0 +1,72 @@
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from miner.config.settings import Config, as_table, load_config
+from miner.system import locations
+from miner.system.errors import MinerError
+
+DEFAULT = Path(locations.packaged("config/default.toml")).read_text()
+
+
+def test_the_default_file_states_every_setting_at_its_default():
+    assert tomllib.loads(DEFAULT) == {
+        section: {key: list(value) if isinstance(value, tuple) else value for key, value in settings.items()}
+        for section, settings in as_table(Config()).items()
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds"), [("5s", 5), ("15m", 900), ("1h30m", 5400), ("250ms", 0.25), ("1.5d", 129600)]
+)
+def test_a_duration_is_read_in_seconds(configure, text, seconds):
+    configure(f'[schedule]\ninterval = "{text}"')
+    assert load_config().schedule.interval == seconds
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('[schedule]\nintervall = "5s"', 'unknown key "schedule.intervall". Did you mean "interval"?'),
+        ("[shedule]", 'Did you mean "schedule"?'),
+        ('interval = "5s"', "It belongs under [schedule]."),
+        ('[schedule]\ninterval = "soon"', "\"schedule.interval\" is 'soon', but must be a duration"),
+        ('[schedule]\ninterval = "0s"', "above zero"),
+        ("[schedule]\ninterval = 15", 'such as "15m"'),
+        ('[scribe]\nbackend = "gpt"', 'one of "offline", "anthropic", "command"'),
+        ('[scribe]\nbackend = "command"', '"scribe.command" is empty'),
+        ("[retention]\ndays = -1", "whole number from 0 up"),
+        ("[retention]\ndays = true", "whole number"),
+        ("[recall]\nminimum_confidence = 30", "from 0 to 1"),
+        ('[sources]\npaths = "/tmp"', "a list of strings"),
+        ("schedule = 5", "a table, written [schedule]"),
+        ("[schedule]\ninterval = 5s", "line 2"),
+    ],
+)
+def test_a_wrong_key_or_value_is_named_with_the_fix(configure, text, message):
+    configure(text)
+    with pytest.raises(MinerError) as error:
+        load_config()
+    assert message in str(error.value)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("padding", ["", "\r\n\r\n", "\0\0\0"])
+def test_the_file_reads_the_same_however_it_was_saved(configure, encoding, padding):
+    configure("")
+    Path(locations.config()).write_bytes(f'[sources]\r\npaths = ["/café"]{padding}'.encode(encoding))
+    assert load_config().sources.paths == ("/café",)
+
+
+def test_what_miner_config_prints_is_a_config_that_means_the_same(cli, configure):
+    configure('[schedule]\ninterval = "90s"\n[sources]\npaths = ["/a b"]')
+    before = load_config()
+    configure(cli("config").stdout)
+    assert load_config() == before
+
+
+def test_init_writes_the_default_file_but_never_over_the_users(cli):
+    cli("config", "--init")
+    assert Path(locations.config()).read_text() == DEFAULT
+    assert "exists already" in cli("config", "--init", status=1).stderr
