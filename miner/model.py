@@ -6,6 +6,8 @@ from typing import Literal
 EventKind = Literal["prompt", "reply", "call", "interrupt"]
 Via = Literal["", "typed", "command", "queued", "rejection", "answer", "comment"]
 Outcome = Literal["", "ok", "failed", "hidden", "rejected", "noise"]
+Doubt = Literal["", "rewound", "scripted"]
+Moment = Literal["session", "file", "command", "error", "topic"]
 TriggerKind = Literal["correction", "recovery", "reaction", "repeat", "instruction"]
 Tier = Literal["patterns", "sentence model", "group judge", "gate", "language model"]
 EntityKind = Literal["person", "project", "file", "tool"]
@@ -38,6 +40,7 @@ class Event:
     seconds: float = 0.0
     key: str = ""
     id: int = 0
+    doubt: Doubt = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,6 +152,8 @@ class Memory:
     first_seen: str
     last_seen: str
     touched_at: str | None
+    moment: Moment | None = None
+    held_because: str = ""
     entities: tuple[Entity, ...] = ()
     sources: tuple[Source, ...] = ()
 

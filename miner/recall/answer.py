@@ -28,7 +28,7 @@ FAILURE_RESERVE = 0.1
 # Claude Code replaces longer context with a file's path.
 LONGEST_BLOCK = 9000
 LOCK_WAIT = 0.1
-FORMAT = 1
+FORMAT = 2
 
 
 def answer(cue: Cue, meaning: Meaning | None = None, task: str = "", until: float = math.inf) -> dict[str, Any] | None:

@@ -180,7 +180,7 @@ def _load(store: Store, where: str, values: list[Any], detailed: bool) -> list[M
         store.query(
             f"""SELECT memories.id, uid, summary, trigger, origin, scribe, status, projects.name AS project, project_id,
                        probability, votes, sessions, pinned, edited, scoped, confirmed, key, signature, superseded_by,
-                       first_seen, last_seen, touched_at
+                       first_seen, last_seen, touched_at, moment, held_because
                 FROM memories LEFT JOIN projects ON projects.id = project_id WHERE {where}""",
             values,
         )

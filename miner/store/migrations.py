@@ -16,7 +16,12 @@ def m001_first_format(store: Store) -> None:
     store.insert("meta", key="redactor", value=redact.VERSION)
 
 
-MIGRATIONS: list[Callable[[Store], None]] = [m001_first_format]
+def m002_second_format(store: Store) -> None:
+    for script in sorted(Path(__file__).with_name("format2").glob("*.sql")):
+        _run_script(store, script.read_text(encoding="utf-8"))
+
+
+MIGRATIONS: list[Callable[[Store], None]] = [m001_first_format, m002_second_format]
 
 
 def upgrade(store: Store, backup: bool = True) -> None:

@@ -13,6 +13,7 @@ from miner.text.terms import index_text
 STRUCTURAL = re.compile(
     r"(?:meta|tombstones|ages|vectors|folders)\..*|sessions\..*|events\.key|files\.(?:stamp|cursor)"
     r"|.*\.(?:uid|digest|kind|status|state|origin|scribe|trigger|tier|verdict|via|outcome|shown|surface|operation"
+    r"|doubt|moment"
     r"|session|subagent|day|at|\w+_at|\w+_seen|\w+_id)"
 )
 
