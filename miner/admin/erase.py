@@ -16,6 +16,7 @@ OWN = (
     "scribe",
     ".checked",
     ".mined",
+    ".settings",
     "daemon.lock",
     "mining.lock",
 )

@@ -13,7 +13,6 @@ from miner.system import locations
 from miner.system.errors import MinerError
 from miner.system.files import replace_file
 from miner.text import shell
-from miner.text.encoding import decode
 
 Settings = dict[str, Any]
 
@@ -146,7 +145,8 @@ def _original(path: Path) -> Settings:
 
 def _read(path: Path) -> Settings:
     try:
-        settings = json.loads(decode(path.read_bytes()).strip() or "{}")
+        data = path.read_bytes()
+        settings = json.loads(data.decode(json.detect_encoding(data)).strip("\ufeff\0 \t\r\n") or "{}")
     except FileNotFoundError:
         return {}
     except (ValueError, RecursionError) as error:

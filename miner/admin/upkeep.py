@@ -4,8 +4,9 @@ import re
 import shutil
 import sqlite3
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from miner.config.settings import Config, Scribe
 from miner.mining import stages

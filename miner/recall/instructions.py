@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import time
 
 from miner.store.recallable import Card, Shelf
 from miner.system import locations
-from miner.text.encoding import decode
 from miner.text.terms import stem, stems, words
 
 TYPE_CHECKING = False
@@ -115,6 +115,7 @@ def _text(path: str) -> str:
         if not os.path.isfile(path) or os.path.getsize(path) > LARGEST_FILE:
             return ""
         with open(path, "rb") as file:
-            return decode(file.read())
+            data = file.read()
+        return data.decode(json.detect_encoding(data), errors="replace")
     except (OSError, ValueError):
         return ""

@@ -9,8 +9,6 @@ from typing import Any, BinaryIO, TypeVar, cast
 
 import msgspec
 
-from miner.text.encoding import encoding_of
-
 T = TypeVar("T")
 
 # The API refuses a larger request, so no real message is longer. The longest line seen in use is 1 MB.
@@ -31,7 +29,7 @@ def open_text(path: Path) -> "tuple[io.BufferedReader[Any], bool]":
 
         stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
         return io.BufferedReader(_Converted(stream, zstandard.ZstdError), BUFFER), False
-    if (encoding := encoding_of(file.peek(4))) != "utf-8":
+    if not (encoding := json.detect_encoding(file.peek(4))).startswith("utf-8"):
         text = io.TextIOWrapper(file, encoding, errors="replace", newline="")
         return io.BufferedReader(_Converted(text, UnicodeError), BUFFER), False
     return file, True

@@ -8,7 +8,6 @@ from msgspec import Meta, Struct
 
 from miner.model import EntityKind, EventKind, Origin, Outcome, TriggerKind, Via
 from miner.system.errors import MinerError
-from miner.text.encoding import decode
 from miner.text.normalize import printable
 from miner.text.redact import redact
 
@@ -127,7 +126,7 @@ def write(records: list[Record]) -> str:
 def read(data: bytes, name: str) -> list[Record]:
     """Every record, checked, and redacted by this version's rules."""
     try:
-        lines = decode(data).split("\n")
+        lines = data.decode(json.detect_encoding(data)).rstrip("\0").split("\n")
     except UnicodeDecodeError as error:
         raise MinerError(f"{name} is not a miner export: it is neither UTF-8 nor UTF-16.") from error
     records: list[Record] = []

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from miner.config.recall import Settings
 from miner.config.settings import Config, as_table, load_config
 from miner.system import locations
 from miner.system.errors import MinerError
@@ -34,12 +35,14 @@ def test_a_duration_is_read_in_seconds(configure, text, seconds):
         ('[schedule]\ninterval = "soon"', "\"schedule.interval\" is 'soon', but must be a duration"),
         ('[schedule]\ninterval = "0s"', "above zero"),
         ("[schedule]\ninterval = 15", 'such as "15m"'),
-        ('[scribe]\nbackend = "gpt"', 'one of "offline", "anthropic", "command"'),
+        ('[scribe]\nbackend = "gpt"', 'one of "anthropic", "command"'),
         ('[scribe]\nbackend = "command"', '"scribe.command" is empty'),
         ("[retention]\ndays = -1", "whole number from 0 up"),
         ("[retention]\ndays = true", "whole number"),
         ("[recall]\nminimum_confidence = 30", "from 0 to 1"),
         ('[sources]\npaths = "/tmp"', "a list of strings"),
+        ('[sources]\npaths = ["/tmp", 5]', "a list of strings"),
+        ("[scribe]\ninput_price = nan", "a number from 0 up"),
         ("schedule = 5", "a table, written [schedule]"),
         ("[schedule]\ninterval = 5s", "line 2"),
     ],
@@ -70,3 +73,12 @@ def test_init_writes_the_default_file_but_never_over_the_users(cli):
     cli("config", "--init")
     assert Path(locations.config()).read_text() == DEFAULT
     assert "exists already" in cli("config", "--init", status=1).stderr
+
+
+def test_the_hook_reads_the_same_settings_and_keeps_the_last_valid_ones(configure):
+    configure('recall = { "notice" = false, minimum_confidence = 1 }')
+    assert (Settings().notice, Settings().minimum_confidence) == (False, 1)
+    configure("[recall]\nminimum_confidence = 30")
+    assert Settings().minimum_confidence == 1
+    configure("[recall]\nminimum_confidence = 0.5")
+    assert (Settings().notice, Settings().minimum_confidence) == (True, load_config().recall.minimum_confidence)
