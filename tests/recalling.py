@@ -110,8 +110,8 @@ def by_meaning(model):
     responder = Responder(Config())
 
     def answer(event):
-        request = {"cue": vars(cue := read(event)), "version": miner.__version__, "until": time.time() + 60}
-        return responder.answer(request)["output"] if cue.kind else {}
+        request = {"hook_event": vars(parsed := read(event)), "version": miner.__version__, "until": time.time() + 60}
+        return responder.answer(request)["output"] if parsed.kind else {}
 
     return answer
 

@@ -41,19 +41,19 @@ def respond(data: bytes, agent: str) -> dict[str, Any]:
     from miner.clients.hook_event import read
     from miner.system import daemon_socket
 
-    event = json.loads(data.decode("utf-8-sig", errors="replace"), strict=False) if data.strip() else None
-    if not isinstance(event, dict) or os.environ.get("MINER_SCRIBE") == "1":
+    payload = json.loads(data.decode("utf-8-sig", errors="replace"), strict=False) if data.strip() else None
+    if not isinstance(payload, dict) or os.environ.get("MINER_SCRIBE") == "1":
         return {}
-    cue = read(event, agent)
-    if not cue.kind:
+    event = read(payload, agent)
+    if not event.kind:
         return {}
-    request = {"cue": vars(cue), "version": miner.__version__, "until": time.time() + DAEMON_SECONDS}
+    request = {"hook_event": vars(event), "version": miner.__version__, "until": time.time() + DAEMON_SECONDS}
     reply = daemon_socket.ask({"event": request}, DAEMON_SECONDS + DELIVERY_SECONDS) or {}
     if "output" in reply:
         return dict(reply["output"])
     from miner.recall.answer import answer
 
-    return answer(cue) or {}
+    return answer(event) or {}
 
 
 def _give_up(*_: object) -> None:

@@ -85,18 +85,20 @@ def _export_markdown(store: Store, path: Path | None, project_id: int | None) ->
     from miner.config.settings import load_config
     from miner.recall.standing import standing
     from miner.store.folders import project_of
-    from miner.store.recallable import Shelf
+    from miner.store.recallable import MemoryLookup
     from miner.transfer import markdown
 
     project_id = project_id or project_of(store.conn, str(path.parent) if path else os.getcwd())
     if project_id is None:
         say("That folder is in no known project, so only global memories are listed. --project names one.", err=True)
-    cards = [hit.card for hit in standing(Shelf(store.conn, project_id, load_config().recall.minimum_confidence))]
+    candidates = [
+        hit.memory for hit in standing(MemoryLookup(store.conn, project_id, load_config().recall.minimum_confidence))
+    ]
     if path is None:
-        say(markdown.render(cards))
+        say(markdown.render(candidates))
     else:
-        markdown.write_into(path, markdown.render(cards))
-        say(f"Wrote {counted(len(cards), 'memory', 'memories')} into {path}.", err=True)
+        markdown.write_into(path, markdown.render(candidates))
+        say(f"Wrote {counted(len(candidates), 'memory', 'memories')} into {path}.", err=True)
 
 
 COMMANDS = [export, import_]

@@ -80,8 +80,8 @@ def purge(
         target = upkeep.session_target(store, session)
     else:
         target = upkeep.pattern_target(pattern or "", regex)
-    doomed = find(store, target)
-    amount = f"{counted(len(doomed.events), 'event')} and {counted(len(doomed.memories), 'memory', 'memories')}"
+    selected = find(store, target)
+    amount = f"{counted(len(selected.events), 'event')} and {counted(len(selected.memories), 'memory', 'memories')}"
     if dry_run:
         say(f"This would erase {amount}.")
         return

@@ -18,7 +18,7 @@ LONGEST_TEXT = 4000
 LONGEST_COMMAND = 100_000
 
 
-class Cue:
+class HookEvent:
     """An event, cut down to what recall needs. The hook sends its fields to the daemon as they are.
 
     `kind` is start, prompt, file, command, failure, output (of a command that may have failed unflagged), or
@@ -26,7 +26,7 @@ class Cue:
     """
 
     def __init__(self, **fields: Any) -> None:
-        self.event: str = fields.get("event", "")
+        self.name: str = fields.get("name", "")
         self.agent: str = fields.get("agent", "claude")
         self.session: str = fields.get("session", "")
         self.subagent: str = fields.get("subagent", "")
@@ -38,45 +38,45 @@ class Cue:
         self.paths: list[str] = fields.get("paths", [])
 
 
-def read(event: dict[str, Any], agent: str = "claude") -> Cue:
-    """The cue in one of Claude Code's or Codex's events. Any field may be missing or of the wrong type."""
-    given = event.get("tool_input")
+def read(payload: dict[str, Any], agent: str = "claude") -> HookEvent:
+    """Parse the JSON that Claude Code or Codex sent. Any field may be missing or of the wrong type."""
+    given = payload.get("tool_input")
     given = given if isinstance(given, dict) else {}
-    cue = Cue(
-        event=_text(event, "hook_event_name"),
+    event = HookEvent(
+        name=_text(payload, "hook_event_name"),
         agent=agent,
-        session=_text(event, "session_id")[:200],
-        subagent=_text(event, "agent_id")[:200],
-        cwd=_text(event, "cwd"),
-        tool=_text(event, "tool_name"),
+        session=_text(payload, "session_id")[:200],
+        subagent=_text(payload, "agent_id")[:200],
+        cwd=_text(payload, "cwd"),
+        tool=_text(payload, "tool_name"),
     )
-    if cue.tool == "Bash":
-        cue.command = _text(given, "command", LONGEST_COMMAND)
-    if cue.event == "SessionStart":
-        cue.kind, cue.text = "start", _text(event, "source")
-    elif cue.event == "UserPromptSubmit":
-        cue.kind, cue.text = "prompt", _typed(_text(event, "prompt", LONGEST_COMMAND))[:LONGEST_TEXT]
-    elif cue.event == "PreToolUse" and cue.command:
-        cue.kind = "command"
-    elif cue.event == "PreToolUse" and cue.tool in ("Read", *EDITORS):
-        cue.kind, cue.text = "file", _text(given, "new_string", 300) or _text(given, "content", 300)
-        cue.paths = [os.path.normpath(os.path.join(cue.cwd, path)) for path in _paths(given)]
-    elif cue.event == "PostToolUseFailure" and not event.get("is_interrupt"):
-        cue.kind, cue.text = "failure", _text(event, "error")
-    elif cue.event == "PostToolUse" and cue.command:
-        cue.kind, cue.text = _outcome(event, cue)
-    return cue
+    if event.tool == "Bash":
+        event.command = _text(given, "command", LONGEST_COMMAND)
+    if event.name == "SessionStart":
+        event.kind, event.text = "start", _text(payload, "source")
+    elif event.name == "UserPromptSubmit":
+        event.kind, event.text = "prompt", _typed(_text(payload, "prompt", LONGEST_COMMAND))[:LONGEST_TEXT]
+    elif event.name == "PreToolUse" and event.command:
+        event.kind = "command"
+    elif event.name == "PreToolUse" and event.tool in ("Read", *EDITORS):
+        event.kind, event.text = "file", _text(given, "new_string", 300) or _text(given, "content", 300)
+        event.paths = [os.path.normpath(os.path.join(event.cwd, path)) for path in _paths(given)]
+    elif event.name == "PostToolUseFailure" and not payload.get("is_interrupt"):
+        event.kind, event.text = "failure", _text(payload, "error")
+    elif event.name == "PostToolUse" and event.command:
+        event.kind, event.text = _outcome(payload, event)
+    return event
 
 
-def _outcome(event: dict[str, Any], cue: Cue) -> tuple[str, str]:
-    response = event.get("tool_response")
+def _outcome(payload: dict[str, Any], event: HookEvent) -> tuple[str, str]:
+    response = payload.get("tool_response")
     streams = response if isinstance(response, dict) else {"stdout": response}
     stdout, stderr = _text(streams, "stdout"), _text(streams, "stderr")
     output = f"{stdout}\n{stderr}".strip()
     if is_hidden_failure(stdout) or is_hidden_failure(stderr):
         return "failure", output
     # Codex has no event for a failure, so any of its outputs may be one.
-    unflagged = cue.agent == "codex" or any(sign in cue.command for sign in "|;\n")
+    unflagged = event.agent == "codex" or any(sign in event.command for sign in "|;\n")
     return ("output", output) if unflagged and output else ("", "")
 
 

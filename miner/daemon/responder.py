@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 import miner
-from miner.clients.hook_event import Cue
+from miner.clients.hook_event import HookEvent
 from miner.config.settings import Config
 from miner.embedding import load_embedder, model_state
 from miner.recall.answer import answer
@@ -34,21 +34,21 @@ class Responder:
             self._load_model()
             if request.get("version") != miner.__version__ or time.time() > request["until"]:
                 return {}
-            cue = Cue(**request["cue"])
+            event = HookEvent(**request["hook_event"])
             try:
-                output = answer(cue, self._index, self._task(cue), request["until"])
+                output = answer(event, self._index, self._task(event), request["until"])
             except TimeoutError:
                 return {}
         return {} if output is None else {"output": output}
 
-    def _task(self, cue: Cue) -> str:
+    def _task(self, event: HookEvent) -> str:
         """The session's latest prompt. A short one, such as "yes, go on", leaves the task as it was."""
-        if cue.kind == "prompt" and len(cue.text) > 20:
-            self._tasks.pop(cue.session, None)
-            self._tasks[cue.session] = cue.text[:300]
+        if event.kind == "prompt" and len(event.text) > 20:
+            self._tasks.pop(event.session, None)
+            self._tasks[event.session] = event.text[:300]
             if len(self._tasks) > REMEMBERED_TASKS:
                 del self._tasks[next(iter(self._tasks))]
-        return self._tasks.get(cue.session, "")
+        return self._tasks.get(event.session, "")
 
     def _load_model(self) -> None:
         """A pass downloads the model, so it may turn up at any time."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from fnmatch import fnmatchcase
 
-from miner.clients.hook_event import EDITORS, Cue
+from miner.clients.hook_event import EDITORS, HookEvent
 from miner.system.repository import lineage
 from miner.text import shell
 
@@ -35,19 +35,19 @@ class Guard:
         self.memory_id, self.summary, self.kind, self.step = memory_id, summary, kind, step
         self.patterns = patterns.split("\n")
 
-    def stops(self, cue: Cue, steps_done: set[int]) -> bool:
+    def stops(self, event: HookEvent, steps_done: set[int]) -> bool:
         """Whether the call is denied. `steps_done` follows the session: it holds the guards whose step has run."""
         if self.kind == "step":
-            return self._lacks_step(cue, steps_done)
+            return self._lacks_step(event, steps_done)
         if self.kind == "command":
-            return any(self._names(words, cue.cwd) for words in shell.commands(cue.command))
-        written, read = _files(cue)
+            return any(self._names(words, event.cwd) for words in shell.commands(event.command))
+        written, read = _files(event)
         touched = written + read if self.kind == "read" else written
-        return any(_covers(pattern, path, cue.cwd) for pattern in self.patterns for path in touched)
+        return any(_covers(pattern, path, event.cwd) for pattern in self.patterns for path in touched)
 
-    def after_failure(self, cue: Cue, steps_done: set[int]) -> None:
+    def after_failure(self, event: HookEvent, steps_done: set[int]) -> None:
         """A step that failed does not count as done."""
-        if self.step and any(map(self._is_step, shell.commands(cue.command))):
+        if self.step and any(map(self._is_step, shell.commands(event.command))):
             steps_done.discard(self.memory_id)
 
     def as_json(self) -> dict[str, object]:
@@ -64,15 +64,15 @@ class Guard:
             return f"requires `{self.step}` since the last edit before {listed}"
         return {"command": "forbids", "edit": "forbids editing", "read": "forbids reading"}[self.kind] + f" {listed}"
 
-    def _lacks_step(self, cue: Cue, steps_done: set[int]) -> bool:
-        if cue.tool in EDITORS:
+    def _lacks_step(self, event: HookEvent, steps_done: set[int]) -> bool:
+        if event.tool in EDITORS:
             steps_done.discard(self.memory_id)
-        for words, targets in shell.steps(cue.command):
+        for words, targets in shell.steps(event.command):
             if words and self._is_step(words):
                 steps_done.add(self.memory_id)
-            elif words and self._names(words, cue.cwd) and self.memory_id not in steps_done:
+            elif words and self._names(words, event.cwd) and self.memory_id not in steps_done:
                 return True
-            elif any(_is_inside(path, cue.cwd) for path in _written(words, targets)):
+            elif any(_is_inside(path, event.cwd) for path in _written(words, targets)):
                 steps_done.discard(self.memory_id)
         return False
 
@@ -138,14 +138,14 @@ def _checkout(folder: str) -> str:
     return next((above for above in lineage(folder) if os.path.exists(os.path.join(above, ".git"))), folder)
 
 
-def _files(cue: Cue) -> tuple[list[str], list[str]]:
+def _files(event: HookEvent) -> tuple[list[str], list[str]]:
     """The files that the call writes, and those that it reads."""
-    if not cue.command:
-        return (cue.paths, []) if cue.tool in EDITORS else ([], cue.paths)
+    if not event.command:
+        return (event.paths, []) if event.tool in EDITORS else ([], event.paths)
     written: list[str] = []
     read: list[str] = []
-    folder = cue.cwd
-    for words, targets in shell.steps(cue.command):
+    folder = event.cwd
+    for words, targets in shell.steps(event.command):
         written += [os.path.join(folder, path) for path in _written(words, targets)]
         if shell.program(words) in READERS:
             searches = shell.program(words) in ("grep", "rg", "sed", "awk")

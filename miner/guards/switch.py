@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import groupby
 
-from miner.clients.hook_event import Cue
+from miner.clients.hook_event import HookEvent
 from miner.guards.check import Guard
 from miner.guards.propose import propose
 from miner.memory import actions
@@ -45,11 +45,11 @@ def would_have_stopped(store: Store, guard: Guard, project_id: int | None) -> li
         for _, at, tool, command, paths, outcome in calls:
             if tool == "Bash" and not any(sign in command for sign in signs):
                 continue
-            cue = Cue(tool=tool, command=command if tool == "Bash" else "", paths=paths.splitlines())
-            if guard.stops(cue, steps_done):
-                stopped.append(Stopped(session, at, cue.command or f"{tool} {' '.join(cue.paths)}"))
+            event = HookEvent(tool=tool, command=command if tool == "Bash" else "", paths=paths.splitlines())
+            if guard.stops(event, steps_done):
+                stopped.append(Stopped(session, at, event.command or f"{tool} {' '.join(event.paths)}"))
             elif outcome == "failed":
-                guard.after_failure(cue, steps_done)
+                guard.after_failure(event, steps_done)
     return sorted(stopped, key=lambda call: call.timestamp, reverse=True)
 
 

@@ -1,4 +1,4 @@
-"""Answers one cue: a guard's denial, a recall block or, most often, nothing."""
+"""Answers one event: a guard's denial, a recall block or, most often, nothing."""
 
 from __future__ import annotations
 
@@ -7,13 +7,13 @@ import os
 import sqlite3
 import time
 
-from miner.clients.hook_event import Cue
+from miner.clients.hook_event import HookEvent
 from miner.config.recall import Settings
 from miner.recall import block, match
 from miner.recall.context import Context, drop_old
 from miner.recall.rank import Hit
 from miner.store.folders import project_of
-from miner.store.recallable import Shelf
+from miner.store.recallable import MemoryLookup
 from miner.system import clock, locations
 from miner.text.redact import redact
 
@@ -31,7 +31,9 @@ LOCK_WAIT = 0.1
 FORMAT = 2
 
 
-def answer(cue: Cue, meaning: Meaning | None = None, task: str = "", until: float = math.inf) -> dict[str, Any] | None:
+def answer(
+    event: HookEvent, meaning: Meaning | None = None, task: str = "", until: float = math.inf
+) -> dict[str, Any] | None:
     """The hook's output, or None without a store in the format that this version reads.
 
     `task` is the session's latest prompt, which only the daemon remembers. Past `until`, the hook has stopped
@@ -44,49 +46,51 @@ def answer(cue: Cue, meaning: Meaning | None = None, task: str = "", until: floa
         if db.execute("PRAGMA user_version").fetchone()[0] != FORMAT:
             return None
         db.execute("PRAGMA synchronous = NORMAL")
-        return _output(db, cue, meaning, task, until)
+        return _output(db, event, meaning, task, until)
     finally:
         db.close()
 
 
-def _output(db: sqlite3.Connection, cue: Cue, meaning: Meaning | None, task: str, until: float) -> dict[str, Any]:
+def _output(
+    db: sqlite3.Connection, event: HookEvent, meaning: Meaning | None, task: str, until: float
+) -> dict[str, Any]:
     settings = Settings()
-    shelf = Shelf(db, project_of(db, cue.cwd), settings.minimum_confidence)
-    with Context(cue.session, cue.subagent) as context:
-        output = _denial(shelf, cue, context) or _recall(shelf, cue, context, settings, meaning, task)
+    lookup = MemoryLookup(db, project_of(db, event.cwd), settings.minimum_confidence)
+    with Context(event.session, event.subagent) as context:
+        output = _denial(lookup, event, context) or _recall(lookup, event, context, settings, meaning, task)
         if time.time() > until:
             raise TimeoutError
-        if context.unlogged and shelf.log(context.unlogged):
+        if context.unlogged and lookup.log(context.unlogged):
             context.unlogged = []
     if not settings.notice:
         output.pop("systemMessage", None)
     return output
 
 
-def _denial(shelf: Shelf, cue: Cue, context: Context) -> dict[str, Any]:
-    if not cue.tool or not (rows := shelf.guards()):
+def _denial(lookup: MemoryLookup, event: HookEvent, context: Context) -> dict[str, Any]:
+    if not event.tool or not (rows := lookup.guards()):
         return {}
     from miner.guards.check import Guard
 
     guards = [Guard(*row) for row in rows]
-    if cue.kind == "failure":
+    if event.kind == "failure":
         for each in guards:
-            each.after_failure(cue, context.steps_done)
-    if cue.event != "PreToolUse":
+            each.after_failure(event, context.steps_done)
+    if event.name != "PreToolUse":
         return {}
     steps_done = set(context.steps_done)
-    guard = next((guard for guard in guards if guard.stops(cue, steps_done)), None)
+    guard = next((guard for guard in guards if guard.stops(event, steps_done)), None)
     if guard is None:
         context.steps_done = steps_done
         return {}
-    context.unlogged.append(_row(shelf, cue, guard.memory_id) | {"kind": "guard"})
+    context.unlogged.append(_row(lookup, event, guard.memory_id) | {"kind": "guard"})
     reason = (
         f"[m:{guard.memory_id}] {block.inert(redact(guard.summary))}\n"
         f"The user switched on a miner guard for this rule, which {block.inert(guard.describe())}."
     )
     return {
         "hookSpecificOutput": {
-            "hookEventName": cue.event,
+            "hookEventName": event.name,
             "permissionDecision": "deny",
             "permissionDecisionReason": reason,
         },
@@ -95,77 +99,79 @@ def _denial(shelf: Shelf, cue: Cue, context: Context) -> dict[str, Any]:
 
 
 def _recall(
-    shelf: Shelf, cue: Cue, context: Context, settings: Settings, meaning: Meaning | None, task: str
+    lookup: MemoryLookup, event: HookEvent, context: Context, settings: Settings, meaning: Meaning | None, task: str
 ) -> dict[str, Any]:
-    kind = "failure" if cue.kind == "output" else cue.kind
+    kind = "failure" if event.kind == "output" else event.kind
     if kind == "start":
-        shown = _at_start(shelf, cue, context, settings, meaning)
+        shown = _at_start(lookup, event, context, settings, meaning)
     else:
         budget = settings.session_characters * (1 if kind == "failure" else 1 - FAILURE_RESERVE)
         room = min(int(budget) - context.spent, LONGEST_BLOCK)
         said = context.stated if kind == "failure" else context.stated | context.known
-        hits = _matches(shelf, cue, meaning, task) if room > block.FRAME else []
-        # Cut before what was said is dropped, or each repeat of a cue would dig up weaker matches.
+        hits = _matches(lookup, event, meaning, task) if room > block.FRAME else []
+        # Cut before what was said is dropped, or each repeat of a event would dig up weaker matches.
         shown = block.viewport(_without(said, match.wanted(hits, kind)), room)
-    shown = [(hit, form) for hit, form in shown if form != "name" or hit.card.id not in context.named]
+    shown = [(hit, form) for hit, form in shown if form != "name" or hit.memory.id not in context.named]
     if all(form == "name" for _, form in shown):
         return {}
     text = block.render(shown)
     context.spent += len(text)
     for hit, form in shown:
-        (context.named if form == "name" else context.stated).add(hit.card.id)
-    if (kind, cue.text) == ("start", "fork"):
+        (context.named if form == "name" else context.stated).add(hit.memory.id)
+    if (kind, event.text) == ("start", "fork"):
         return {}  # a fork still holds the block that its parent was given
-    details = [(hit.card.id, {"kind": kind, "cue": hit.cue, "shown": form, "match": hit.match}) for hit, form in shown]
-    context.unlogged += [_row(shelf, cue, memory_id) | detail for memory_id, detail in details]
+    details = [
+        (hit.memory.id, {"kind": kind, "cue": hit.matched, "shown": form, "match": hit.match}) for hit, form in shown
+    ]
+    context.unlogged += [_row(lookup, event, memory_id) | detail for memory_id, detail in details]
     return {
-        "hookSpecificOutput": {"hookEventName": cue.event, "additionalContext": text},
+        "hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text},
         "systemMessage": block.notice(kind, shown),
     }
 
 
 def _at_start(
-    shelf: Shelf, cue: Cue, context: Context, settings: Settings, meaning: Meaning | None
+    lookup: MemoryLookup, event: HookEvent, context: Context, settings: Settings, meaning: Meaning | None
 ) -> list[tuple[Hit, str]]:
     from miner.recall.instructions import Instructions
     from miner.recall.standing import standing
 
     drop_old()
-    if cue.text in ("clear", "compact"):
+    if event.text in ("clear", "compact"):
         context.restart()
     room = min(settings.session_start_characters, settings.session_characters, LONGEST_BLOCK)
-    hits = match.wanted(standing(shelf), "start")
-    instructions = Instructions(cue.cwd, cue.agent)
-    context.known = {hit.card.id for hit in hits if instructions.cover(shelf, meaning, hit.card)}
+    hits = match.wanted(standing(lookup), "start")
+    instructions = Instructions(event.cwd, event.agent)
+    context.known = {hit.memory.id for hit in hits if instructions.cover(lookup, meaning, hit.memory)}
     shown = block.viewport(_without(context.known, hits), room)
     if not context.spent:
         return shown
     # A resumed session gets only what has joined the best since.
-    fresh = [hit for hit, form in shown if form != "name" and hit.card.id not in context.stated]
+    fresh = [hit for hit, form in shown if form != "name" and hit.memory.id not in context.stated]
     return block.viewport(fresh, min(room, settings.session_characters - context.spent))
 
 
-def _matches(shelf: Shelf, cue: Cue, meaning: Meaning | None, task: str) -> list[Hit]:
-    if cue.kind == "prompt":
-        return match.on_prompt(shelf, meaning, cue.text)
-    if cue.kind == "file":
-        return match.on_file(shelf, meaning, cue, task)
-    if cue.kind == "command":
+def _matches(lookup: MemoryLookup, event: HookEvent, meaning: Meaning | None, task: str) -> list[Hit]:
+    if event.kind == "prompt":
+        return match.on_prompt(lookup, meaning, event.text)
+    if event.kind == "file":
+        return match.on_file(lookup, meaning, event, task)
+    if event.kind == "command":
         from miner.text import shell
 
-        return match.on_command(shelf, meaning, shell.commands(cue.command), task)
-    return match.on_failure(shelf, cue)
+        return match.on_command(lookup, meaning, shell.commands(event.command), task)
+    return match.on_failure(lookup, event)
 
 
 def _without(said: set[int], hits: list[Hit]) -> list[Hit]:
     """The other hits, ready to show: after an upgrade, the hook may meet the store before it is redacted again."""
-    others = [hit for hit in hits if hit.card.id not in said]
+    others = [hit for hit in hits if hit.memory.id not in said]
     for hit in others:
-        if (clean := redact(hit.card.summary)) != hit.card.summary:
-            hit.card.summary, hit.cue = clean, ""
+        if (clean := redact(hit.memory.summary)) != hit.memory.summary:
+            hit.memory.summary, hit.matched = clean, ""
     return others
 
 
-def _row(shelf: Shelf, cue: Cue, memory_id: int) -> dict[str, Any]:
-    where = {"project": shelf.project_id, "session": cue.session, "subagent": cue.subagent}
+def _row(lookup: MemoryLookup, event: HookEvent, memory_id: int) -> dict[str, Any]:
+    where = {"project": lookup.project_id, "session": event.session, "subagent": event.subagent}
     return where | {"memory": memory_id, "at": clock.now(), "cue": "", "shown": "full", "match": None}

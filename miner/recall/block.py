@@ -38,7 +38,7 @@ def viewport(hits: list[Hit], room: int) -> list[tuple[Hit, str]]:
     used = 0
     for hit in hits:
         # The end of a recovery is its fix, and a pinned memory is the user's choice: neither is cut.
-        whole = hit.card.trigger == "recovery" or hit.card.pinned
+        whole = hit.memory.trigger == "recovery" or hit.memory.pinned
         forms = ["full"] if whole else ["full", "line"] if used <= room * FULL_SHARE else ["line"]
         for form in forms:
             if used + (size := len(_entry(hit, form)) + 1) <= room - names_room:
@@ -61,15 +61,15 @@ def render(shown: list[tuple[Hit, str]]) -> str:
 def notice(kind: str, shown: list[tuple[Hit, str]]) -> str:
     """Which memory, why, how old and how good the match."""
     best, others = shown[0][0], sum(form != "name" for _, form in shown[1:])
-    quality = f"confidence {best.card.confidence:.0%}" if best.match is None else f"match {best.match:.0%}"
-    facts = f"{reason(kind, clipped(best.cue, 24))}, {ago(best.card.last_seen)} old, {quality}"
+    quality = f"confidence {best.memory.confidence:.0%}" if best.match is None else f"match {best.match:.0%}"
+    facts = f"{reason(kind, clipped(best.matched, 24))}, {ago(best.memory.last_seen)} old, {quality}"
     more = f" and {others} more" if others else ""
-    return one_line(f'miner: #{best.card.id} "{clipped(best.card.summary, 44)}" ({facts}){more}')
+    return one_line(f'miner: #{best.memory.id} "{clipped(best.memory.summary, 44)}" ({facts}){more}')
 
 
-def reason(kind: str, cue: str) -> str:
+def reason(kind: str, matched: str) -> str:
     """Why a memory surfaced."""
-    return f"{REASONS.get(kind, kind)}: {cue}" if cue else REASONS.get(kind, kind)
+    return f"{REASONS.get(kind, kind)}: {matched}" if matched else REASONS.get(kind, kind)
 
 
 def ago(moment: str) -> str:
@@ -85,10 +85,10 @@ def inert(text: str) -> str:
 
 
 def _entry(hit: Hit, form: str) -> str:
-    text = one_line(hit.card.summary)
+    text = one_line(hit.memory.summary)
     if form == "name":
         text = clipped(text, LONGEST_NAME)
     elif form == "line" and len(text) > LONGEST_LINE:
         clause = re.compile(r"[.;:,] | \(| [-–—] |[。；，]").search(text, SHORTEST_LINE, LONGEST_LINE)
         text = f"{text[: clause.start()]}…" if clause else clipped(text, LONGEST_LINE)
-    return f"[m:{hit.card.id}] {inert(text)} ({ago(hit.card.last_seen)})"
+    return f"[m:{hit.memory.id}] {inert(text)} ({ago(hit.memory.last_seen)})"

@@ -7,7 +7,7 @@ import os
 import re
 import time
 
-from miner.store.recallable import Card, Shelf
+from miner.store.recallable import MemoryLookup, MemoryRow
 from miner.system import locations
 from miner.text.terms import stem, stems, words
 
@@ -43,18 +43,18 @@ class Instructions:
                 imports = [] if agent == "codex" else re.findall(IMPORT, text)
                 waiting += [os.path.join(os.path.dirname(path), os.path.expanduser(i.rstrip("."))) for i in imports]
 
-    def cover(self, shelf: Shelf, meaning: Meaning | None, card: Card) -> bool:
+    def cover(self, lookup: MemoryLookup, meaning: Meaning | None, memory: MemoryRow) -> bool:
         """Whether a file says what the memory says, and the rule has not been broken since that was written."""
-        subject = _subject(card.summary)
+        subject = _subject(memory.summary)
         if not subject or not self._lines:
             return False
         for line, found, written in sorted(self._lines, key=lambda line: -len(subject & line[1]))[:2]:
             share = len(subject & found) / len(subject)
-            if share < NEAR_WORDS or not _same_sense(card.summary, line):
+            if share < NEAR_WORDS or not _same_sense(memory.summary, line):
                 continue
-            if share >= SAME_WORDS or (meaning and meaning.similarity(line, card.summary) >= SAME_MEANING):
-                broken = card.trigger != "instruction" or card.sessions > 1
-                return not (broken and shelf.came_up_since(card, time.strftime("%FT%T~", time.gmtime(written))))
+            if share >= SAME_WORDS or (meaning and meaning.similarity(line, memory.summary) >= SAME_MEANING):
+                broken = memory.trigger != "instruction" or memory.sessions > 1
+                return not (broken and lookup.came_up_since(memory, time.strftime("%FT%T~", time.gmtime(written))))
         return False
 
 

@@ -6,10 +6,10 @@ import math
 import re
 from functools import lru_cache
 
-from miner.clients.hook_event import Cue
+from miner.clients.hook_event import HookEvent
 from miner.recall import rank
 from miner.recall.rank import Hit
-from miner.store.recallable import Card, Shelf
+from miner.store.recallable import MemoryLookup, MemoryRow
 from miner.text import failures
 from miner.text.terms import stem, stems, words
 
@@ -46,120 +46,120 @@ ENTITY_CHECK, FILE_CHECK = 0.28, 0.2
 
 
 def wanted(hits: list[Hit], kind: str) -> list[Hit]:
-    """The best few, without those that the user has voted down for such a cue."""
+    """The best few, without those that the user has voted down for such a event."""
     return [hit for hit in hits if hit.parts["link"] >= 1][: MOST_RECALLED[kind]]
 
 
-def on_prompt(shelf: Shelf, meaning: Meaning | None, prompt: str) -> list[Hit]:
+def on_prompt(lookup: MemoryLookup, meaning: Meaning | None, prompt: str) -> list[Hit]:
     """What bears on the prompt, and on the people and projects that it names."""
-    hits = rank.search(shelf, meaning, prompt, CANDIDATES) if words(prompt) else []
-    bearing = {hit.card.id: hit for hit in hits if _bears_on(hit, meaning, prompt)}
+    hits = rank.search(lookup, meaning, prompt, CANDIDATES) if words(prompt) else []
+    bearing = {hit.memory.id: hit for hit in hits if _bears_on(hit, meaning, prompt)}
     tokens = {token.rstrip(".-") for token in re.findall(r"[\w.-]{2,60}", prompt)}
     names = {spelling for token in tokens for spelling in (token, token.lower(), token.capitalize())}
-    named = shelf.by_entity(("person", "project"), names)
-    for card in shelf.cards(set(_likeliest(shelf, named, prompt)) - bearing.keys()):
-        bearing[card.id] = _hit(shelf, card, named[card.id].lower(), max(_wording(card, prompt), BY_WORDING))
-    return rank.ranked(shelf, "prompt", list(bearing.values()))
+    named = lookup.by_entity(("person", "project"), names)
+    for memory in lookup.by_ids(set(_likeliest(lookup, named, prompt)) - bearing.keys()):
+        bearing[memory.id] = _hit(lookup, memory, named[memory.id].lower(), max(_wording(memory, prompt), BY_WORDING))
+    return rank.ranked(lookup, "prompt", list(bearing.values()))
 
 
 def _bears_on(hit: Hit, meaning: Meaning | None, prompt: str) -> bool:
     """Whether a search's hit is close enough for the hook to speak. Sets the hit's `match`."""
-    hit.match = wording = _wording(hit.card, prompt)
+    hit.match = wording = _wording(hit.memory, prompt)
     ease = max(hit.parts["link"], 1.0)
-    if (in_one_sentence := _best_sentence(hit.card, prompt)) >= BY_SENTENCE:
+    if (in_one_sentence := _best_sentence(hit.memory, prompt)) >= BY_SENTENCE:
         hit.match = in_one_sentence
         return True
     # The model is English: to it, all Chinese sentences are alike.
-    if not meaning or _mostly_foreign(prompt) or _mostly_foreign(hit.card.summary):
+    if not meaning or _mostly_foreign(prompt) or _mostly_foreign(hit.memory.summary):
         return wording * ease >= BY_WORDING
-    cosine = meaning.similarity(prompt, hit.card.summary) if hit.similarity is None else hit.similarity
+    cosine = meaning.similarity(prompt, hit.memory.summary) if hit.similarity is None else hit.similarity
     hit.match = max(cosine, wording)
     return cosine * ease >= BY_MEANING or (cosine >= rank.UNRELATED and (cosine + wording) * ease >= BY_BOTH)
 
 
-def on_file(shelf: Shelf, meaning: Meaning | None, cue: Cue, task: str) -> list[Hit]:
+def on_file(lookup: MemoryLookup, meaning: Meaning | None, event: HookEvent, task: str) -> list[Hit]:
     """What is linked to the file or to one of its folders. `task` is the session's latest prompt, if known."""
     hits: dict[int, Hit] = {}
-    for path in cue.paths[:10]:
-        local = path.removeprefix(cue.cwd.rstrip("/") + "/")
-        linked = shelf.by_entity(("file",), _path_names(path, local))
-        for card in shelf.cards(_likeliest(shelf, linked, local)):
-            name = linked[card.id]
+    for path in event.paths[:10]:
+        local = path.removeprefix(event.cwd.rstrip("/") + "/")
+        linked = lookup.by_entity(("file",), _path_names(path, local))
+        for memory in lookup.by_ids(_likeliest(lookup, linked, local)):
+            name = linked[memory.id]
             exact = path.endswith("/" + name.lstrip("/"))
-            if not exact and card.trigger == "recovery":
+            if not exact and memory.trigger == "recovery":
                 continue  # the folder is only where the command happened to fail
-            match = _checked(meaning, card, f"{local} {cue.text}", task)
+            match = _checked(meaning, memory, f"{local} {event.text}", task)
             if (exact and not meaning) or match >= (FILE_CHECK if exact else ENTITY_CHECK if meaning else BY_WORDING):
-                hits[card.id] = _hit(shelf, card, name, max(match, FILE_CHECK))
-    return rank.ranked(shelf, "file", list(hits.values()))
+                hits[memory.id] = _hit(lookup, memory, name, max(match, FILE_CHECK))
+    return rank.ranked(lookup, "file", list(hits.values()))
 
 
-def on_command(shelf: Shelf, meaning: Meaning | None, commands: list[list[str]], task: str) -> list[Hit]:
+def on_command(lookup: MemoryLookup, meaning: Meaning | None, commands: list[list[str]], task: str) -> list[Hit]:
     """What is linked to the programs that run, or to the files that they are given."""
     hits: dict[int, Hit] = {}
     for command in commands[:10]:
         program = command[0].rpartition("/")[2]
         arguments = [word for word in command[1:8] if len(word) < 200 and " " not in word]
         files = [name for word in (command[0], *arguments) for name in (word.removeprefix("./"), word.split("/")[-1])]
-        linked = shelf.by_entity(("tool",), {program, program.removesuffix("3")})
-        linked |= shelf.by_entity(("file",), files)
+        linked = lookup.by_entity(("tool",), {program, program.removesuffix("3")})
+        linked |= lookup.by_entity(("file",), files)
         work = " ".join([program, *arguments])
-        for card in shelf.cards(_likeliest(shelf, linked, work)):
-            name = linked[card.id]
-            if name in files[2:] or _same_use(card, name, arguments):
+        for memory in lookup.by_ids(_likeliest(lookup, linked, work)):
+            name = linked[memory.id]
+            if name in files[2:] or _same_use(memory, name, arguments):
                 # A rule on which tool to use is about the program itself, whatever it is run for.
-                chooses = re.search(CHOICE.format(re.escape(name)), card.summary)
-                match = _checked(meaning, card, *((program, "") if chooses else (work, task)))
+                chooses = re.search(CHOICE.format(re.escape(name)), memory.summary)
+                match = _checked(meaning, memory, *((program, "") if chooses else (work, task)))
                 if match >= ENTITY_CHECK or not meaning:
-                    shared = rank.shared_words(card, stems(work))
-                    hits[card.id] = _hit(shelf, card, " ".join(shared) or name, max(match, FILE_CHECK))
-    return rank.ranked(shelf, "command", list(hits.values()))
+                    shared = rank.shared_words(memory, stems(work))
+                    hits[memory.id] = _hit(lookup, memory, " ".join(shared) or name, max(match, FILE_CHECK))
+    return rank.ranked(lookup, "command", list(hits.values()))
 
 
-def on_failure(shelf: Shelf, cue: Cue) -> list[Hit]:
+def on_failure(lookup: MemoryLookup, event: HookEvent) -> list[Hit]:
     """The memories of this very error, and those that quote most of it."""
-    line, signature = failures.error_line(cue.text), failures.signature(cue.text)
-    if not signature or (cue.kind == "output" and not re.search(f"{failures.SURROUNDINGS}|error|fatal", line)):
+    line, signature = failures.error_line(event.text), failures.signature(event.text)
+    if not signature or (event.kind == "output" and not re.search(f"{failures.SURROUNDINGS}|error|fatal", line)):
         return []
-    error, command = stems(signature), stems(cue.command[:300])
+    error, command = stems(signature), stems(event.command[:300])
     missing = stems(signature.partition("command not found: ")[2])
-    known = shelf.by_signature(signature)
+    known = lookup.by_signature(signature)
     hits = []
-    for card in shelf.cards({*known, *shelf.by_text(line, CANDIDATES)}):
-        quoted = rank.shared_words(card, error)
-        same_command = bool(rank.shared_words(card, command - error))
+    for memory in lookup.by_ids({*known, *lookup.by_text(line, CANDIDATES)}):
+        quoted = rank.shared_words(memory, error)
+        same_command = bool(rank.shared_words(memory, command - error))
         share = len(quoted) / len(error) if len(quoted) > 1 else 0
         # "jq: command not found" is no reason to bring up the fix for "bun: command not found", even if that runs jq.
-        if not missing <= stems(re.sub(CODE, "", card.summary) if card.trigger == "recovery" else card.summary):
+        if not missing <= stems(re.sub(CODE, "", memory.summary) if memory.trigger == "recovery" else memory.summary):
             share = 0
-        if (match := 0.8 * (1 if card.id in known else share) + 0.2 * same_command) >= BY_ERROR:
-            hits.append(_hit(shelf, card, " ".join(quoted), match))
-    return rank.ranked(shelf, "failure", hits)
+        if (match := 0.8 * (1 if memory.id in known else share) + 0.2 * same_command) >= BY_ERROR:
+            hits.append(_hit(lookup, memory, " ".join(quoted), match))
+    return rank.ranked(lookup, "failure", hits)
 
 
-def _likeliest(shelf: Shelf, linked: dict[int, str], text: str) -> list[int]:
+def _likeliest(lookup: MemoryLookup, linked: dict[int, str], text: str) -> list[int]:
     """As many of the linked memories as there is time to check: those nearest to the text in wording."""
-    scores = shelf.by_text(text, 10 * CANDIDATES) if len(linked) > CANDIDATES else {}
+    scores = lookup.by_text(text, 10 * CANDIDATES) if len(linked) > CANDIDATES else {}
     return sorted(linked, key=lambda memory_id: (-scores.get(memory_id, 0), -memory_id))[:CANDIDATES]
 
 
-def _hit(shelf: Shelf, card: Card, cue: str, match: float) -> Hit:
-    return Hit(card, {"match": match} | rank.boosts(card, shelf.project_id), cue, match)
+def _hit(lookup: MemoryLookup, memory: MemoryRow, matched: str, match: float) -> Hit:
+    return Hit(memory, {"match": match} | rank.boosts(memory, lookup.project_id), matched, match)
 
 
-def _wording(card: Card, text: str) -> float:
+def _wording(memory: MemoryRow, text: str) -> float:
     """The cosine of the two sets of words. An everyday word counts little, and a name in both counts double."""
-    ours, theirs = stems(card.summary), stems(text)
-    names = {stem(name.lower()) for name in re.findall(NAME, text) if name in card.summary}
+    ours, theirs = stems(memory.summary), stems(text)
+    names = {stem(name.lower()) for name in re.findall(NAME, text) if name in memory.summary}
     shared = sum(0.25 if word in EVERYDAY else 2 if word in names else 1 for word in ours & theirs)
     return min(1.0, shared / math.sqrt(max(len(ours), 1) * max(len(theirs - EVERYDAY), 2)))
 
 
-def _best_sentence(card: Card, prompt: str) -> float:
+def _best_sentence(memory: MemoryRow, prompt: str) -> float:
     """A long prompt dilutes the one sentence that matters. With so many chances, one shared word is not enough."""
-    telling = stems(card.summary) - EVERYDAY
+    telling = stems(memory.summary) - EVERYDAY
     sentences = _sentences(prompt) if len(prompt) > LONG_PROMPT else []
-    return max((_wording(card, text) for text, found in sentences if len(found & telling) > 1), default=0.0)
+    return max((_wording(memory, text) for text, found in sentences if len(found & telling) > 1), default=0.0)
 
 
 @lru_cache(maxsize=1)
@@ -167,25 +167,25 @@ def _sentences(prompt: str) -> list[tuple[str, frozenset[str]]]:
     return [(text, stems(text)) for text in re.split(r"[.!?]\s|\n", prompt)]
 
 
-def _checked(meaning: Meaning | None, card: Card, work: str, task: str) -> float:
+def _checked(meaning: Meaning | None, memory: MemoryRow, work: str, task: str) -> float:
     """How well the memory fits the work at hand: the call itself, read together with the latest prompt."""
-    if meaning and not _mostly_foreign(card.summary):
-        return meaning.similarity(f"{work} {task[:300]}".strip(), card.summary)
-    return _wording(card, work) + (ENTITY_CHECK if meaning else 0)
+    if meaning and not _mostly_foreign(memory.summary):
+        return meaning.similarity(f"{work} {task[:300]}".strip(), memory.summary)
+    return _wording(memory, work) + (ENTITY_CHECK if meaning else 0)
 
 
-def _same_use(card: Card, program: str, arguments: list[str]) -> bool:
+def _same_use(memory: MemoryRow, program: str, arguments: list[str]) -> bool:
     """Whether the memory is about this use of the program: a rule on `git push` has nothing to say to `git log`."""
-    is_fix = card.trigger == "recovery"
+    is_fix = memory.trigger == "recovery"
     # A fix is about the command that failed, which it quotes first, with each of its options.
-    quoted = [text.split() for text in re.findall(CODE, card.summary)[: 1 if is_fix else None]]
+    quoted = [text.split() for text in re.findall(CODE, memory.summary)[: 1 if is_fix else None]]
     uses = [use[1 : None if is_fix else 3] for use in quoted if use[:1] == [program] and (is_fix or use[1:])]
     if uses or (is_fix and quoted):
         plain = [{word for word in use if re.fullmatch(r"[a-zA-Z:=-]+", word)} for use in uses]
         return any(use <= set(arguments) and (use or program not in COMMON_PROGRAMS) for use in plain)
     subcommands = " ".join([word for word in arguments if word[:1].isalpha() and "/" not in word][:2])
-    shared = rank.shared_words(card, stems(subcommands) - EVERYDAY)
-    options = {word for word in arguments if word.startswith("-")} & set(re.findall(r"[\w-]+", card.summary))
+    shared = rank.shared_words(memory, stems(subcommands) - EVERYDAY)
+    options = {word for word in arguments if word.startswith("-")} & set(re.findall(r"[\w-]+", memory.summary))
     return bool(shared or options) or program not in COMMON_PROGRAMS
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 
-from miner.store.recallable import Card, Shelf
+from miner.store.recallable import MemoryLookup, MemoryRow
 from miner.text.terms import stem, stems, words
 
 TYPE_CHECKING = False
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     class Meaning(Protocol):
         """What the embedding model adds."""
 
-        def nearest(self, text: str, shelf: Shelf, limit: int) -> dict[int, float]:
+        def nearest(self, text: str, lookup: MemoryLookup, limit: int) -> dict[int, float]:
             """The memories nearest to the text, each with its cosine."""
 
         def similarity(self, text: str, summary: str) -> float:
@@ -33,12 +33,14 @@ TRIGGER_WEIGHTS = {"correction": 1.0, "instruction": 0.8, "reaction": 0.8, "repe
 
 
 class Hit:
-    """A memory that answers a cue. Its score is the product of `parts`."""
+    """A memory that was found for a prompt or a tool call. Its score is the product of `parts`."""
 
-    def __init__(self, card: Card, parts: dict[str, float], cue: str = "", match: float | None = None) -> None:
-        self.card = card
+    def __init__(
+        self, memory: MemoryRow, parts: dict[str, float], matched: str = "", match: float | None = None
+    ) -> None:
+        self.memory = memory
         self.parts = parts
-        self.cue = cue
+        self.matched = matched
         self.match = match
         self.text_rank: int | None = None
         self.vector_rank: int | None = None
@@ -60,59 +62,61 @@ def text_weight(text: str, meaning: Meaning | None) -> float:
     return TEXT_WEIGHTS[query_kind(text)] if meaning else 1.0
 
 
-def search(shelf: Shelf, meaning: Meaning | None, text: str, limit: int) -> list[Hit]:
+def search(lookup: MemoryLookup, meaning: Meaning | None, text: str, limit: int) -> list[Hit]:
     """The best memories for the text, best first."""
     depth = max(limit, 30)
-    by_text = _ranks(shelf.by_text(text, depth))
-    cosines = meaning.nearest(text, shelf, depth) if meaning and text.strip() else {}
+    by_text = _ranks(lookup.by_text(text, depth))
+    cosines = meaning.nearest(text, lookup, depth) if meaning and text.strip() else {}
     by_vector = _ranks({memory_id: cosine for memory_id, cosine in cosines.items() if cosine >= UNRELATED})
     weight = text_weight(text, meaning)
     asked = stems(text)
     hits = []
-    for card in shelf.cards({*by_text, *by_vector}):
-        text_rank, vector_rank = by_text.get(card.id), by_vector.get(card.id)
+    for memory in lookup.by_ids({*by_text, *by_vector}):
+        text_rank, vector_rank = by_text.get(memory.id), by_vector.get(memory.id)
         fused = weight * _reciprocal(text_rank) + (1 - weight) * _reciprocal(vector_rank)
-        hit = Hit(card, {"fused": fused} | boosts(card, shelf.project_id), " ".join(shared_words(card, asked)))
-        hit.text_rank, hit.vector_rank, hit.similarity = text_rank, vector_rank, cosines.get(card.id)
+        hit = Hit(memory, {"fused": fused} | boosts(memory, lookup.project_id), " ".join(shared_words(memory, asked)))
+        hit.text_rank, hit.vector_rank, hit.similarity = text_rank, vector_rank, cosines.get(memory.id)
         hits.append(hit)
-    return ranked(shelf, "prompt", hits)[:limit]
+    return ranked(lookup, "prompt", hits)[:limit]
 
 
-def ranked(shelf: Shelf, kind: str, hits: list[Hit]) -> list[Hit]:
-    """The hits, best first, each weighed by the user's votes on recalls of that memory for a like cue."""
-    votes = shelf.votes(kind) if hits else []
+def ranked(lookup: MemoryLookup, kind: str, hits: list[Hit]) -> list[Hit]:
+    """The hits, best first, each weighed by the user's votes on recalls of that memory that matched similar words."""
+    votes = lookup.votes(kind) if hits else []
     for hit in hits:
-        net = sum(vote for memory_id, cue, vote in votes if memory_id == hit.card.id and _alike(cue, hit.cue))
+        net = sum(
+            vote for memory_id, matched, vote in votes if memory_id == hit.memory.id and _alike(matched, hit.matched)
+        )
         hit.parts["link"] = 0.5**-net if net < 0 else 1 + 0.25 * min(net, 4)
-    return sorted(hits, key=lambda hit: (-hit.score, -hit.card.id))
+    return sorted(hits, key=lambda hit: (-hit.score, -hit.memory.id))
 
 
-def boosts(card: Card, project_id: int | None) -> dict[str, float]:
+def boosts(memory: MemoryRow, project_id: int | None) -> dict[str, float]:
     """Factors near 1, so that they order the memories that match about equally well and no others."""
     return {
-        "confidence": 0.85 + 0.2 * card.confidence,
-        "importance": 0.9 + 0.2 * importance(card),
-        "recency": 0.85 + 0.15 * recency(card),
-        "project": 1.08 if project_id is not None and card.project_id == project_id else 1.0,
+        "confidence": 0.85 + 0.2 * memory.confidence,
+        "importance": 0.9 + 0.2 * importance(memory),
+        "recency": 0.85 + 0.15 * recency(memory),
+        "project": 1.08 if project_id is not None and memory.project_id == project_id else 1.0,
     }
 
 
-def importance(card: Card) -> float:
+def importance(memory: MemoryRow) -> float:
     """From 0 to 1: corrections first, then how often and how strongly the lesson came up."""
-    if card.pinned:
+    if memory.pinned:
         return 1.0
-    often, strongly = 1 - 0.75**card.sessions, 1 - 0.5**card.reactions
-    return 0.6 * (1.0 if card.users_own else TRIGGER_WEIGHTS.get(card.trigger, 0.8)) + 0.3 * often + 0.1 * strongly
+    often, strongly = 1 - 0.75**memory.sessions, 1 - 0.5**memory.reactions
+    return 0.6 * (1.0 if memory.users_own else TRIGGER_WEIGHTS.get(memory.trigger, 0.8)) + 0.3 * often + 0.1 * strongly
 
 
-def recency(card: Card) -> float:
+def recency(memory: MemoryRow) -> float:
     """From 1, for a lesson that came up on the last day of work, down to 0 for one that has faded."""
-    return 1.0 if card.pinned else card.strength * (0.5 + 0.5 * 0.5 ** (card.quiet_days / 10))
+    return 1.0 if memory.pinned else memory.strength * (0.5 + 0.5 * 0.5 ** (memory.quiet_days / 10))
 
 
-def shared_words(card: Card, wanted: frozenset[str]) -> list[str]:
+def shared_words(memory: MemoryRow, wanted: frozenset[str]) -> list[str]:
     """The memory's words that are among the wanted stems, each once."""
-    return list({stem(word): word for word in words(card.summary) if stem(word) in wanted}.values())
+    return list({stem(word): word for word in words(memory.summary) if stem(word) in wanted}.values())
 
 
 def _ranks(scores: dict[int, float]) -> dict[int, int]:
@@ -127,6 +131,6 @@ def _reciprocal(rank: int | None) -> float:
     return (FUSION + 1) / (FUSION + rank) if rank else 0.0
 
 
-def _alike(cue: str, other: str) -> bool:
-    first, second = set(cue.split()), set(other.split())
+def _alike(matched: str, other: str) -> bool:
+    first, second = set(matched.split()), set(other.split())
     return 2 * len(first & second) >= len(first | second)

@@ -13,7 +13,7 @@ from miner.model import Memory
 from miner.recall import match, rank
 from miner.store import memories
 from miner.store.connection import Store
-from miner.store.recallable import SEARCHABLE, Shelf
+from miner.store.recallable import SEARCHABLE, MemoryLookup
 from miner.text.normalize import printable
 
 if TYPE_CHECKING:
@@ -59,12 +59,12 @@ def search(
 ) -> list[Match]:
     """The best current or archived memories of the project and the global ones, or of every project."""
     text = printable(text)
-    shelf = Shelf(store.conn, project_id, states=SEARCHABLE, everywhere=everywhere)
-    hits = rank.search(shelf, meaning, text, max(0, min(limit, MOST_RESULTS)))
-    ids = [hit.card.id for hit in hits]
+    lookup = MemoryLookup(store.conn, project_id, states=SEARCHABLE, everywhere=everywhere)
+    hits = rank.search(lookup, meaning, text, max(0, min(limit, MOST_RESULTS)))
+    ids = [hit.memory.id for hit in hits]
     found = {memory.id: memory for memory in memories.find(store, statuses=memories.LISTED, ids=ids)}
-    hooks_shelf = Shelf(store.conn, project_id, Settings().minimum_confidence, everywhere=everywhere)
-    recallable = {hit.card.id for hit in match.wanted(match.on_prompt(hooks_shelf, meaning, text), "prompt")}
+    hooks_lookup = MemoryLookup(store.conn, project_id, Settings().minimum_confidence, everywhere=everywhere)
+    recallable = {hit.memory.id for hit in match.wanted(match.on_prompt(hooks_lookup, meaning, text), "prompt")}
     query = rank.query_kind(text), rank.text_weight(text, meaning)
     return [
         Match(
@@ -78,5 +78,5 @@ def search(
             memory.id in recallable,
         )
         for hit in hits
-        if (memory := found.get(hit.card.id))
+        if (memory := found.get(hit.memory.id))
     ]

@@ -10,7 +10,7 @@ import numpy as np
 
 from miner.embedding.cache import digest
 from miner.store import recalls, vectors
-from miner.store.recallable import Shelf
+from miner.store.recallable import MemoryLookup
 
 if TYPE_CHECKING:
     from miner.embedding import Embedder, Vectors
@@ -31,11 +31,11 @@ class VectorIndex:
         self._matrix: Vectors = embedder.embed([])
         self._missing: list[tuple[int, bytes, str]] = []
 
-    def nearest(self, text: str, shelf: Shelf, limit: int) -> dict[int, float]:
-        self._refresh(shelf.db)
+    def nearest(self, text: str, lookup: MemoryLookup, limit: int) -> dict[int, float]:
+        self._refresh(lookup.db)
         cosines = self._matrix @ self._embed(text[:LONGEST_QUERY])
-        if not shelf.everywhere:
-            cosines[(self._projects != 0) & (self._projects != (shelf.project_id or 0))] = 0
+        if not lookup.everywhere:
+            cosines[(self._projects != 0) & (self._projects != (lookup.project_id or 0))] = 0
         best = np.argsort(-cosines)[:limit]
         return {int(self._ids[row]): float(cosines[row]) for row in best if cosines[row] > 0}
 

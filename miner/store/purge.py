@@ -28,7 +28,7 @@ class Target:
 
 
 @dataclass(frozen=True)
-class Doomed:
+class Selection:
     """The rows that a purge takes, by id."""
 
     projects: list[int]
@@ -37,7 +37,7 @@ class Doomed:
     memories: list[int]
 
 
-def find(store: Store, target: Target) -> Doomed:
+def find(store: Store, target: Target) -> Selection:
     def ids(sql: str, *values: object) -> list[int]:
         return [row[0] for row in store.execute(sql, [json.dumps(v) if isinstance(v, list) else v for v in values])]
 
@@ -49,32 +49,32 @@ def find(store: Store, target: Target) -> Doomed:
         list(target.folders),
     )
     named = ids(f"SELECT id FROM sessions WHERE name = ? OR project_id {AMONG}", target.session, projects)
-    doomed_events = ids(
+    selected_events = ids(
         f"""SELECT id FROM events WHERE session_id {AMONG} OR key IN tombstones
                OR ? AND (matches(text) OR matches(command) OR matches(paths) OR matches(tool))""",
         named,
         bool(pattern),
     )
-    doomed_memories = ids(
+    selected_memories = ids(
         f"""SELECT id FROM memories WHERE project_id {AMONG} OR matches(summary) OR matches(key) OR matches(signature)
             UNION SELECT memory_id FROM sources JOIN memories ON id = memory_id WHERE origin = 'mined'
                   GROUP BY memory_id HAVING min(event_id {AMONG})""",
         projects,
-        doomed_events,
+        selected_events,
     )
-    return Doomed(projects, named, doomed_events, doomed_memories)
+    return Selection(projects, named, selected_events, selected_memories)
 
 
 def purge(store: Store, target: Target) -> None:
     with transaction(store):
-        doomed = find(store, target)
-        _bury(store, target, doomed)
-        _withdraw_tainted(store, doomed)
-        touched = _column(store, "DISTINCT session_id", "events", doomed.events)
-        for name in {*_column(store, "name", "sessions", doomed.sessions), target.session}:
+        selected = find(store, target)
+        _bury(store, target, selected)
+        _withdraw_tainted(store, selected)
+        touched = _column(store, "DISTINCT session_id", "events", selected.events)
+        for name in {*_column(store, "name", "sessions", selected.sessions), target.session}:
             store.execute("DELETE FROM recalls WHERE session = ?", [name])
         for table in ("memories", "events", "sessions", "projects"):
-            store.execute(f"DELETE FROM {table} WHERE id {AMONG}", [json.dumps(getattr(doomed, table))])
+            store.execute(f"DELETE FROM {table} WHERE id {AMONG}", [json.dumps(getattr(selected, table))])
         for session_id in touched:
             sessions.touch(store, int(session_id))
         if target.pattern:
@@ -84,12 +84,12 @@ def purge(store: Store, target: Target) -> None:
     scrub.erase_free_pages(store)
 
 
-def _bury(store: Store, target: Target, doomed: Doomed) -> None:
-    remotes = store.execute(f"SELECT remote FROM folders WHERE project_id {AMONG}", [json.dumps(doomed.projects)])
+def _bury(store: Store, target: Target, selected: Selection) -> None:
+    remotes = store.execute(f"SELECT remote FROM folders WHERE project_id {AMONG}", [json.dumps(selected.projects)])
     marks: dict[tombstones.Kind, Iterable[str | None]] = {
-        "event": _column(store, "key", "events", doomed.events),
-        "memory": _column(store, "uid", "memories", doomed.memories),
-        "session": [*_column(store, "name", "sessions", doomed.sessions), target.session],
+        "event": _column(store, "key", "events", selected.events),
+        "memory": _column(store, "uid", "memories", selected.memories),
+        "session": [*_column(store, "name", "sessions", selected.sessions), target.session],
         "remote": [remote for (remote,) in remotes],
         "folder": target.folders,
         "phrase": [target.phrase],
@@ -98,15 +98,15 @@ def _bury(store: Store, target: Target, doomed: Doomed) -> None:
         tombstones.bury(store, kind, filter(None, names))
 
 
-def _withdraw_tainted(store: Store, doomed: Doomed) -> None:
+def _withdraw_tainted(store: Store, selected: Selection) -> None:
     """Blank each mined memory that may have words from the purged events alone. Mining then words it anew."""
     suspects = store.execute(
         f"""SELECT id, summary, status FROM memories WHERE origin = 'mined' AND NOT edited AND NOT id {AMONG}
             AND (status IN ('withdrawn', 'merged') OR id IN (SELECT memory_id FROM sources WHERE event_id {AMONG}))""",
-        [json.dumps(doomed.memories), json.dumps(doomed.events)],
+        [json.dumps(selected.memories), json.dumps(selected.events)],
     ).fetchall()
-    texts = _column(store, "text || ' ' || command", "events", doomed.events) if suspects else []
-    purged, gone = {word for text in texts for word in words(text)}, set(doomed.events)
+    texts = _column(store, "text || ' ' || command", "events", selected.events) if suspects else []
+    purged, gone = {word for text in texts for word in words(text)}, set(selected.events)
     for memory_id, summary, status in suspects:
         if purged.intersection(words(summary)) - _surviving_words(store, memory_id, gone):
             status = status if status in ("forgotten", "merged") else "withdrawn"

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 AMONG = "IN (SELECT value FROM json_each(:among))"
-CARDS = """
+MEMORY_ROWS = """
 SELECT memories.id, summary, trigger, project_id, max(0, min(1, probability + 0.05 * votes)), sessions,
        pinned, origin = 'user' OR edited, last_seen, coalesce(quiet_days, 0), coalesce(strength, 1),
        (SELECT count(*) FROM sources JOIN triggers USING (event_id)
@@ -30,7 +30,7 @@ MOST_CANDIDATES = 300
 MOST_SCORED = 600
 
 
-class Card:
+class MemoryRow:
     """As much of a memory as ranking needs."""
 
     def __init__(self, row: Sequence[Any]) -> None:
@@ -48,8 +48,8 @@ class Card:
         self.reactions: int = row[11]
 
 
-class Shelf:
-    """The memories within reach of one project: its own and the global ones, or with `everywhere`, all."""
+class MemoryLookup:
+    """Queries over the memories that apply in one project: its own and the global ones, or with `everywhere`, all."""
 
     def __init__(
         self,
@@ -66,19 +66,19 @@ class Shelf:
         self._hurried = states == RECALLABLE
         self._values = {"project": project_id, "minimum": minimum_confidence}
 
-    def standing(self) -> list[Card]:
+    def standing(self) -> list[MemoryRow]:
         """The candidates for the start of a session."""
         ids = self._rows(
             f"""SELECT id FROM memories WHERE {self._reach}
                 ORDER BY pinned DESC, probability + 0.05 * votes DESC, sessions DESC, id DESC LIMIT {MOST_CANDIDATES}"""
         )
-        return self.cards(memory_id for (memory_id,) in ids)
+        return self.by_ids(memory_id for (memory_id,) in ids)
 
-    def cards(self, ids: Iterable[int]) -> list[Card]:
-        """Those of the ids that are within reach."""
+    def by_ids(self, ids: Iterable[int]) -> list[MemoryRow]:
+        """Those of the ids that apply here."""
         # The unary plus keeps SQLite from scanning the whole project instead of looking the ids up.
-        rows = self._rows(f"{CARDS} WHERE memories.id {AMONG} AND +({self._reach})", among=json.dumps(list(ids)))
-        return [Card(row) for row in rows]
+        rows = self._rows(f"{MEMORY_ROWS} WHERE memories.id {AMONG} AND +({self._reach})", among=json.dumps(list(ids)))
+        return [MemoryRow(row) for row in rows]
 
     def by_text(self, text: str, limit: int) -> dict[int, float]:
         """The best full-text matches, each with its BM25 score."""
@@ -112,12 +112,12 @@ class Shelf:
         rows = self._rows(f"SELECT id FROM memories WHERE signature = :error AND +({self._reach})", error=signature)
         return [memory_id for (memory_id,) in rows]
 
-    def came_up_since(self, card: Card, moment: str) -> bool:
+    def came_up_since(self, memory: MemoryRow, moment: str) -> bool:
         query = "SELECT 1 FROM sources JOIN events ON events.id = event_id WHERE memory_id = :id AND at > :moment"
-        return bool(self._rows(query, id=card.id, moment=moment))
+        return bool(self._rows(query, id=memory.id, moment=moment))
 
     def votes(self, kind: str) -> list[tuple[int, str, int]]:
-        """The votes on single recalls of this kind in this project: memory, cue and vote."""
+        """The votes on single recalls of this kind in this project: memory, matched words and vote."""
         return self._rows(
             "SELECT memory_id, cue, vote FROM recalls WHERE vote != 0 AND kind = :kind AND project_id IS :project",
             kind=kind,

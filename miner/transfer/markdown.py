@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from miner.recall.block import inert
-from miner.store.recallable import Card
+from miner.store.recallable import MemoryRow
 from miner.system.errors import MinerError
 from miner.system.files import replace_file
 from miner.text.encoding import encoding_of
@@ -13,7 +13,7 @@ BEGIN, END = "<!-- miner:begin -->", "<!-- miner:end -->"
 HEADING = "## Learned in earlier sessions"
 
 
-def render(memories: list[Card]) -> str:
+def render(memories: list[MemoryRow]) -> str:
     return "\n".join([BEGIN, HEADING, "", *(f"- {_plain(memory.summary)} [m:{memory.id}]" for memory in memories), END])
 
 

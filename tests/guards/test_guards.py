@@ -1,6 +1,6 @@
 import pytest
 
-from miner.clients.hook_event import Cue
+from miner.clients.hook_event import HookEvent
 from miner.guards.check import Guard
 from miner.guards.propose import propose
 from miner.memory import actions
@@ -71,7 +71,7 @@ def test_checkable_rules_get_a_proposal_and_others_none():
 )
 def test_a_guard_understands_shell_structure(kind, pattern, stopped, allowed):
     guard = Guard(1, "", kind, pattern)
-    assert [line for line in stopped + allowed if guard.stops(Cue(command=line, cwd=SHOP), set())] == stopped
+    assert [line for line in stopped + allowed if guard.stops(HookEvent(command=line, cwd=SHOP), set())] == stopped
 
 
 def test_a_bare_push_counts_as_one_of_the_branch_that_is_checked_out(tmp_path):
@@ -80,7 +80,7 @@ def test_a_bare_push_counts_as_one_of_the_branch_that_is_checked_out(tmp_path):
     for branch in ("main", "fix"):
         (tmp_path / ".git/HEAD").write_text(f"ref: refs/heads/{branch}\n")
         outcomes.append(
-            Guard(1, "", "command", "git push main").stops(Cue(command="git push", cwd=str(tmp_path)), set())
+            Guard(1, "", "command", "git push main").stops(HookEvent(command="git push", cwd=str(tmp_path)), set())
         )
     assert outcomes == [True, False]
 

@@ -1,4 +1,4 @@
-"""Which cue brings up which memory, with the model and without."""
+"""Which event brings up which memory, with the model and without."""
 
 import pytest
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import miner
 from miner.api import Miner
-from miner.clients.hook_event import Cue
+from miner.clients.hook_event import HookEvent
 from miner.config.settings import Config
 from miner.daemon.responder import Responder
 from miner.memory import actions
@@ -109,7 +109,11 @@ def test_the_daemon_follows_new_edited_and_forgotten_memories(store, remember, b
 def test_the_daemon_declines_a_late_request_and_another_versions(remember, model):
     remember("Open pull requests as drafts.")
     responder = Responder(Config())
-    request = {"cue": vars(Cue(kind="start", cwd=SHOP)), "version": miner.__version__, "until": time.time() + 60}
+    request = {
+        "hook_event": vars(HookEvent(kind="start", cwd=SHOP)),
+        "version": miner.__version__,
+        "until": time.time() + 60,
+    }
     assert responder.answer(request | {"until": 0}) == responder.answer(request | {"version": "0"}) == {}
     assert responder.answer(request)["output"]
 
@@ -117,5 +121,5 @@ def test_the_daemon_declines_a_late_request_and_another_versions(remember, model
 def test_an_answer_that_comes_too_late_does_not_count_as_said(remember, agent):
     rule = remember("Open pull requests as drafts.")
     with pytest.raises(TimeoutError):
-        answer(Cue(kind="start", cwd=SHOP, session=agent.fields["session_id"]), until=0)
+        answer(HookEvent(kind="start", cwd=SHOP, session=agent.fields["session_id"]), until=0)
     assert agent.starts() == [rule]
