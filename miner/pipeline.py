@@ -1,7 +1,7 @@
-"""One pass: transcripts -> events -> memories."""
+"""One pass, from transcripts to memories, as a list of stages. Each stage resumes where it was stopped."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from miner.config.settings import Config
@@ -15,12 +15,44 @@ from miner.transcripts import discovery
 from miner.transcripts.ingest import Intake, Progress, ingest
 
 
-@dataclass(frozen=True)
+@dataclass
 class Pass:
-    """What a pass read, and what it made of that."""
+    """What a pass works on, and what its stages have found so far."""
 
-    intake: Intake
-    tally: stages.Tally
+    store: Store
+    config: Config
+    paths: Sequence[str] = ()
+    backfill: bool = False
+    progress: Progress | None = None
+    intake: Intake = field(default_factory=Intake)
+    tally: stages.Tally = field(default_factory=stages.Tally)
+
+
+def check_store(run: Pass) -> None:
+    health.check_before_writing(run.store)
+
+
+def read_transcripts(run: Pass) -> None:
+    run.intake = ingest(run.store, run.config, run.paths or discovery.configured(run.config.sources), run.progress)
+
+
+def mine_sessions(run: Pass) -> None:
+    run.tally = stages.mine(run.store, run.config, run.backfill)
+
+
+def age_memories(run: Pass) -> None:
+    age(run.store)
+
+
+def expire_conversations(run: Pass) -> None:
+    expire(run.store, run.config.retention.days)
+
+
+def note_the_time(run: Pass) -> None:
+    health.note_pass(run.store)
+
+
+STAGES = [check_store, read_transcripts, mine_sessions, age_memories, expire_conversations, note_the_time]
 
 
 def run_pass(
@@ -32,22 +64,20 @@ def run_pass(
     progress: Progress | None = None,
     on_busy: Callable[[], None] | None = None,
 ) -> Pass:
-    """Ingest `paths`, or the configured sources, and mine what changed. Each stage resumes where it was stopped."""
+    """Read `paths`, or the configured sources, and mine what changed."""
+    run = Pass(store, config, paths, backfill, progress)
     with mining_lock(store.path, on_busy):
-        health.check_before_writing(store)
-        intake = ingest(store, config, paths or discovery.configured(config.sources), progress)
-        tally = stages.mine(store, config, backfill)
-        age(store)
-        expire(store, config.retention.days)
-        health.note_pass(store)
-    return Pass(intake, tally)
+        for stage in STAGES:
+            stage(run)
+    return run
 
 
 def estimate_pass(store: Store, config: Config, paths: Sequence[str], progress: Progress | None) -> dict[str, Any]:
-    """Ingest, and work out what the language-model scribe would be sent."""
+    """Read the transcripts, and work out what the language-model scribe would be sent."""
     from miner.mining.journal.plan import estimate
 
+    run = Pass(store, config, paths, progress=progress)
     with mining_lock(store.path):
-        health.check_before_writing(store)
-        ingest(store, config, paths or discovery.configured(config.sources), progress)
+        check_store(run)
+        read_transcripts(run)
         return estimate(store, config)

@@ -1,17 +1,20 @@
-"""When the next pass is due: on schedule, or once changed transcripts have gone quiet."""
+"""Schedules the daemon's work: passes at each interval, retries, and reading transcripts once they go quiet."""
 
 import logging
-import math
 import threading
 import time
-from datetime import UTC, datetime
+from collections.abc import Callable, Iterable
+from datetime import UTC, datetime, timedelta
 
+from apscheduler.executors.debug import DebugExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from miner.config.settings import Schedule
 
-# A session that never goes quiet is still read after this many debounce periods.
-MOST_DEBOUNCES = 10
+# A transcript that never goes quiet is still read after this many debounce periods.
+MOST_DEBOUNCES = 2
+LONGEST_REST_SECONDS = 5
+FOLLOW_UP_SECONDS = 30
 RETRY_SECONDS = 30
 CLOCK_JUMP_SECONDS = 30
 
@@ -19,68 +22,101 @@ log = logging.getLogger(__name__)
 
 
 class Agenda:
-    """Any thread may ask for a pass. Times are monotonic, so no change of the clock can postpone one."""
+    """APScheduler's jobs only mark work as due. The main loop waits for that, takes the work and does it."""
 
     def __init__(self, schedule: Schedule) -> None:
+        self._wake, self._pass_due, self._read_due = threading.Event(), threading.Event(), threading.Event()
         self._lock = threading.Lock()
-        self._first_change = self._last_change = self._wanted = math.inf
-        self._rested = 0.0
+        self._changed: set[str] = set()
+        self._first_change = self._rested_at = self._next_follow_up = 0.0
         self._skew = time.time() - time.monotonic()
-        self._scheduler = BackgroundScheduler(timezone=UTC)
+        self._scheduler = BackgroundScheduler(
+            timezone=UTC,
+            executors={"default": DebugExecutor()},  # runs the jobs in the scheduler's own thread
+            job_defaults={"coalesce": True, "misfire_grace_time": None},
+        )
         self._scheduler.start()
         self.plan(schedule)
 
     def plan(self, schedule: Schedule) -> None:
-        """A pass now, and then one at each interval."""
+        """Ask for a pass now, and then at each interval."""
         self.schedule = schedule
-        self.want(0)
+        self.request_pass()
         self._scheduler.add_job(
-            self.want,
-            "interval",
-            args=[0],
-            seconds=schedule.interval,
-            id="pass",
-            replace_existing=True,
-            coalesce=True,
-            misfire_grace_time=None,
+            self.request_pass, "interval", seconds=schedule.interval, id="interval", replace_existing=True
         )
 
     def next_scheduled(self) -> datetime:
-        moment: datetime = self._scheduler.get_job("pass").next_run_time
+        moment: datetime = self._scheduler.get_job("interval").next_run_time
         return moment
 
-    def want(self, delay: float) -> None:
-        with self._lock:
-            self._wanted = min(self._wanted, time.monotonic() + delay)
+    def request_pass(self) -> None:
+        self._pass_due.set()
+        self._wake.set()
 
-    def note_change(self) -> None:
+    def request_pass_after_rest(self) -> None:
+        """Ask for a pass once the daemon has rested from the last, so that a busy session cannot keep a core mining."""
+        self._run_once("rested", self.request_pass, self._rested_at - time.monotonic())
+
+    def request_follow_up(self) -> None:
+        """Ask for a pass that is not urgent. There is at most one of these every FOLLOW_UP_SECONDS."""
+        if not self._scheduler.get_job("follow-up"):
+            delay = max(0, self._next_follow_up - time.monotonic())
+            self._next_follow_up = time.monotonic() + delay + FOLLOW_UP_SECONDS
+            self._run_once("follow-up", self.request_pass_after_rest, delay)
+
+    def note_changes(self, paths: Iterable[str]) -> None:
+        """Have these paths read once nothing has changed for the debounce period. Any thread may call this."""
         with self._lock:
-            self._last_change = time.monotonic()
-            self._first_change = min(self._first_change, self._last_change)
+            if not self._changed:
+                self._first_change = time.monotonic()
+            self._changed.update(paths)
+            latest = self._first_change + MOST_DEBOUNCES * self.schedule.debounce - time.monotonic()
+        self._run_once("debounce", self._request_read, min(self.schedule.debounce, latest))
 
     def note_pass(self, seconds: float, failed: bool) -> None:
-        """Rest as long as the pass took, within reason, so that a busy session cannot keep a core mining."""
-        self._rested = time.monotonic() + min(seconds, MOST_DEBOUNCES * self.schedule.debounce)
+        self._rested_at = time.monotonic() + min(seconds, LONGEST_REST_SECONDS)
         if failed:
-            self.want(RETRY_SECONDS)
+            self._run_once("retry", self.request_pass, RETRY_SECONDS)
 
-    def take(self) -> bool:
-        """Whether a pass is due. If so, all that asked for it counts as served."""
-        self._catch_up()
+    def wait(self, timeout: float) -> None:
+        """Sleep until some work comes due, or for `timeout` seconds."""
+        self._wake.wait(timeout)
+        self._wake.clear()
+
+    def take_pass(self) -> bool:
+        """Return whether a pass is due. If so, the caller must start one."""
+        self._notice_clock_jump()
+        if is_due := self._pass_due.is_set():
+            self._pass_due.clear()
+        return is_due
+
+    def take_changes(self) -> set[str]:
+        """Return the changed paths that are due to be read, and forget them."""
+        if not self._read_due.is_set():
+            return set()
+        self._read_due.clear()
         with self._lock:
-            debounce = self.schedule.debounce
-            quiet = min(self._last_change + debounce, self._first_change + MOST_DEBOUNCES * debounce)
-            if time.monotonic() < min(self._wanted, max(quiet, self._rested)):
-                return False
-            self._first_change = self._last_change = self._wanted = math.inf
-            return True
+            changed, self._changed = self._changed, set()
+        return changed
 
     def stop(self) -> None:
         self._scheduler.shutdown(wait=False)
 
-    def _catch_up(self) -> None:
+    def _request_read(self) -> None:
+        self._read_due.set()
+        self._wake.set()
+
+    def _run_once(self, name: str, job: Callable[[], None], delay: float) -> None:
+        """Run `job` after `delay` seconds, in place of a waiting job of that name."""
+        moment = datetime.now(UTC) + timedelta(seconds=max(0, delay))
+        self._scheduler.add_job(job, "date", run_date=moment, id=name, replace_existing=True)
+
+    def _notice_clock_jump(self) -> None:
         """The scheduler's timer stands still during sleep, and its dates go wrong when the clock is set back."""
         before, self._skew = self._skew, time.time() - time.monotonic()
         if abs(jump := self._skew - before) > CLOCK_JUMP_SECONDS:
             log.warning("The clock jumped by %+.0f seconds, or the machine slept. Mining now.", jump)
+            if self._scheduler.get_job("follow-up"):
+                self._scheduler.modify_job("follow-up", next_run_time=datetime.now(UTC))
             self.plan(self.schedule)

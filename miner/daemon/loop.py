@@ -13,6 +13,7 @@ from typing import Any
 import miner
 from miner.config.settings import Config, load_config
 from miner.daemon.agenda import Agenda
+from miner.daemon.live import Need, read_changes
 from miner.daemon.responder import Responder
 from miner.daemon.server import serving
 from miner.daemon.watcher import Watcher
@@ -38,7 +39,8 @@ class Daemon:
         self.config, self.config_time = config, _config_time()
         self.responder = Responder(config)
         self.agenda = Agenda(config.schedule)
-        self.watcher = Watcher(self.agenda.note_change)
+        self.watcher = Watcher(self.agenda.note_changes)
+        self.config_is_valid = True
         self.worker: Worker | None = None
         self.passes = 0
         self.fault: str | None = None
@@ -58,23 +60,37 @@ class Daemon:
     def tick(self) -> None:
         """Do whatever has come due."""
         self._follow_config()
-        self.watcher.follow(discovery.configured(self.config.sources))
+        if self.watcher.follow(discovery.configured(self.config.sources)):
+            self.agenda.request_pass()
         if self.worker and self.worker.is_done():
             self._conclude(self.worker.finish(), time.monotonic() - self.worker.started)
-        if not self.worker and self.agenda.take():
+        if changed := self.agenda.take_changes():
+            self._read(changed)
+        if not self.worker and self.agenda.take_pass():
             try:
                 self.worker = Worker()
             except OSError as error:
                 self._conclude(f"it could not be started: {explain(error)}", 0)
 
     def pause(self) -> float:
-        return BUSY_TICK_SECONDS if self.worker else min(IDLE_TICK_SECONDS, self.config.schedule.interval)
+        return BUSY_TICK_SECONDS if self.worker else IDLE_TICK_SECONDS
 
     def stop(self) -> None:
-        self.agenda.stop()
         self.watcher.stop()
+        self.agenda.stop()
         if self.worker:
             self.worker.finish()
+
+    def _read(self, changed: set[str]) -> None:
+        # After a fault, or with exclusions that may be mistyped, only a pass may touch the store: it checks both.
+        is_healthy = self.config_is_valid and not self.fault
+        match read_changes(self.config, changed) if is_healthy else Need.PASS:
+            case Need.PASS:
+                self.agenda.request_pass_after_rest()
+            case Need.FOLLOW_UP:
+                self.agenda.request_follow_up()
+            case Need.READ_LATER:
+                self.agenda.note_changes(changed)
 
     def _conclude(self, failure: str | None, seconds: float) -> None:
         self.worker = None
@@ -94,10 +110,11 @@ class Daemon:
             config = load_config()
         except MinerError as error:
             log.warning("Keeping the earlier schedule: %s", error)
+            self.config_is_valid = False
             return
         if config.embedding != self.config.embedding:
             self.responder = Responder(config)
-        self.config = config
+        self.config, self.config_is_valid = config, True
         self.agenda.plan(config.schedule)
 
 
@@ -120,7 +137,7 @@ def run_daemon(on_ready: Callable[[], None]) -> None:
                 on_ready()
                 while not signals:
                     daemon.tick()
-                    time.sleep(daemon.pause())
+                    daemon.agenda.wait(daemon.pause())
         finally:
             daemon.stop()
             log.info("Stopped")

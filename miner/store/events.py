@@ -64,6 +64,24 @@ def search(store: Store, text: str, project_id: int | None = None, limit: int = 
     return [Hit(as_event(row[:-2]), row[-2], row[-1], *place(store, row[-3])) for row in rows]
 
 
+def last_id(store: Store) -> int:
+    return int(store.value("SELECT max(id) FROM events") or 0)
+
+
+def has_prompt_after(store: Store, event_id: int) -> bool:
+    """Whether a prompt was stored after this event, in any session."""
+    return bool(store.value("SELECT 1 FROM events WHERE id > ? AND kind = 'prompt'", [event_id]))
+
+
+def has_sequel_after(store: Store, event_id: int, reach: int) -> bool:
+    """Whether a later event is the reply to a prompt, or comes at most `reach` events after a failure."""
+    sql = """SELECT 1 FROM events AS new JOIN events AS earlier ON earlier.session_id = new.session_id
+                 AND earlier.position BETWEEN new.position - :reach AND new.position - 1
+             WHERE new.id > :id AND (earlier.outcome IN ('failed', 'hidden')
+                 OR earlier.kind = 'prompt' AND new.kind = 'reply' AND earlier.position = new.position - 1)"""
+    return bool(store.value(sql, {"id": event_id, "reach": reach}))
+
+
 def place(store: Store, event_id: int) -> tuple[str, int]:
     """The path and line where the event was seen."""
     return store.execute("SELECT path, line FROM places WHERE event_id = ?", [event_id]).fetchone() or ("", 0)

@@ -37,6 +37,18 @@ def cursor(store: Store, path: str, inode: int, size: int) -> str:
     return str(saved) if old_inode == inode and old_size < size else ""
 
 
+def unread_bytes(store: Store, path: str, stamp: str) -> int:
+    """How much of the file, which now has this stamp, the next read will go through."""
+    row = store.execute("SELECT cursor, stamp FROM files WHERE digest = ? AND NOT gone", [digest(path)]).fetchone()
+    saved_cursor, saved_stamp = row or ("", "")
+    if saved_stamp == stamp:
+        return 0
+    inode, size, _ = map(int, stamp.split())
+    if saved_cursor and saved_stamp and cursor(store, path, inode, size):
+        return size - int(saved_stamp.split()[1])
+    return size
+
+
 def ensure(store: Store, path: str, restart: bool) -> int:
     """The file's id. With `restart`, what was seen in it counts as gone until it is seen again."""
     file_id: int | None = store.value("SELECT id FROM files WHERE digest = ?", [digest(path)])

@@ -2,7 +2,7 @@
 
 import logging
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -47,6 +47,28 @@ def ingest(store: Store, config: Config, paths: Sequence[str], progress: Progres
     stamps = files.stamps(store)
     due = [found for found in allowed if stamps.get(files.digest(found.path)) != found.stamp]
     intake = Intake(files=len(allowed), faults=scanned.faults)
+    _ingest_files(store, admission, due, intake, progress)
+    for path, reason in intake.faults.items():
+        log.warning("Skipped %s for now: %s", path, reason)
+    files.note_state(store, [found.path for found in allowed], intake.faults)
+    return intake
+
+
+def ingest_additions(store: Store, config: Config, paths: Iterable[str], most_bytes: int) -> bool:
+    """Read what a few transcripts gained, unless that is over `most_bytes`. Returns whether all of it was read."""
+    admission, scanned = Admission(store, config), scan(paths)
+    allowed = [found for found in scanned.files if admission.allows_file(found.path)]
+    unread = {found: files.unread_bytes(store, found.path, found.stamp) for found in allowed}
+    if sum(unread.values()) > most_bytes:
+        return False
+    intake = Intake(faults=scanned.faults)
+    _ingest_files(store, admission, [found for found in allowed if unread[found]], intake, None)
+    return not intake.faults
+
+
+def _ingest_files(
+    store: Store, admission: Admission, due: list[Found], intake: Intake, progress: Progress | None
+) -> None:
     done, total = 0, sum(found.size for found in due)
     for found in due:
         try:
@@ -63,10 +85,6 @@ def ingest(store: Store, config: Config, paths: Sequence[str], progress: Progres
         done += found.size
         if progress:
             progress(done, total)
-    for path, reason in intake.faults.items():
-        log.warning("Skipped %s for now: %s", path, reason)
-    files.note_state(store, [found.path for found in allowed], intake.faults)
-    return intake
 
 
 def _ingest_file(store: Store, admission: Admission, found: Found, intake: Intake) -> None:

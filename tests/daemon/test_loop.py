@@ -35,6 +35,15 @@ def test_a_rule_appended_to_a_transcript_becomes_a_memory_long_before_the_next_s
         assert f"[m:{memory['id']}]" in hook()
 
 
+def test_calls_that_worked_are_stored_without_a_pass(cli, transcript):
+    transcript.user_says("Add a footer.").agent_says("I will look around.")
+    with daemon():
+        for count in (3, 4, 5):
+            transcript.agent_runs(f"grep -rn footer{count} src")
+            eventually(lambda count=count: cli.json("status")["counts"]["events"] == count)
+        assert (ping()["passes"], ping()["mining"]) == (1, False)
+
+
 def test_a_source_folder_that_appears_later_or_again_is_watched(cli, home, new_transcript):
     shutil.rmtree(home / ".claude")
     with daemon():
