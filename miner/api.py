@@ -13,7 +13,7 @@ from miner.recall.search import Match, load_meaning, search
 from miner.store import memories, projects, recalls
 from miner.store.connection import transaction
 from miner.store.folders import project_of
-from miner.store.opening import open_store
+from miner.store.opening import open_even_if_unwritable
 from miner.store.recalls import Recall
 from miner.system import locations
 from miner.system.errors import MinerError
@@ -32,7 +32,7 @@ class Miner:
 
     def __init__(self, project: str | os.PathLike[str] | None = None) -> None:
         self.folder = None if project is None else locations.absolute(os.fspath(project))
-        self.store = open_store(locations.database())
+        self.store = open_even_if_unwritable(locations.database())
 
     def __enter__(self) -> Self:
         return self

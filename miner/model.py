@@ -156,8 +156,4 @@ class Memory:
     held_because: str = ""
     entities: tuple[Entity, ...] = ()
     sources: tuple[Source, ...] = ()
-
-    @property
-    def confidence(self) -> float:
-        """The probability that the user wants it kept, moved by 0.05 for each net vote."""
-        return round(min(1.0, max(0.0, self.probability + 0.05 * self.votes)), 3)
+    confidence: float = 0.0  # the probability, moved by the votes

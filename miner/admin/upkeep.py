@@ -11,9 +11,9 @@ from msgspec.structs import replace
 from miner.config.settings import Config, Scribe
 from miner.mining import stages
 from miner.store import backup, files, projects, purge, scrub, sessions, tombstones
+from miner.store import restore as store_restore
 from miner.store.connection import Store, transaction
 from miner.store.locks import mining_lock
-from miner.store.opening import open_store
 from miner.store.purge import Target
 from miner.system import locations
 from miner.system.errors import MinerError
@@ -54,7 +54,7 @@ def purge_everywhere(store: Store, config: Config, target: Target) -> dict[Path,
     with mining_lock(store.path):
         for path in backup.every_copy(store):  # first, since only the store can still name the target on a retry
             try:
-                with backup.opened_copy(path) as copy:
+                with store_restore.opened_in_place(path) as copy:
                     purge.purge(copy, target)
             except (MinerError, sqlite3.DatabaseError) as error:
                 failed[path] = str(error)
@@ -94,13 +94,10 @@ def restore(database: Path, source: Path) -> Path | None:
                 buried = tombstones.every(store)
         except sqlite3.DatabaseError:  # a damaged store has nothing to tell
             buried = []
-        kept = backup.restore(database, source)
-        with closing(open_store(database)) as store:
-            with transaction(store):
-                missed = tombstones.add(store, buried)
-            if missed:
-                purge.purge(store, Target())
-    return kept
+        with closing(store_restore.load(database, source)) as loaded:
+            if tombstones.add(loaded, buried):
+                purge.purge(loaded, Target())
+            return store_restore.replace_store(database, loaded)
 
 
 def _mine_offline(store: Store, config: Config) -> None:

@@ -1,23 +1,27 @@
 """`miner backfill`."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import sys
+import tempfile
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from contextlib import closing
+from dataclasses import asdict
 
 import click
 
+from miner.admin.example import write_example
 from miner.cli.output import counted, json_option, print_json, print_table, say, user_store
+from miner.cli.progress import progress_bar
+from miner.config.settings import Config, load_config
+from miner.memory import serial
+from miner.pipeline import Pass, estimate_pass, run_pass
+from miner.store import memories
+from miner.store.connection import Store
+from miner.store.opening import open_store
 from miner.system import locations
 from miner.system.errors import MinerError
-
-if TYPE_CHECKING:
-    from miner.config.settings import Config
-    from miner.pipeline import Pass
-    from miner.store.connection import Store
+from miner.transcripts import discovery
 
 BEST = 10
 
@@ -34,8 +38,6 @@ def backfill(paths: tuple[str, ...], example: bool, or_example: bool, estimate: 
     PATHS are folders or single files; the default is the configured sources. It is safe beside the daemon, and
     after Ctrl-C it goes on where it stopped.
     """
-    from miner.config.settings import Config, load_config
-    from miner.transcripts import discovery
 
     config = load_config()
     for path in paths:
@@ -51,8 +53,6 @@ def backfill(paths: tuple[str, ...], example: bool, or_example: bool, estimate: 
 
 def run_backfill(store: Store, config: Config, paths: Sequence[str] = (), as_json: bool = False) -> None:
     """A pass with a progress bar, a summary and the best memories."""
-    from miner.cli.progress import progress_bar
-    from miner.pipeline import run_pass
 
     def on_busy() -> None:
         say("Waiting for another pass to finish...", err=True)
@@ -70,10 +70,6 @@ def run_backfill(store: Store, config: Config, paths: Sequence[str] = (), as_jso
 
 
 def _summarise(store: Store, done: Pass, as_json: bool) -> None:
-    from dataclasses import asdict
-
-    from miner.memory import serial
-    from miner.store import memories
 
     intake, tally = done.intake, done.tally
     current = memories.find(store, detailed=False)
@@ -98,8 +94,6 @@ def _summarise(store: Store, done: Pass, as_json: bool) -> None:
 
 
 def _show_estimate(store: Store, config: Config, paths: Sequence[str], as_json: bool) -> None:
-    from miner.cli.progress import progress_bar
-    from miner.pipeline import estimate_pass
 
     with progress_bar() as progress:
         cost = estimate_pass(store, config, paths, progress)
@@ -117,11 +111,6 @@ def _show_estimate(store: Store, config: Config, paths: Sequence[str], as_json: 
 
 
 def _show_example(config: Config, as_json: bool) -> None:
-    import tempfile
-    from contextlib import closing
-
-    from miner.admin.example import write_example
-    from miner.store.opening import open_store
 
     folder = tempfile.mkdtemp(prefix="miner-example-")
     say("Mining the bundled example into a scratch store.", err=True)
@@ -129,6 +118,3 @@ def _show_example(config: Config, as_json: bool) -> None:
         run_backfill(store, config, [write_example(os.path.join(folder, "transcripts"))], as_json)
     program = "miner" if shutil.which("miner") else sys.argv[0]
     say(f"\nTo look around: MINER_HOME={folder} {program} show 1", err=True)
-
-
-COMMANDS = [backfill]

@@ -4,10 +4,13 @@ import json
 from pathlib import Path
 
 import click
+from click.shell_completion import shell_complete
 
 from miner.cli.output import json_option, print_json, say
+from miner.config.settings import as_table, load_config
 from miner.system import locations
 from miner.system.errors import MinerError
+from miner.system.files import replace_file
 
 
 @click.command()
@@ -17,8 +20,6 @@ from miner.system.errors import MinerError
 @json_option
 def config(default: bool, init: bool, only_path: bool, as_json: bool) -> None:
     """Check your settings and print the ones in force."""
-    from miner.config.settings import as_table, load_config
-    from miner.system.files import replace_file
 
     path, template = Path(locations.config()), Path(locations.packaged("config/default.toml"))
     if only_path:
@@ -50,9 +51,5 @@ def completion(context: click.Context, shell: str) -> None:
     Put `eval "$(miner completion zsh)"` in ~/.zshrc, or the like in ~/.bashrc.
     For fish: `miner completion fish | source`.
     """
-    from click.shell_completion import shell_complete
 
     shell_complete(context.find_root().command, {}, "miner", "_MINER_COMPLETE", f"{shell}_source")
-
-
-COMMANDS = [config, completion]

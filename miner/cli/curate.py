@@ -4,9 +4,10 @@ import click
 
 from miner.cli.memories import memory_argument, project_option
 from miner.cli.output import json_option, print_json, say, user_store
-from miner.memory import serial
+from miner.memory import actions, serial
 from miner.model import Memory
-from miner.store import memories, projects
+from miner.store import memories, projects, recalls
+from miner.store.connection import transaction
 from miner.system.errors import MinerError
 
 
@@ -17,8 +18,6 @@ from miner.system.errors import MinerError
 @json_option
 def add(text: str, project: str | None, key: str | None, as_json: bool) -> None:
     """Store a memory in your own words."""
-    from miner.memory import actions
-    from miner.store.connection import transaction
 
     store = user_store()
     with transaction(store):
@@ -34,7 +33,6 @@ def add(text: str, project: str | None, key: str | None, as_json: bool) -> None:
 @json_option
 def edit(memory_id: int, text: str | None, as_json: bool) -> None:
     """Reword a memory, in your editor if TEXT is left out. Mining never changes your words."""
-    from miner.memory import actions
 
     store = user_store()
     if text is None and (text := click.edit(memories.get(store, memory_id).summary)) is None:
@@ -48,7 +46,6 @@ def edit(memory_id: int, text: str | None, as_json: bool) -> None:
 @json_option
 def pin(memory_id: int, off: bool, as_json: bool) -> None:
     """Keep a memory current for good. Pinning also brings back a forgotten or superseded one."""
-    from miner.memory import actions
 
     _report("Unpinned" if off else "Pinned", actions.pin(user_store(), memory_id, not off), as_json)
 
@@ -58,7 +55,6 @@ def pin(memory_id: int, off: bool, as_json: bool) -> None:
 @json_option
 def forget(memory_id: int, as_json: bool) -> None:
     """Hide a memory, and keep it from being mined again. To erase its text, use `miner purge`."""
-    from miner.memory import actions
 
     _report("Forgot", actions.forget(user_store(), memory_id), as_json)
 
@@ -72,9 +68,6 @@ def forget(memory_id: int, as_json: bool) -> None:
 @json_option
 def vote(memory_id: int, direction: str, recall_id: int | None, as_json: bool) -> None:
     """Move a memory's confidence by 0.05."""
-    from miner.memory import actions
-    from miner.store import recalls
-    from miner.store.connection import transaction
 
     store = user_store()
     if recall_id is None:
@@ -93,7 +86,6 @@ def vote(memory_id: int, direction: str, recall_id: int | None, as_json: bool) -
 @json_option
 def confirm(memory_id: int, as_json: bool) -> None:
     """Let hooks recall what an agent stored, or a destructive fix."""
-    from miner.memory import actions
 
     _report("Confirmed", actions.confirm(user_store(), memory_id), as_json)
 
@@ -105,7 +97,6 @@ def confirm(memory_id: int, as_json: bool) -> None:
 @json_option
 def scope(memory_id: int, project: str | None, everywhere: bool, as_json: bool) -> None:
     """Tie a memory to one project, or make it global."""
-    from miner.memory import actions
 
     if bool(project) == everywhere:
         raise click.UsageError("give either --project or --global.")
@@ -119,6 +110,3 @@ def _report(done: str, memory: Memory, as_json: bool) -> None:
         print_json(serial.as_json(memory))
     else:
         say(f"{done}: [m:{memory.id}] {memory.summary}")
-
-
-COMMANDS = [add, edit, pin, forget, vote, confirm, scope]

@@ -2,7 +2,9 @@
 
 import click
 
+from miner.admin import service
 from miner.cli.output import json_option, print_json, say
+from miner.daemon.loop import run_daemon
 
 
 @click.command()
@@ -13,12 +15,10 @@ def run(once: bool) -> None:
     It mines at start, at each interval and when a transcript changes, and it answers the hooks.
     """
     if once:
-        from miner.daemon.worker import work
+        from miner.daemon.worker import work  # the daemon itself stays small by never loading mining
 
         work()
     else:
-        from miner.daemon.loop import run_daemon
-
         run_daemon(on_ready=lambda: say("Watching your transcripts and answering hooks. Ctrl-C stops.", err=True))
 
 
@@ -30,7 +30,6 @@ def service_group() -> None:
 @service_group.command()
 def install() -> None:
     """Start the daemon now and at each login."""
-    from miner.admin import service
 
     say(service.install())
 
@@ -38,7 +37,6 @@ def install() -> None:
 @service_group.command()
 def uninstall() -> None:
     """Stop the daemon and remove the service. The store stays."""
-    from miner.admin import service
 
     say(service.uninstall())
 
@@ -47,7 +45,6 @@ def uninstall() -> None:
 @json_option
 def status(as_json: bool) -> None:
     """Show whether the service is installed and active."""
-    from miner.admin import service
 
     state = service.state()
     if as_json:
@@ -56,6 +53,3 @@ def status(as_json: bool) -> None:
         say(f"Installed at {state.path}, {'and active' if state.active else 'but not active'}.")
     else:
         say("Not installed. Run `miner service install`.")
-
-
-COMMANDS = [run, service_group]

@@ -4,7 +4,12 @@ from dataclasses import asdict
 
 import click
 
+from miner.admin import install
 from miner.cli.output import counted, json_option, print_json, print_table, say, user_store
+from miner.guards import switch
+from miner.guards.check import Guard
+from miner.store import guards, memories, projects
+from miner.system.errors import MinerError
 from miner.text.normalize import clipped, one_line
 
 EXAMPLES = 3
@@ -23,8 +28,6 @@ def guard() -> None:
 @json_option
 def suggest(project: str | None, as_json: bool) -> None:
     """Propose guards, and show what each would have stopped. Switches nothing on."""
-    from miner.guards import switch
-    from miner.store import projects
 
     store = user_store()
     found = switch.suggest(store, projects.resolve(store, project) if project else None)
@@ -58,8 +61,6 @@ def suggest(project: str | None, as_json: bool) -> None:
 @click.option("--before", "step", multiple=True, metavar="COMMAND", help="...before this command.")
 def switch_on(memory_id: int, require: str, **checks: tuple[str, ...]) -> None:
     """Switch on the suggested guard of memory ID, or the one that the options give."""
-    from miner.admin import install
-    from miner.guards import switch
 
     given = [(kind, patterns) for kind, patterns in checks.items() if patterns]
     if len(given) > 1 or bool(require) != bool(checks["step"]):
@@ -76,8 +77,6 @@ def switch_on(memory_id: int, require: str, **checks: tuple[str, ...]) -> None:
 @click.option("--all", "every", is_flag=True, help="Every guard.")
 def switch_off(memory_id: int | None, every: bool) -> None:
     """Switch a guard off. Its memory stays."""
-    from miner.store import guards, memories
-    from miner.system.errors import MinerError
 
     if every == (memory_id is not None):
         raise click.UsageError("give either an ID or --all.")
@@ -91,8 +90,6 @@ def switch_off(memory_id: int | None, every: bool) -> None:
 @json_option
 def list_guards(as_json: bool) -> None:
     """List the guards, and how many calls each has denied."""
-    from miner.guards.check import Guard
-    from miner.store import guards
 
     found = [
         row | Guard(row["id"], row["summary"], row["kind"], row["patterns"], row["step"]).as_json()
@@ -105,6 +102,3 @@ def list_guards(as_json: bool) -> None:
         (g["id"], "on" if g["active"] else "off", g["denied"], g["project"] or "(global)", g["check"]) for g in found
     ]
     print_table(["ID", "STATE", "DENIED", "PROJECT", "CHECK"], rows, "No guards yet. Try `miner guard suggest`.")
-
-
-COMMANDS = [guard]

@@ -2,6 +2,7 @@
 
 import click
 
+from miner.admin import install
 from miner.cli.output import json_option, print_json, say
 
 agent_option = click.option(
@@ -18,7 +19,6 @@ def hooks() -> None:
 @agent_option
 def install_hooks(agent: str) -> None:
     """Add miner's hooks to the agent's settings, after a backup."""
-    from miner.admin import install
 
     say(install.install(agent))
 
@@ -27,7 +27,6 @@ def install_hooks(agent: str) -> None:
 @agent_option
 def uninstall_hooks(agent: str) -> None:
     """Take miner's hooks out, and keep all else."""
-    from miner.admin import install
 
     say(install.uninstall(agent))
 
@@ -37,7 +36,6 @@ def uninstall_hooks(agent: str) -> None:
 @json_option
 def show_status(agent: str, as_json: bool) -> None:
     """Show whether the hooks are installed and can run."""
-    from miner.admin import install
 
     found = install.status(agent)
     if as_json:
@@ -48,6 +46,3 @@ def show_status(agent: str, as_json: bool) -> None:
             say(f"Problem: {problem}.", fg="red")
     else:
         say(f"Not installed in {found['path']}. Run `miner hooks install{' --agent codex' * (agent == 'codex')}`.")
-
-
-COMMANDS = [hooks]

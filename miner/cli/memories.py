@@ -6,9 +6,9 @@ from typing import get_args
 import click
 
 from miner.cli.output import json_option, print_fields, print_json, print_table, say, user_store
-from miner.memory import serial
+from miner.memory import serial, supersede
 from miner.model import EntityKind, Event, Memory, TriggerKind
-from miner.store import memories, projects
+from miner.store import events, memories, projects
 from miner.text.normalize import clipped, one_line
 
 DAY = click.DateTime(["%Y-%m-%d"])
@@ -71,7 +71,6 @@ def list_memories(
 @json_option
 def show(memory_id: int, everything: bool, as_json: bool) -> None:
     """Show a memory with its sources, and the exchange around each."""
-    from miner.store import events
 
     store = user_store()
     memory = memories.get(store, memory_id)
@@ -97,7 +96,6 @@ def show(memory_id: int, everything: bool, as_json: bool) -> None:
 @json_option
 def history(memory_id: int, as_json: bool) -> None:
     """Show what a memory replaced and what replaced it, oldest first."""
-    from miner.memory import supersede
 
     store = user_store()
     chain = supersede.history(store, memories.get(store, memory_id))
@@ -153,6 +151,3 @@ def _fields(memory: Memory) -> list[tuple[str, object]]:
         ("entities", ", ".join(f"{entity.name} ({entity.kind})" for entity in memory.entities)),
     ]
     return [(name, value) for name, value in fields if value]
-
-
-COMMANDS = [list_memories, show, history, entities]

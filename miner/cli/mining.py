@@ -1,16 +1,20 @@
 """`miner triggers`, `why` and `remine`: what mining found, and why."""
 
 import re
+from dataclasses import asdict
 from typing import get_args
 
 import click
 
 from miner.cli.memories import print_exchange, project_option
 from miner.cli.output import counted, json_option, print_fields, print_json, print_table, say, user_store
+from miner.config.settings import load_config
 from miner.memory import serial
+from miner.mining import stages
 from miner.model import TriggerKind
-from miner.store import findings, memories, projects
+from miner.store import events, findings, memories, projects
 from miner.store.connection import Store
+from miner.store.locks import mining_lock
 from miner.system import locations
 from miner.system.errors import MinerError
 from miner.text.normalize import clipped, one_line
@@ -41,7 +45,6 @@ def why(trigger: str, as_json: bool) -> None:
 
     Name it by its ID in `miner triggers`, or name any prompt or failure by its transcript and line.
     """
-    from miner.store import events
 
     store = user_store()
     event_id = _event(store, trigger)
@@ -68,11 +71,6 @@ def why(trigger: str, as_json: bool) -> None:
 @json_option
 def remine(as_json: bool) -> None:
     """Apply today's offline method to the stored conversations. Ids, votes and edits stay."""
-    from dataclasses import asdict
-
-    from miner.config.settings import load_config
-    from miner.mining import stages
-    from miner.store.locks import mining_lock
 
     store = user_store()
     with mining_lock(store.path):
@@ -92,6 +90,3 @@ def _event(store: Store, name: str) -> int:
         if findings.verdicts(store, event_id):
             return event_id
     raise MinerError(f"{name} is no mined prompt or failure. `miner triggers` lists the IDs.")
-
-
-COMMANDS = [triggers, why, remine]

@@ -2,16 +2,14 @@
 
 import json
 import os
-import shutil
 import sys
-import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import click
 
 from miner.store.connection import Store
-from miner.store.opening import open_store
+from miner.store.opening import open_even_if_unwritable, open_scratch_copy
 from miner.system import locations
 from miner.text.normalize import one_line, printable
 
@@ -19,9 +17,11 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 
 def user_store() -> Store:
-    """The user's store, open until the command ends."""
-    store = open_store(locations.database())
-    click.get_current_context().call_on_close(store.close)
+    """The user's store, open until the command ends. With --dry-run it is a copy, so that nothing can change."""
+    context = click.get_current_context()
+    opener = open_scratch_copy if context.params.get("dry_run") else open_even_if_unwritable
+    store = opener(locations.database())
+    context.call_on_close(store.close)
     return store
 
 
@@ -43,10 +43,7 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], empty:
         if empty:
             say(empty, err=True)
     elif sys.stdout.isatty():
-        widths = [max(map(_width, column)) for column in zip(headers, *table, strict=True)][:-1]
-        say(_aligned(headers, widths), bold=True)
-        for row in table:
-            say(_aligned(row, widths))
+        _draw_table(headers, table)
     else:
         click.echo("\n".join("\t".join(row) for row in table))
 
@@ -64,16 +61,16 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def _aligned(row: Sequence[str], widths: list[int]) -> str:
-    import textwrap
+def _draw_table(headers: Sequence[str], rows: list[list[str]]) -> None:
+    # Imported here, because a command whose output goes into a pipe would pay 40 ms for nothing.
+    from rich.console import Console
+    from rich.table import Table
 
-    start = "".join(cell + " " * (width - _width(cell) + 2) for cell, width in zip(row, widths, strict=False))
-    indent = _width(start)
-    room = max(30, shutil.get_terminal_size().columns - indent)
-    # textwrap counts characters, and a wide one takes two columns.
-    room = room * len(row[-1]) // _width(row[-1]) if row[-1] else room
-    return (start + f"\n{' ' * indent}".join(textwrap.wrap(row[-1], room, break_on_hyphens=False))).rstrip()
-
-
-def _width(text: str) -> int:
-    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
+    console = Console(markup=False, emoji=False, highlight=False)
+    table = Table(box=None, pad_edge=False, expand=True)
+    for header in headers[:-1]:
+        table.add_column(header, overflow="fold", max_width=max(len(header), console.width // 5, 10))
+    table.add_column(headers[-1], overflow="fold", ratio=1, width=console.width // 3)
+    for row in rows:
+        table.add_row(*row)
+    console.print(table)

@@ -2,7 +2,10 @@
 
 import click
 
+from miner.admin.upkeep import merge_projects
 from miner.cli.output import json_option, print_json, print_table, say, user_store
+from miner.config.settings import load_config
+from miner.store import projects
 
 
 @click.group()
@@ -14,7 +17,6 @@ def project() -> None:
 @json_option
 def list_projects(as_json: bool) -> None:
     """List the projects and the folders that they were seen in."""
-    from miner.store import projects
 
     found = projects.every(user_store())
     if as_json:
@@ -32,9 +34,6 @@ def merge(source: str, target: str) -> None:
 
     Each is a project's name or folder.
     """
-    from miner.admin.upkeep import merge_projects
-    from miner.config.settings import load_config
-    from miner.store import projects
 
     store = user_store()
     ids = [projects.resolve(store, name) for name in (source, target)]
@@ -48,11 +47,7 @@ def merge(source: str, target: str) -> None:
 @click.argument("new")
 def rename(old: str, new: str) -> None:
     """Give a project another name."""
-    from miner.store import projects
 
     store = user_store()
     projects.rename(store, projects.resolve(store, old), new)
     say(f"Renamed {old} to {new}.")
-
-
-COMMANDS = [project]

@@ -1,22 +1,22 @@
 """`miner search`, `recall` and `recalls`."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import asdict
 from functools import partial
-from typing import TYPE_CHECKING
 
 import click
 
 from miner.cli.output import json_option, print_json, print_table, say, user_store
+from miner.config.settings import load_config
+from miner.model import Event
+from miner.recall.search import Match, load_meaning
+from miner.recall.search import search as search_memories
+from miner.store import events, projects
+from miner.store.connection import Store
+from miner.store.folders import project_of
+from miner.store.recalls import latest
 from miner.text.normalize import clipped, one_line, printable
 from miner.text.terms import stem, words
-
-if TYPE_CHECKING:
-    from miner.model import Event
-    from miner.recall.search import Match
-    from miner.store.connection import Store
 
 NOTHING = "Nothing matches."
 SPEAKERS = {"prompt": "you", "reply": "agent"}
@@ -35,7 +35,6 @@ def search(text: str, conversations: bool, project: str | None, limit: int, as_j
 
     Put a "phrase in double quotes" to ask for those very words.
     """
-    from miner.store import projects
 
     store = user_store()
     project_id = projects.resolve(store, project) if project else None
@@ -55,8 +54,6 @@ def search(text: str, conversations: bool, project: str | None, limit: int, as_j
 @json_option
 def recall(text: str, project: str | None, explain: bool, limit: int, as_json: bool) -> None:
     """Rank the memories for a prompt, and mark those that a hook would hand over."""
-    from miner.store import projects
-    from miner.store.folders import project_of
 
     store = user_store()
     project_id = projects.resolve(store, project) if project else project_of(store.conn, os.getcwd())
@@ -81,7 +78,6 @@ def recalls(memory_id: int | None, session: str | None, limit: int, as_json: boo
 
     For one that was true but out of place, `miner vote ID down --recall RECALL` keeps it from such cues.
     """
-    from miner.store.recalls import latest
 
     found = latest(user_store(), limit, memory_id, session)
     if as_json:
@@ -104,10 +100,8 @@ def recalls(memory_id: int | None, session: str | None, limit: int, as_json: boo
 
 
 def _matches(store: Store, text: str, project_id: int | None, limit: int) -> list[Match]:
-    from miner.config.settings import load_config
-    from miner.recall.search import load_meaning, search
 
-    return search(store, load_meaning(load_config().embedding), text, project_id, project_id is None, limit)
+    return search_memories(store, load_meaning(load_config().embedding), text, project_id, project_id is None, limit)
 
 
 def _print_matches(matches: list[Match]) -> None:
@@ -131,7 +125,6 @@ def _explain(match: Match) -> None:
 
 
 def _search_conversations(store: Store, text: str, project_id: int | None, limit: int, as_json: bool) -> None:
-    from miner.store import events
 
     hits = events.search(store, printable(text), project_id, limit)
     if as_json:
@@ -160,6 +153,3 @@ def _excerpt(event: Event, query: str) -> str:
 
 def _minute(moment: str) -> str:
     return moment[:16].replace("T", " ")
-
-
-COMMANDS = [search, recall, recalls]

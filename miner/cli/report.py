@@ -7,6 +7,8 @@ from typing import Any
 import click
 
 from miner.cli.output import counted, json_option, print_json, print_table, say, user_store
+from miner.report.build import build
+from miner.store import projects
 
 TOO_FEW = "too few to tell"
 
@@ -17,8 +19,6 @@ TOO_FEW = "too few to tell"
 @json_option
 def report(project: str | None, limit: int, as_json: bool) -> None:
     """Show what you keep repeating, and whether recall has helped."""
-    from miner.report.build import build
-    from miner.store import projects
 
     store = user_store()
     figures = build(store, projects.resolve(store, project) if project else None)
@@ -89,6 +89,3 @@ def _time(seconds: int) -> str:
 
 def _fix(failure: dict[str, Any]) -> str:
     return f"m:{failure['memory_id']}" if failure["memory_id"] else "-"
-
-
-COMMANDS = [report]

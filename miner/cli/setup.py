@@ -6,9 +6,13 @@ from collections.abc import Callable
 
 import click
 
+from miner.admin import erase, install, service
+from miner.cli.backfill import run_backfill
 from miner.cli.output import say, user_store
+from miner.config.settings import load_config
 from miner.system import locations
 from miner.system.errors import MinerError
+from miner.transcripts import discovery
 
 Step = tuple[str, Callable[[], str]]
 
@@ -20,10 +24,6 @@ yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 @click.option("--service/--no-service", "with_service", default=True, help="Run the daemon in the background.")
 def setup(yes: bool, with_service: bool) -> None:
     """Mine your transcripts, keep mining in the background, and add the hooks."""
-    from miner.admin import install, service
-    from miner.cli.backfill import run_backfill
-    from miner.config.settings import load_config
-    from miner.transcripts import discovery
 
     config = load_config()
     agents = ["claude", *(["codex"] if config.sources.codex and os.path.isdir(locations.codex_dir()) else [])]
@@ -55,7 +55,6 @@ def setup(yes: bool, with_service: bool) -> None:
 @click.option("--delete-data", is_flag=True, help="Also delete the memories, conversations, backups, logs and config.")
 def uninstall(yes: bool, delete_data: bool) -> None:
     """Remove the hooks and the service. The data stays, unless you say otherwise."""
-    from miner.admin import erase, install, service
 
     def hooks(agent: str) -> Step:
         return f"Remove miner's hooks from {install.settings_path(agent)}", lambda: install.uninstall(agent)
@@ -96,6 +95,3 @@ def _carry_out(steps: list[Step], yes: bool) -> None:
             failures.append(f"step {number} failed: {error}")
     if failures:
         raise MinerError("\n".join(failures) + "\nThe other steps are done.")
-
-
-COMMANDS = [setup, uninstall]

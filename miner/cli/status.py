@@ -4,7 +4,10 @@ from typing import Any
 
 import click
 
+from miner.admin.doctor import examine
+from miner.admin.status import status
 from miner.cli.output import counted, json_option, print_fields, print_json, say, user_store
+from miner.config.settings import load_config
 
 PROBLEMS_SHOWN = 20
 COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
@@ -14,8 +17,6 @@ COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 @json_option
 def show_status(as_json: bool) -> None:
     """Show the daemon, the store, and what was skipped or dropped."""
-    from miner.admin.status import status
-    from miner.config.settings import load_config
 
     config = load_config()
     state = status(user_store(), config)
@@ -75,7 +76,6 @@ def doctor(as_json: bool) -> None:
 
     Exits with 1 if something stops miner from working.
     """
-    from miner.admin.doctor import examine
 
     findings = examine()
     if as_json:
@@ -85,6 +85,3 @@ def doctor(as_json: bool) -> None:
             say(f"{finding.level:8} {finding.check:12} {finding.detail}", fg=COLOURS[finding.level])
     if any(finding.level == "error" for finding in findings):
         raise SystemExit(1)
-
-
-COMMANDS = [show_status, doctor]

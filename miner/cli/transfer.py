@@ -6,9 +6,17 @@ from pathlib import Path
 import click
 
 from miner.cli.output import counted, json_option, print_json, say, user_store
+from miner.config.settings import load_config
+from miner.recall.standing import standing
+from miner.store import projects
 from miner.store.connection import Store
+from miner.store.folders import project_of
+from miner.store.recallable import MemoryLookup
 from miner.system import locations
 from miner.system.errors import MinerError
+from miner.system.files import replace_file
+from miner.transfer import markdown, merge, records
+from miner.transfer.export import export as export_lines
 
 
 @click.command()
@@ -23,7 +31,6 @@ def export(file: str | None, form: str | None, project: str | None) -> None:
     Markdown is for a CLAUDE.md or AGENTS.md. It holds the global memories and those of the project that FILE lies
     in, and replaces only what stands between miner's markers.
     """
-    from miner.store import projects
 
     store = user_store()
     path = Path(locations.absolute(file)) if file and file != "-" else None
@@ -45,8 +52,6 @@ def import_(file: str, maps: tuple[str, ...], as_json: bool) -> None:
 
     Projects are matched by folder or by git remote. Use --map for the rest.
     """
-    from miner.config.settings import load_config
-    from miner.transfer import merge, records
 
     pairs = [entry.partition("=") for entry in maps]
     if not all(old and new for old, _, new in pairs):
@@ -66,10 +71,8 @@ def import_(file: str, maps: tuple[str, ...], as_json: bool) -> None:
 
 
 def _export_jsonl(store: Store, path: Path | None, project: str | None) -> None:
-    from miner.system.files import replace_file
-    from miner.transfer.export import export
 
-    lines = export(store, project)
+    lines = export_lines(store, project)
     if path is None:
         click.echo(lines, nl=False)
         return
@@ -82,11 +85,6 @@ def _export_jsonl(store: Store, path: Path | None, project: str | None) -> None:
 
 
 def _export_markdown(store: Store, path: Path | None, project_id: int | None) -> None:
-    from miner.config.settings import load_config
-    from miner.recall.standing import standing
-    from miner.store.folders import project_of
-    from miner.store.recallable import MemoryLookup
-    from miner.transfer import markdown
 
     project_id = project_id or project_of(store.conn, str(path.parent) if path else os.getcwd())
     if project_id is None:
@@ -99,6 +97,3 @@ def _export_markdown(store: Store, path: Path | None, project_id: int | None) ->
     else:
         markdown.write_into(path, markdown.render(candidates))
         say(f"Wrote {counted(len(candidates), 'memory', 'memories')} into {path}.", err=True)
-
-
-COMMANDS = [export, import_]

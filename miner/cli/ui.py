@@ -4,7 +4,9 @@ import sys
 
 import click
 
+from miner.api import Miner
 from miner.cli.output import say
+from miner.web.server import launch
 
 
 @click.command()
@@ -15,8 +17,6 @@ def ui(port: int, open_page: bool | None) -> None:
 
     It listens on 127.0.0.1 only. The address that it prints holds this launch's token, which the HTTP API takes too.
     """
-    from miner.api import Miner
-    from miner.web.server import launch
 
     with Miner() as miner:
         launched = launch(miner, port)
@@ -25,6 +25,3 @@ def ui(port: int, open_page: bool | None) -> None:
         if sys.stdout.isatty() if open_page is None else open_page:
             click.launch(launched.url)
         launched.server.serve_forever()
-
-
-COMMANDS = [ui]

@@ -4,7 +4,11 @@ from pathlib import Path
 
 import click
 
+from miner.admin import upkeep
 from miner.cli.output import counted, json_option, print_json, say, user_store
+from miner.config.settings import load_config
+from miner.store.backup import back_up, backups, latest
+from miner.store.purge import find
 from miner.system import locations
 from miner.system.errors import MinerError
 
@@ -18,7 +22,6 @@ def backup(target: str | None, only_list: bool, as_json: bool) -> None:
 
     TARGET is a new file or a folder; the default is the backups folder beside the store. It is safe beside the daemon.
     """
-    from miner.store.backup import back_up, backups
 
     if only_list:
         paths = [str(path) for path in backups(Path(locations.database()))]
@@ -38,8 +41,6 @@ def restore(source: str | None) -> None:
 
     The store as it was, sound or damaged, is kept in the backups folder.
     """
-    from miner.admin import upkeep
-    from miner.store.backup import latest
 
     database = Path(locations.database())
     path = Path(locations.absolute(source)) if source else latest(database)
@@ -63,16 +64,16 @@ def purge(
     It leaves the store, its indexes, its backups and its free pages, and is not read from the transcripts again.
     The transcripts themselves, and any export, stay as they are.
     """
-    from miner.admin import upkeep
-    from miner.config.settings import load_config
-    from miner.store.purge import find
 
     if [project, session, pattern].count(None) != 2:
         raise click.UsageError("Give one of --project, --session and --pattern.")
     config, store = load_config(), user_store()
     if readmit:
         upkeep.readmit(store, project, pattern)
-        say("The next pass lets it in again. What was erased stays out.")
+        if dry_run:
+            say("This would let it in again. Nothing was changed.")
+        else:
+            say("The next pass lets it in again. What was erased stays out.")
         return
     if project is not None:
         target = upkeep.project_target(store, project)
@@ -94,6 +95,3 @@ def purge(
     if failed:
         files = "; ".join(f"{path} ({reason})" for path, reason in failed.items())
         raise MinerError(f"these backups could not be purged, so delete them yourself: {files}")
-
-
-COMMANDS = [backup, restore, purge]

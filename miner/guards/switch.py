@@ -62,13 +62,15 @@ def switch_on(store: Store, memory_id: int, kind: str = "", patterns: tuple[str,
         if kind:
             clean = [_command(text) if kind in ("command", "step") else _path(text) for text in patterns]
             guard: Guard | None = Guard(memory.id, memory.summary, kind, "\n".join(clean), step and _command(step))
+        elif earlier := guards.get(store, memory.id):
+            guard = Guard(memory.id, memory.summary, earlier.kind, earlier.patterns, earlier.step)
         else:
-            guard = guards.get(store, memory.id) or propose(memory.id, memory.summary)
+            guard = propose(memory.id, memory.summary)
         if guard is None:
             raise MinerError(
                 f"miner sees nothing to check in memory {memory.id}. `miner guard on --help` shows how to say it."
             )
-        guards.save(store, guard, active=True)
+        guards.save(store, memory.id, guards.GuardRow(guard.kind, "\n".join(guard.patterns), guard.step, True))
         actions.confirm(store, memory.id)  # marks it as the user's, so that a rebuild keeps it
         return guard
 

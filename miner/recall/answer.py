@@ -12,6 +12,7 @@ from miner.config.recall import Settings
 from miner.recall import block, match
 from miner.recall.context import Context, drop_old
 from miner.recall.rank import Hit
+from miner.store.database_file import FORMAT, connect_for_hook, version
 from miner.store.folders import project_of
 from miner.store.recallable import MemoryLookup
 from miner.system import clock, locations
@@ -27,25 +28,22 @@ if TYPE_CHECKING:
 FAILURE_RESERVE = 0.1
 # Claude Code replaces longer context with a file's path.
 LONGEST_BLOCK = 9000
-LOCK_WAIT = 0.1
-FORMAT = 2
 
 
 def answer(
     event: HookEvent, meaning: Meaning | None = None, task: str = "", until: float = math.inf
 ) -> dict[str, Any] | None:
-    """The hook's output, or None without a store in the format that this version reads.
+    """The hook's output, or None without a store that this version can read.
 
     `task` is the session's latest prompt, which only the daemon remembers. Past `until`, the hook has stopped
     waiting: an answer would count as said although nobody heard it, so TimeoutError is raised instead.
     """
     if not os.path.isfile(locations.database()):
         return None
-    db = sqlite3.connect(locations.database(), timeout=LOCK_WAIT, isolation_level=None)
+    db = connect_for_hook(locations.database())
     try:
-        if db.execute("PRAGMA user_version").fetchone()[0] != FORMAT:
+        if not 0 < version(db) <= FORMAT:
             return None
-        db.execute("PRAGMA synchronous = NORMAL")
         return _output(db, event, meaning, task, until)
     finally:
         db.close()
@@ -57,7 +55,9 @@ def _output(
     settings = Settings()
     lookup = MemoryLookup(db, project_of(db, event.cwd), settings.minimum_confidence)
     with Context(event.session, event.subagent) as context:
-        output = _denial(lookup, event, context) or _recall(lookup, event, context, settings, meaning, task)
+        output = _denial(lookup, event, context)
+        if not output and version(db) == FORMAT:  # guards work on an older store too, but recall waits for the upgrade
+            output = _recall(lookup, event, context, settings, meaning, task)
         if time.time() > until:
             raise TimeoutError
         if context.unlogged and lookup.log(context.unlogged):

@@ -7,6 +7,7 @@ import time
 
 from miner.recall.rank import Hit
 from miner.text.normalize import clipped, one_line
+from miner.text.reasons import reason
 
 # Statements, not orders: an order inside retrieved text can trip the model's defences against injection.
 OPENING = "<miner-recall>\nRetrieved from earlier sessions, possibly relevant:"
@@ -18,14 +19,6 @@ SHORTEST_LINE, LONGEST_LINE, LONGEST_NAME = 62, 88, 24
 MOST_NAMES, NAMES_ROOM = 3, 165
 # Of the room, the part in which memories stand in full. One-line ones fill the rest, and names the very end.
 FULL_SHARE = 0.2
-REASONS = {
-    "start": "session start",
-    "prompt": "the prompt",
-    "file": "the file",
-    "command": "the command",
-    "failure": "the failure",
-    "guard": "a guard",
-}
 
 
 def viewport(hits: list[Hit], room: int) -> list[tuple[Hit, str]]:
@@ -65,11 +58,6 @@ def notice(kind: str, shown: list[tuple[Hit, str]]) -> str:
     facts = f"{reason(kind, clipped(best.matched, 24))}, {ago(best.memory.last_seen)} old, {quality}"
     more = f" and {others} more" if others else ""
     return one_line(f'miner: #{best.memory.id} "{clipped(best.memory.summary, 44)}" ({facts}){more}')
-
-
-def reason(kind: str, matched: str) -> str:
-    """Why a memory surfaced."""
-    return f"{REASONS.get(kind, kind)}: {matched}" if matched else REASONS.get(kind, kind)
 
 
 def ago(moment: str) -> str:

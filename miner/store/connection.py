@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from miner.store.database_file import FORMAT, version
 from miner.system.errors import MinerError
 
 if TYPE_CHECKING:
@@ -23,11 +24,14 @@ LOCK_WAIT_SECONDS = 30
 class Store:
     """A connection to the database. Outside `transaction`, each statement commits by itself."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, connection: sqlite3.Connection | None = None) -> None:
         self.path = path
-        create_private(path)
-        self.conn = sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+        if connection is None:
+            create_private(path)
+            connection = sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+        self.conn = connection
         self.format: int | None = None
+        self.write_error: Exception | None = None  # why the store could be opened only for reading
 
     @cached_property
     def db(self) -> Database:
@@ -84,12 +88,37 @@ def transaction(store: Store) -> Iterator[None]:
     if store.conn.in_transaction:
         yield
         return
+    if store.write_error:
+        raise store.write_error
     store.execute("BEGIN IMMEDIATE")
     try:
-        if store.format is not None and store.value("PRAGMA user_version") != store.format:
+        if store.format is not None and version(store.conn) != store.format:
             raise MinerError("another version of miner has changed the store's format. Restart this one.")
         yield
         store.conn.commit()
     except BaseException:
         store.conn.rollback()
         raise
+
+
+@contextmanager
+def snapshot(store: Store) -> Iterator[None]:
+    """Let all reads in the block see the same state, whatever other processes write meanwhile."""
+    store.execute("BEGIN")
+    try:
+        yield
+    finally:
+        store.conn.rollback()
+
+
+def format_of(store: Store) -> int:
+    """The store's format, or 0 for an empty file. Raises for a file that this version must not write to."""
+    found, tables = store.execute("SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version").fetchone()
+    if found > FORMAT:
+        raise MinerError(
+            f"{store.path} was written by a newer version of miner (format {found}; this one reads up to "
+            f"{FORMAT}). It is untouched. Upgrade miner."
+        )
+    if found < 0 or (tables and not found):
+        raise MinerError(f"{store.path} is not a miner store. It is untouched. Move it, or set MINER_HOME elsewhere.")
+    return int(found)

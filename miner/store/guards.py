@@ -2,11 +2,19 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from miner.clients.hook_event import EDITORS
-from miner.guards.check import Guard
 from miner.store.connection import Store, transaction
+
+
+class GuardRow(NamedTuple):
+    """What a guard checks. `patterns` holds one on each line."""
+
+    kind: str
+    patterns: str
+    step: str
+    active: bool
 
 
 def every(store: Store) -> list[dict[str, Any]]:
@@ -21,17 +29,14 @@ def every(store: Store) -> list[dict[str, Any]]:
     return [row | {"active": bool(row["active"])} for row in rows]
 
 
-def get(store: Store, memory_id: int) -> Guard | None:
-    row = store.execute(
-        "SELECT id, summary, kind, patterns, step FROM guards JOIN memories ON id = memory_id WHERE id = ?", [memory_id]
-    ).fetchone()
-    return Guard(*row) if row else None
+def get(store: Store, memory_id: int) -> GuardRow | None:
+    row = store.execute("SELECT kind, patterns, step, active FROM guards WHERE memory_id = ?", [memory_id]).fetchone()
+    return GuardRow(row[0], row[1], row[2], bool(row[3])) if row else None
 
 
-def save(store: Store, guard: Guard, active: bool) -> None:
+def save(store: Store, memory_id: int, guard: GuardRow) -> None:
     """Call it in a transaction."""
-    values = [guard.memory_id, guard.kind, "\n".join(guard.patterns), guard.step, active]
-    store.execute("INSERT OR REPLACE INTO guards VALUES (?, ?, ?, ?, ?)", values)
+    store.execute("INSERT OR REPLACE INTO guards VALUES (?, ?, ?, ?, ?)", [memory_id, *guard])
 
 
 def switch_off(store: Store, memory_id: int | None) -> int:

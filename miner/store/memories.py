@@ -7,6 +7,7 @@ from typing import Any
 
 from miner.model import Entity, Memory, Source, Status
 from miner.store.connection import Store
+from miner.store.recallable import CONFIDENCE
 from miner.system import clock
 from miner.system.errors import MinerError
 from miner.text.terms import index_text, match_query
@@ -180,7 +181,7 @@ def _load(store: Store, where: str, values: list[Any], detailed: bool) -> list[M
         store.query(
             f"""SELECT memories.id, uid, summary, trigger, origin, scribe, status, projects.name AS project, project_id,
                        probability, votes, sessions, pinned, edited, scoped, confirmed, key, signature, superseded_by,
-                       first_seen, last_seen, touched_at, moment, held_because
+                       first_seen, last_seen, touched_at, moment, held_because, {CONFIDENCE} AS confidence
                 FROM memories LEFT JOIN projects ON projects.id = project_id WHERE {where}""",
             values,
         )

@@ -62,7 +62,9 @@ def ensure(store: Store, folder: str, versioned: bool = False) -> int:
         _adopt_subfolders(store, project_id, repository.root, kind)
         # A worktree outside the checkout is noted too: once it is deleted, nothing else ties it to the project.
         is_outside = repository.root not in lineage(repository.worktree)
-        rows = [(repository.root, kind), *[(repository.worktree, "worktree")] * is_outside]
+        rows = [(repository.root, kind)]
+        if is_outside:
+            rows.append((repository.worktree, "worktree"))
         store.conn.executemany(
             """INSERT INTO folders (path, project_id, kind, remote, birth) VALUES (?, ?, ?, ?, ?)
                ON CONFLICT (path) DO UPDATE SET kind = excluded.kind, remote = excluded.remote, birth = excluded.birth
@@ -70,6 +72,13 @@ def ensure(store: Store, folder: str, versioned: bool = False) -> int:
             [(path, project_id, kind, repository.remote, repository.birth) for path, kind in rows],
         )
     return project_id
+
+
+def create(store: Store, name: str) -> int:
+    """Add a project without folders. A name that is taken gets a number."""
+    names = (f"{name}-{number}" if number > 1 else name for number in count(1))
+    free = next(each for each in names if not store.value("SELECT 1 FROM projects WHERE name = ?", [each]))
+    return store.insert("projects", name=free)
 
 
 def merge(store: Store, source_id: int, target_id: int) -> None:

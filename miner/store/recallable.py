@@ -14,15 +14,17 @@ if TYPE_CHECKING:
     from typing import Any
 
 AMONG = "IN (SELECT value FROM json_each(:among))"
-MEMORY_ROWS = """
-SELECT memories.id, summary, trigger, project_id, max(0, min(1, probability + 0.05 * votes)), sessions,
+# The only definition of a memory's confidence: each net vote moves the estimated probability by 0.05.
+CONFIDENCE = "round(max(0, min(1, probability + 0.05 * votes)), 3)"
+MEMORY_ROWS = f"""
+SELECT memories.id, summary, trigger, project_id, {CONFIDENCE}, sessions,
        pinned, origin = 'user' OR edited, last_seen, coalesce(quiet_days, 0), coalesce(strength, 1),
        (SELECT count(*) FROM sources JOIN triggers USING (event_id)
         WHERE sources.memory_id = memories.id AND kind = 'reaction')
 FROM memories LEFT JOIN ages ON ages.memory_id = memories.id
 """
 # What a hook may state. A search also finds what waits for confirmation and what has been archived.
-RECALLABLE = "status = 'active' AND confirmed AND (pinned OR probability + 0.05 * votes >= :minimum - 1e-9)"
+RECALLABLE = f"status = 'active' AND confirmed AND (pinned OR {CONFIDENCE} >= :minimum)"
 SEARCHABLE = "status IN ('active', 'archived')"
 IN_PROJECT = "(project_id IS NULL OR project_id = :project)"
 MOST_CANDIDATES = 300
@@ -70,7 +72,7 @@ class MemoryLookup:
         """The candidates for the start of a session."""
         ids = self._rows(
             f"""SELECT id FROM memories WHERE {self._reach}
-                ORDER BY pinned DESC, probability + 0.05 * votes DESC, sessions DESC, id DESC LIMIT {MOST_CANDIDATES}"""
+                ORDER BY pinned DESC, {CONFIDENCE} DESC, sessions DESC, id DESC LIMIT {MOST_CANDIDATES}"""
         )
         return self.by_ids(memory_id for (memory_id,) in ids)
 

@@ -4,11 +4,11 @@ import sqlite3
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from miner.recall.block import reason
 from miner.store.connection import Store, transaction
 from miner.store.memories import LARGEST_ID
 from miner.store.recallable import SEARCHABLE
 from miner.system.errors import MinerError
+from miner.text.reasons import reason
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,7 @@ def latest(store: Store, limit: int, memory_id: int | None = None, session: str 
 
 
 def vote(store: Store, recall_id: int, up: bool) -> Recall:
-    """Judge whether the memory suited that cue. A later vote on the same recall replaces the earlier one."""
+    """Judge whether the memory suited that prompt or call. A later vote on the same recall replaces the earlier one."""
     values = {"id": max(0, min(recall_id, LARGEST_ID)), "vote": 1 if up else -1, "limit": 1}
     with transaction(store):
         if not store.execute("UPDATE recalls SET vote = :vote WHERE id = :id", values).rowcount:

@@ -20,7 +20,7 @@ STRUCTURAL = re.compile(
 
 def word_columns(store: Store) -> dict[str, list[str]]:
     """Each table's columns of free text."""
-    indexes = tuple(store.db.table_names(fts5=True))
+    indexes = (*store.db.table_names(fts5=True), "_sqlite_migrations")
     found = {
         table.name: [
             c.name for c in table.columns if c.type == "TEXT" and not STRUCTURAL.fullmatch(f"{table.name}.{c.name}")
@@ -53,16 +53,21 @@ def rebuild_derived(store: Store) -> None:
 def erase_free_pages(store: Store) -> None:
     """Rewrite the file, and empty its write-ahead log."""
     store.db.vacuum()
-    if store.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+    if store.value("PRAGMA wal_checkpoint(TRUNCATE)") == 1:
         raise MinerError(
             f"another program is reading {store.path}, so its log still holds deleted text. Close it and try again."
         )
 
 
+def is_redacted(store: Store) -> bool:
+    """Whether today's redaction rules have been applied to all that is stored."""
+    versions = [int(meta.get(store, "redactor") or 0), store.value("SELECT min(redactor) FROM events")]
+    return all(version is None or version >= redact.VERSION for version in versions)
+
+
 def redact_again(store: Store) -> None:
     """Apply today's rules to all that a weaker redactor let into the store."""
-    versions = [int(meta.get(store, "redactor") or 0), store.value("SELECT min(redactor) FROM events")]
-    if all(version is None or version >= redact.VERSION for version in versions):
+    if is_redacted(store):
         return
     with transaction(store):
         prose = {table: columns for table, columns in word_columns(store).items() if table != "files"}

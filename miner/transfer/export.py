@@ -3,20 +3,17 @@
 import msgspec
 
 from miner.store import transfer
-from miner.store.connection import Store
+from miner.store.connection import Store, snapshot
 from miner.transfer import records
 from miner.transfer.records import Header, MemoryRecord, NoteRecord, ProjectRecord
 
 
 def export(store: Store, project: str | None = None) -> str:
     """Every memory, forgotten ones too, or only those of the project with this name."""
-    store.execute("BEGIN")  # one snapshot, whatever mining writes meanwhile
-    try:
+    with snapshot(store):
         memories = msgspec.convert(list(transfer.memory_rows(store)), list[MemoryRecord], strict=False)
         notes = msgspec.convert(transfer.note_rows(store), list[NoteRecord])
         projects = msgspec.convert(transfer.project_rows(store), list[ProjectRecord])
-    finally:
-        store.conn.rollback()
     if project is not None:
         memories = [memory for memory in memories if memory.project == project]
         notes = [note for note in notes if note.project == project]

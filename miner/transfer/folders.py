@@ -44,9 +44,7 @@ class ProjectMap:
         return self._ids[name]
 
     def _create(self, name: str, folders: list[Folder]) -> int:
-        taken = {project.name for project in projects.every(self._store)}
-        free = next(each for n in range(len(taken) + 1) if (each := f"{name}-{n + 1}" if n else name) not in taken)
-        project_id = self._store.insert("projects", name=free)
+        project_id = projects.create(self._store, name)
         for repository in map(_repository, folders):
             transfer.add_folder(self._store, project_id, repository.root, repository.kind, repository.remote)
         return project_id

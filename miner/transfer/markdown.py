@@ -1,5 +1,6 @@
 """Writes memories as Markdown into an instruction file, between two markers and nowhere else."""
 
+import json
 import re
 from pathlib import Path
 
@@ -7,7 +8,6 @@ from miner.recall.block import inert
 from miner.store.recallable import MemoryRow
 from miner.system.errors import MinerError
 from miner.system.files import replace_file
-from miner.text.encoding import encoding_of
 
 BEGIN, END = "<!-- miner:begin -->", "<!-- miner:end -->"
 HEADING = "## Learned in earlier sessions"
@@ -20,8 +20,8 @@ def render(memories: list[MemoryRow]) -> str:
 def write_into(path: Path, section: str) -> None:
     """Replace the file's marked section, or append one. All other bytes stay, in the file's own encoding."""
     data = path.read_bytes() if path.exists() else b""
-    encoding = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}.get(data[:2]) or encoding_of(data)
-    errors = "surrogateescape" if encoding == "utf-8" else "surrogatepass"
+    encoding = json.detect_encoding(data)
+    errors = "surrogateescape" if encoding.startswith("utf-8") else "surrogatepass"
     try:
         text = data.decode(encoding, errors)
     except UnicodeDecodeError as error:
@@ -29,7 +29,7 @@ def write_into(path: Path, section: str) -> None:
     newline = "\r\n" if "\r\n" in text else "\n"
     section = section.replace("\n", newline)
     # Only at the start of a line, so that the file's own prose may mention them.
-    markers = list(re.finditer(f"(?m)(?:^|(?<=\ufeff))(?:{BEGIN}|{END})", text))
+    markers = list(re.finditer(f"(?m)^(?:{BEGIN}|{END})", text))
     if not markers:
         gap = newline * (2 - text.endswith("\n")) if text else ""
         text += gap + section + newline

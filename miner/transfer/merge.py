@@ -6,7 +6,6 @@ from typing import Any
 from msgspec.structs import asdict
 
 from miner.config.settings import Config
-from miner.guards.check import Guard
 from miner.memory.supersede import supersede
 from miner.model import Entity, Event, Memory
 from miner.store import guards, memories, notes, tombstones, transfer
@@ -118,7 +117,7 @@ class _Merger:
                 transfer.add_recall(self.store, asdict(recall) | {"memory_id": memory_id, "project_id": project_id})
         if (guard := record.guard) and not guards.get(self.store, memory_id):
             # A file must not be able to switch a guard on.
-            guards.save(self.store, Guard(memory_id, "", guard.kind, guard.patterns, guard.step), active=False)
+            guards.save(self.store, memory_id, guards.GuardRow(guard.kind, guard.patterns, guard.step, False))
             self.counts["guards"] += guard.active
 
 

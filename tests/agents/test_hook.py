@@ -11,8 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from miner.recall.answer import FORMAT
-from miner.store.migrations import MIGRATIONS
+from miner.store.database_file import FORMAT
 from miner.system import locations
 from tests.processes import daemon, eventually
 from tests.recalling import SHOP, Agent, by_process, by_text
@@ -46,9 +45,8 @@ def test_a_damaged_store_gets_silence_and_a_line_in_the_log():
 
 def test_a_store_of_a_newer_format_is_left_alone(store, remember, agent):
     remember(RULE)
-    store.execute(f"PRAGMA user_version = {len(MIGRATIONS) + 1}")
+    store.execute(f"PRAGMA user_version = {FORMAT + 1}")
     assert agent.starts() == []
-    assert len(MIGRATIONS) == FORMAT
 
 
 def test_it_gives_up_when_its_input_never_ends():

@@ -1,5 +1,8 @@
 import gzip
 import sqlite3
+import subprocess
+import sys
+from copy import deepcopy
 from pathlib import Path
 
 import pytest
@@ -32,10 +35,6 @@ def rows(connection):
     return {table: connection.execute(f"SELECT id FROM {table} ORDER BY id").fetchall() for table in tables}
 
 
-def add_a_column(store):
-    store.db["memories"].add_column("colour", str)
-
-
 def test_a_store_of_format_1_keeps_its_rows_and_gets_a_fresh_stores_schema(old_store, tmp_path, cli):
     before = rows(sqlite3.connect(old_store))
     store = open_store(old_store)
@@ -46,23 +45,44 @@ def test_a_store_of_format_1_keeps_its_rows_and_gets_a_fresh_stores_schema(old_s
     assert any(memory["sources"] for memory in cli.json("list"))
 
 
-def test_a_migration_takes_a_backup_first_and_stops_older_writers(old_store, monkeypatch):
-    older = open_store(old_store)
-    monkeypatch.setattr(migrations, "MIGRATIONS", [*migrations.MIGRATIONS, add_a_column])
-    assert "colour" in open_store(old_store).db["memories"].columns_dict
+def test_an_upgrade_takes_a_backup_first(old_store):
+    before = rows(sqlite3.connect(old_store))
+    open_store(old_store)
     copy = sqlite3.connect(backups(old_store)[-1])
-    assert copy.execute("PRAGMA user_version").fetchone() == (older.format,)
-    assert rows(copy) == rows(older.conn)
-    with pytest.raises(MinerError, match="changed the store's format"), transaction(older):
+    assert (copy.execute("PRAGMA user_version").fetchone(), rows(copy)) == ((1,), before)
+
+
+def test_a_running_process_stops_writing_once_the_format_has_changed(store):
+    store.execute(f"PRAGMA user_version = {store.format + 1}")
+    with pytest.raises(MinerError, match="changed the store's format"), transaction(store):
         pass
 
 
-def test_a_migration_that_fails_changes_nothing(old_store, monkeypatch):
-    before = schema(store := open_store(old_store))
-    monkeypatch.setattr(migrations, "MIGRATIONS", [*migrations.MIGRATIONS, add_a_column, add_a_column])
+def test_an_upgrade_whose_last_step_fails_changes_nothing(old_store, monkeypatch):
+    before = schema(connection := sqlite3.connect(old_store))
+    monkeypatch.setattr(migrations, "steps", deepcopy(migrations.steps))
+    migrations.steps(name="broken")(lambda db: db.execute("DROP TABLE missing"))
     with pytest.raises(sqlite3.OperationalError):
         open_store(old_store)
-    assert (schema(store), store.value("PRAGMA user_version")) == (before, store.format)
+    assert (schema(connection), connection.execute("PRAGMA user_version").fetchone()) == (before, (1,))
+
+
+def test_opening_a_current_store_does_not_import_sqlite_utils(store):
+    code = "import sys, miner.api; miner.api.Miner(); sys.exit('sqlite_utils' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_guard_works_before_the_store_is_upgraded(old_store, agent):
+    with sqlite3.connect(old_store) as connection:
+        connection.execute("INSERT INTO guards SELECT id, 'command', 'fly', '', 1 FROM memories WHERE origin = 'user'")
+    agent.runs("fly deploy")
+    assert agent.denied and connection.execute("PRAGMA user_version").fetchone() == (1,)
+
+
+def test_a_dry_run_does_not_even_upgrade_the_store(old_store, cli):
+    before = old_store.read_bytes()
+    assert "1 memory" in cli("purge", "--pattern", "weekdays", "--dry-run").stdout
+    assert old_store.read_bytes() == before
 
 
 @pytest.mark.parametrize(("version", "message"), [(99, "newer version"), (0, "not a miner store")])
