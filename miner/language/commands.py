@@ -1,20 +1,14 @@
-"""Reads a command line as the steps that a memory would quote.
-
-core.shell drops quotes, variables and wrappers to say what a line runs. Here they stay, as they are often the fix.
-"""
+"""Reads a command line as the steps that a memory would quote, and says what kind of step each is."""
 
 import re
 from functools import lru_cache
-from itertools import groupby
 
 from miner.language.words import overlap
+from miner.text import shell
 
+# A command's words exactly as they were typed.
 Step = tuple[str, ...]
 
-HERE_DOCUMENT = re.compile(r"<<-? ?['\"]?(\w{1,30})['\"]?.*?(?:\n\1\b|$)", re.S)
-REDIRECTION = re.compile(r"(?<!\S)[\d&]?>>? ?(?:&\d|[\w/.$~-]+)|\\\n|^\s*#.*", re.M)
-TOKEN = re.compile(r"""(?:"(?:[^"\\]|\\.)*"?|'[^']*'?|[^\s"';&|])+|[;&|\n]""")
-PUNCTUATION = {"do", "then", "else", "{", "(", "!"}
 PADDING = "echo printf true false sleep done fi for if while [ [[ } ) exit set head tail wc sort uniq tee cut tr less"
 LOOKING = """
 ls cat grep rg find which where type pwd file stat du df ps lsof env test diff sed awk jq tree od xxd pgrep date
@@ -32,9 +26,7 @@ _padding, _looking, _looking_verbs = (frozenset(names.split()) for names in (PAD
 @lru_cache(maxsize=2_000)
 def written_steps(line: str) -> list[Step]:
     """The line's commands, word by word as written, without those that only pad or trim output."""
-    tokens = TOKEN.findall(REDIRECTION.sub(" ", HERE_DOCUMENT.sub("", line)))
-    runs = (tuple(run) for ends, run in groupby(tokens, lambda token: token in ";&|\n") if not ends)
-    steps = [step for run in runs if (step := run[run[0] in PUNCTUATION :])]
+    steps = [tuple(words) for words in shell.as_written(line)]
     return [step for step in steps if step[0] not in _padding] or steps
 
 

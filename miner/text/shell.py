@@ -5,6 +5,7 @@ read as far as it goes.
 """
 
 import re
+from itertools import dropwhile
 
 UNQUOTED = re.compile(
     r"""(?P<space>[^\S\n]+|\\\n)|(?P<newline>\n)
@@ -46,8 +47,8 @@ def commands(line: str) -> list[list[str]]:
 def steps(line: str, depth: int = 0) -> list[tuple[list[str], list[str]]]:
     """Like `commands`, but each comes with the files that its output is redirected to."""
     found = []
-    for written, targets in _Parser(line).parse():
-        words = _unwrapped(written)
+    for parsed, targets, _ in _Parser(line).parse():
+        words = _unwrapped(parsed)
         script = _script(words) if depth < MAX_SCRIPT_DEPTH else None
         if script is not None:
             found += steps(script, depth + 1)
@@ -55,6 +56,15 @@ def steps(line: str, depth: int = 0) -> list[tuple[list[str], list[str]]]:
         if words or targets:
             found.append((words, targets))
     return found
+
+
+def as_written(line: str) -> list[list[str]]:
+    """Each top-level command's words exactly as they were typed, with their quotes, assignments and wrappers.
+
+    A redirection to or from a file counts as one word. Here-documents and discarded output are left out.
+    """
+    found = (list(dropwhile(KEYWORDS.__contains__, written)) for _, _, written in _Parser(line).parse())
+    return [words for words in found if words and words[0] not in HEADERS]
 
 
 def program(words: list[str]) -> str:
@@ -94,6 +104,8 @@ class _Level:
 
     def __init__(self, opener: str = "") -> None:
         self.opener = opener
+        self.written: list[str] = []
+        self.start = 0  # where the current word, or its redirection, begins in the line
         self.words: list[str] = []
         self.targets: list[str] = []
         self.parts: list[str] = []
@@ -104,16 +116,18 @@ class _Level:
 class _Parser:
     def __init__(self, line: str) -> None:
         self.line = line
-        self.position = 0
+        self.position = self.token_start = 0
         self.levels = [_Level()]
         self.delimiters: list[str] = []
-        self.found: list[tuple[list[str], list[str]]] = []
+        self.found: list[tuple[list[str], list[str], list[str]]] = []
 
-    def parse(self) -> list[tuple[list[str], list[str]]]:
+    def parse(self) -> list[tuple[list[str], list[str], list[str]]]:
+        """Each command's words, its redirection targets, and its words as written."""
         while token := (DOUBLE_QUOTED if self.levels[-1].quoted else UNQUOTED).match(self.line, self.position):
-            self.position = token.end()
+            self.token_start, self.position = token.span()
             kind = token.lastgroup or ""
             self._take(kind, token[kind])
+        self.token_start = len(self.line)
         while self.levels:
             self._end_command()
             self.levels.pop()
@@ -121,6 +135,8 @@ class _Parser:
 
     def _take(self, kind: str, text: str) -> None:
         level = self.levels[-1]
+        if not level.parts and not level.redirect:
+            level.start = self.token_start
         if kind == "space":
             self._end_word()
         elif kind in ("separator", "newline"):
@@ -140,7 +156,9 @@ class _Parser:
         elif kind == "redirect":
             if "".join(level.parts).isdigit():
                 level.parts.clear()  # the descriptor of 2>
-            self._end_word()
+            elif level.parts:
+                self._end_word()
+                level.start = self.token_start
             level.redirect = text
         elif kind == "quote":
             level.quoted = not level.quoted
@@ -155,6 +173,9 @@ class _Parser:
         if not level.parts:
             return
         word = "".join(level.parts)
+        is_plumbing = level.redirect in ("<<", "<<-", ">&") or (level.redirect and word == "/dev/null")
+        if level.opener in ("", "(") and not is_plumbing:
+            level.written.append(self.line[level.start : self.token_start])
         if not level.redirect:
             level.words.append(word)
         elif level.redirect in ("<<", "<<-"):
@@ -167,8 +188,8 @@ class _Parser:
         self._end_word()
         level = self.levels[-1]
         if level.words or level.targets:
-            self.found.append((level.words, level.targets))
-        level.words, level.targets, level.redirect = [], [], ""
+            self.found.append((level.words, level.targets, level.written))
+        level.words, level.targets, level.written, level.redirect = [], [], [], ""
 
     def _skip_here_documents(self) -> None:
         for delimiter in self.delimiters:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from miner.text.shell import commands, steps
+from miner.text.shell import as_written, commands, steps
 
 
 @pytest.mark.parametrize(
@@ -53,3 +53,21 @@ def test_quoted_arguments_come_back_unchanged(arguments):
 @given(st.text("ab '\"\\$()`<>&|;#\n=-", max_size=40))
 def test_a_command_before_broken_syntax_is_still_found(rest):
     assert commands("first\n" + rest)[0] == ["first"]
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("awk '$3 > 100' app.log 2>&1 | tail", [["awk", "'$3 > 100'", "app.log"], ["tail"]]),
+        ('A="b c" sudo make>out 2>/dev/null', [['A="b c"', "sudo", "make", ">out"]]),
+        ("psql < seed.sql 2> log", [["psql", "< seed.sql", "2> log"]]),
+        ('if ! kill "$(pgrep a b)"; then (cd x); fi', [["kill", '"$(pgrep a b)"'], ["cd", "x"]]),
+    ],
+)
+def test_a_command_can_be_had_as_it_was_typed(line, expected):
+    assert as_written(line) == expected
+
+
+@given(st.text("ab $'\"\\()<>|&;\n`2", max_size=30))
+def test_every_word_as_typed_is_a_piece_of_the_line(line):
+    assert all(word in line for words in as_written(line) for word in words)
