@@ -1,0 +1,200 @@
+"""The one comparison of two lessons: are they the same, opposite, different, or is it unsure?
+
+Only "same" may merge two memories and only "opposite" may retire one, so both answers need the words to line up
+exactly. Whatever is close but does not line up is "unsure", which leaves the decision to the user.
+tests/language/pairs.tsv holds the sentence pairs that it is measured on.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from itertools import zip_longest
+
+from miner.language import lexicon
+from miner.language.grammar import main_part
+from miner.language.words import FUNCTION_WORDS, overlap
+from miner.text.terms import index_text, stem
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:  # importing typing would slow the hook
+    from collections.abc import Iterator
+    from typing import Literal
+
+    Relation = Literal["same", "opposite", "different", "unsure"]
+
+# A version, a path or a hyphenated name is one token, so that "3.8" and "3.12" share nothing.
+TOKEN = r"-{0,2}[^\W_](?:[\w.+#/@:-]*[\w+#])?(?:'[a-z]+)?"
+PUNCTUATION = r"[,;:.!?](?:\s|$)|\s[-–—]\s|[，；。！()]"
+# Function words that change what a rule says.
+SIGNIFICANT = frozenset(["before", "after", "only", "more", "up", "out", "other", "some", "one"])
+INSIGNIFICANT = FUNCTION_WORDS | {"anymore", "time", "prefer", "repo", "project", "codebase", "reminder"}
+ORDER = {stem("before"), stem("after")}
+# What an earlier rule names beyond this many terms is a second rule, which a reversal of the first must not retire.
+MOST_IN_AN_ALTERNATIVE = 2
+RIVAL_TOOLS = ("npm pnpm yarn bun", "pip poetry uv pipenv conda", "jest vitest mocha", "maven gradle", "tabs spaces")
+JOBS = {stem(tool): tools for tools in RIVAL_TOOLS for tool in tools.split()}
+# From this share of common terms on, two rules are about the same thing.
+CLOSE = 0.5
+
+
+class Comparison:
+    """How two lessons relate, and why. `vague` says that their words show neither agreement nor a contrast."""
+
+    def __init__(self, relation: Relation, reason: str, vague: bool = False) -> None:
+        self.relation: Relation = relation
+        self.reason, self.vague = reason, vague
+
+
+class _Clause:
+    """A clause's terms in order. `qualifiers` are those from a word such as "in" or "before" onwards."""
+
+    def __init__(self, text: str, negated: bool) -> None:
+        self.terms, self.negated = _terms(text), negated
+        mark = lexicon.pattern("qualifies").search(text)
+        self.qualifiers = frozenset(_terms(text[mark.start() :]) if mark else ())
+        self.only_qualifies = not negated and self.qualifiers == set(self.terms)
+
+
+class _Claim:
+    """A lesson, reduced to the terms that it asks for and the terms that it rules out."""
+
+    def __init__(self, text: str) -> None:
+        self.text = lexicon.lowered(text)
+        self.clauses = [clause for clause in _clauses(self.text) if clause.terms]
+        self.order = [term for clause in self.clauses for term in clause.terms]
+        self.terms = frozenset(self.order)
+        self.wanted = frozenset(t for c in self.clauses if not (c.negated or c.only_qualifies) for t in c.terms)
+        self.refused = frozenset(term for clause in self.clauses if clause.negated for term in clause.terms)
+        self.qualifiers = frozenset(term for clause in self.clauses for term in clause.qualifiers)
+        names = (name for found in lexicon.pattern("abandons").finditer(self.text) for name in found.groups() if name)
+        self.abandons = frozenset(term for name in names for term in _terms(name))
+
+    def bearing_on(self, other: _Claim) -> set[str]:
+        """The terms of the clauses that share one with the other lesson, or that set a limit.
+
+        The remaining clauses give a reason or an alternative.
+        """
+        bearing = (c for c in self.clauses if c.only_qualifies or other.terms.intersection(c.terms))
+        return {term for clause in bearing for term in clause.terms}
+
+
+_claim = lru_cache(maxsize=4_000)(_Claim)
+
+
+def compare(earlier: str, later: str) -> Comparison:
+    """How the later lesson relates to the earlier one. "opposite" means that it plainly retires the earlier one."""
+    old, new = _claim(earlier), _claim(later)
+    if old.text == new.text:
+        return Comparison("same", "they have the same words")
+    if _choose_rivals(old, new):
+        return Comparison("unsure", "they choose different tools or versions for the same job")
+    if not old.terms & new.terms:
+        return Comparison("different", "they are about different things", vague=True)
+    if given_up := (new.abandons - old.abandons) & (old.terms - old.refused):
+        return _after_a_move(old, new, min(given_up))
+    if lexicon.has("retracts a rule", new.text) != lexicon.has("retracts a rule", old.text):
+        return _with_reversed_terms(old, new)
+    flipped = (old.wanted - old.refused) & (new.refused - new.wanted)
+    flipped |= (old.refused - old.wanted) & (new.wanted - new.refused)
+    return _with_reversed_terms(old, new) if flipped else _with_agreeing_terms(old, new)
+
+
+def _choose_rivals(old: _Claim, new: _Claim) -> bool:
+    """Whether each lesson asks for a tool or version of its own, where a project has room for only one."""
+    pairs = ((a, b) for a in old.wanted - new.terms for b in new.wanted - old.terms)
+    if old.qualifiers and new.qualifiers and not old.qualifiers & new.qualifiers:
+        return False
+    return any(_job(a) == _job(b) != "" for a, b in pairs) and not old.abandons and not new.abandons
+
+
+def _job(term: str) -> str:
+    """What rivals have in common: a place in the table of tools, or the name before a version number."""
+    return JOBS.get(term) or (name[1] if (name := re.fullmatch(r"([a-z+]{2,})[\d.]+", term)) else "")
+
+
+def _after_a_move(old: _Claim, new: _Claim, name: str) -> Comparison:
+    """The later lesson says something like "we moved from X to Y", and the earlier one names X."""
+    relies = lexicon.pattern("relies on").search(old.text[: max(old.text.find(name), 0)])
+    # "We moved the sessions from Redis" says nothing about a cache that stays there.
+    subject = re.search(r"(?:ed|ing) ((?:[\w-]+ ){1,4}?)(?:from|off)\b", new.text)
+    scope = set(_terms(subject[1])) - {"away"} if subject else set()
+    if not relies or (scope and not scope & old.terms) or lexicon.has("one occasion", new.text):
+        return Comparison("unsure", f"the newer one gives up {name}, which the older one names")
+    return Comparison("opposite", f"the newer one gives up {name}")
+
+
+def _with_reversed_terms(old: _Claim, new: _Claim) -> Comparison:
+    """One lesson rules out something that the other asks for."""
+    only_old, only_new = old.bearing_on(new) - new.terms, new.bearing_on(old) - old.terms
+    is_limited = lexicon.has("one occasion", new.text)
+    loses_a_rule = len(old.terms - new.terms) > MOST_IN_AN_ALTERNATIVE
+    if not (only_old or only_new or is_limited or loses_a_rule):
+        return Comparison("opposite", "the newer one reverses the older one")
+    if only_old and only_new and not is_limited and not lexicon.has("retracts a rule", new.text):
+        return Comparison("different", "they are about different cases")
+    return Comparison("unsure", "the newer one reverses the older one, but perhaps only in part")
+
+
+def _with_agreeing_terms(old: _Claim, new: _Claim) -> Comparison:
+    only_old, only_new = old.terms - new.terms, new.terms - old.terms
+    if only_old | only_new == ORDER and all(a == b or {a, b} == ORDER for a, b in zip_longest(old.order, new.order)):
+        return Comparison("opposite", "the newer one reverses the order")
+    if not only_old and not only_new:
+        if lexicon.has("negation", old.text) != lexicon.has("negation", new.text):
+            return Comparison("unsure", "only one of them rules something out")
+        # A phrase may move from the end to the front. Any other change of order may swap two values.
+        is_rotated = f" {' '.join(new.order)} " in f" {' '.join(old.order * 2)} "
+        if is_rotated and _directions(old) == _directions(new):
+            return Comparison("same", "they differ only in phrasing")
+        return Comparison("unsure", "they have the same words in another order", vague=True)
+    if only_old and only_new:
+        return _with_substitutes(old, new, only_old, only_new)
+    extra, longer = (only_new, new) if only_new else (only_old, old)
+    alternatives = (c for c in longer.clauses if c.negated and not c.qualifiers and longer.wanted)
+    if len(extra) == 1 and any(set(clause.terms) == extra for clause in alternatives):
+        return Comparison("same", "one also names the alternative that it rules out")
+    if overlap(old.terms, new.terms) >= CLOSE:
+        return Comparison("unsure", "one says more than the other", vague=True)
+    return Comparison("different", "one is about much more than the other", vague=True)
+
+
+def _with_substitutes(old: _Claim, new: _Claim, only_old: frozenset[str], only_new: frozenset[str]) -> Comparison:
+    """Each lesson has words of its own. If those fill the same slot, the two may be rivals."""
+    if len(old.terms & new.terms) < max(len(only_old), len(only_new)):
+        return Comparison("different", "they are about different things", vague=True)
+    if only_old <= old.refused and only_new <= new.refused:
+        return Comparison("different", "they forbid different things")
+    has_numbers = all(re.search(r"\d", " ".join(terms)) for terms in (only_old, only_new))
+    in_qualifiers = only_old <= old.qualifiers and only_new <= new.qualifiers and not ORDER & old.terms
+    if not (has_numbers or in_qualifiers) and all(lexicon.has("adds a step", claim.text) for claim in (old, new)):
+        return Comparison("different", "they ask for different steps")
+    return Comparison("unsure", "they may set the same thing to different values")
+
+
+def _directions(claim: _Claim) -> set[str]:
+    """What follows "from" and "into", which the terms alone do not tell apart."""
+    return set(re.findall(r"\b(?:from|into) (?:the )?\w+", claim.text)) - {"from now", "from here"}
+
+
+def _clauses(text: str) -> Iterator[_Clause]:
+    """A negation covers the rest of its clause. At a clause's end it covers the clause, and before a colon the list."""
+    text = lexicon.pattern("retracts a rule").sub(" never ", text)
+    text = re.sub(r"(?<=\bprefer)(.{1,60}?) (?:over|to) ", r"\1, not ", text)
+    in_a_negated_list = False
+    for sentence in re.split(r"(?<=[.!?])\s+", text):
+        stated = lexicon.pattern("gives a reason").split(main_part(sentence))[0]
+        for part in re.split(PUNCTUATION, stated):
+            for clause in lexicon.pattern("clause break").split(main_part(part.strip())):
+                head, *tails = lexicon.pattern("negation").split(clause)
+                if _terms(tail := " ".join(tails)):
+                    yield from (_Clause(head, False), _Clause(tail, True))
+                else:
+                    yield _Clause(head, bool(tails) or in_a_negated_list)
+                    in_a_negated_list |= bool(tails) and f"{part}:" in stated
+
+
+def _terms(text: str) -> list[str]:
+    tokens = [token for token in re.findall(TOKEN, index_text(text)) if len(token) > 1 or token < "\u3040"]
+    stemmed = ((token, stem(token) if token.isalpha() else token) for token in tokens)
+    return [term for token, term in stemmed if token in SIGNIFICANT or not {token, term} & INSIGNIFICANT]

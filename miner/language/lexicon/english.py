@@ -1,0 +1,175 @@
+"""English. Every family of phrases is defined here, with a comment on what it is for."""
+
+FUNCTION_WORDS = """
+actually already always anything avoid both can't didn't doesn't don't done dont e each else ensure etc even ever every
+everything forward g go going good great hey hmm i'd i'll i'm i've isn't it's keep let's lets may maybe might much must
+needs never nope nothing oh once onwards pls rather really remember said same shall shouldn't something still stop such
+sure thank thanks that's thing things think though told used uses wait way we'll we're we've well whenever whether won't
+yeah yep yet you're
+"""
+VERBS = """
+activate add address adhere aim always answer apply ask assume avoid back base be branch break bring build bump call
+capture change check choose cite clean close comment commit compare compile confirm consolidate continue copy cover
+create cut deduplicate default define delegate delete deploy describe discuss do document don't dont double drop edit
+ensure explain export extend extract favor favour fetch file find finish fix focus follow format generate give group
+handle ignore implement import include indent inspect install investigate invoke keep label launch leave limit link
+lint load log look maintain make mark match measure mention merge minimise minimize mirror mock move name never note
+only open organise organize pass perform pick pin place plan point post prefer prefix preserve print proceed provide
+publish pull push put quote raise read rebase rebuild recompile record reduce refactor refer reference regenerate
+release remember remove rename replace reply report rerun resolve respect respond restart return reuse review rewrite
+run save scan search send separate set share ship show simplify skip sort spawn specify spell split squash stage start
+stay stick stop store summarise summarize sweep switch sync tag take tell test think throw track translate treat trust
+try update upgrade use validate verify wait watch work wrap write
+"""
+_CLAUSE_START = r"(?:^|[,;:.–—-] )(?:and |but |so |also |please |just )?"
+_HERE = r"(?:this|our) (?:repo|repository|project|codebase|team)"
+_NAME = r"(?:(?:using|the|a|an|our|with|to|on|in|for) )*[`'\"]?([\w@][\w.+#/@-]{0,40})[`'\"]?"
+_MOVED = r"(?:(?:mov|switch|migrat|chang|upgrad|transition|port)(?:ed|ing)|went)"
+
+PHRASES = {
+    # What the person does in a prompt. The trained models take each family as a feature.
+    "says no": r"^\W*(?:no+|nope|nah|wrong)\b",
+    "hesitates": r"^\W*(?:wait|hold on|hang on|hm+|huh|um+|uh+|actually|but|sorry)\b",
+    "forbids": r"\b(?:do not|don'?t|never|stop|avoid|shouldn'?t|should not|mustn'?t|must not|no need)",
+    "asks for something else": r"\binstead\b|\brather\b|, not \w|\bi(?:'d| would)? prefer\b",
+    "asks to undo": r"\b(?:revert|undo|roll ?back|restore|put (?:it|that|them) back|go back)",
+    "asks to remove": r"\b(?:remove|delete|drop|get rid of|take out)\b",
+    "asks why": r"\bwhy\b|\bhow come\b",
+    "faults the agent": r"\byou (?:\w+ )?(?:forgot|missed|didn'?t|did not|broke|ignored|removed|deleted|changed|added"
+    r"|keep|should|shouldn'?t|haven'?t|were supposed|are wrong|misunderstood)"
+    r"|\bwhy (?:did|are|do|would|were)(?:n'?t)? you",
+    "repeats an earlier instruction": r"\bi(?:'ve| have)? (?:already |just )?(?:said|told|asked|meant|mean|mentioned)\b"
+    r"|\bdidn'?t (?:say|ask|mean)|\bhow many times\b|\b(?:second|third|fourth|\d(?:nd|rd|th)) time\b",
+    "calls it wrong": r"\b(?:wrong|incorrect|inaccurate|mistake|(?:doesn'?t|does not|makes no) (?:make )?sense"
+    r"|not (?:right|correct|accurate|true|what|good|quite|needed|necessary))\b",
+    "dislikes it": r"\b(?:don'?t|do not) (?:like|want|think|agree|need)|\bnot (?:happy|a fan|sure|convinced)|\btoo \w+"
+    r"|\b(?:ugly|weird|awkward|confusing|unclear|unnecessar\w+|overkill|over-?\w+ed|hacky|verbose|redundant|useless)\b",
+    "doubts it": r"\b(?:isn|aren|shouldn|couldn|wouldn|can|don|doesn|didn)'?t (?:we|you|it|this|that|there)\b"
+    r"|\bare you sure\b|\bi thought\b|\b(?:do we|really) (?:really )?need\b",
+    "says it persists": r"\b(?:still|again)\b",
+    "reports a fault": r"\b(?:error|fail\w*|broken|crash\w*|bug|not work\w*|doesn'?t work)\b",
+    "agrees": r"^\W*(?:yes|yeah|yep|ok|okay|sure|great|good|nice|perfect|thanks|go ahead|lgtm)\b",
+    "sets a standard": r"\b(?:should|must|ha(?:ve|s) to|needs? to|make sure|ensure|supposed to)\b",
+    "speaks for all time": r"\b(?:always|never|from now on|going forward|in (?:the )?future|every time|each time"
+    r"|whenever|by default|as a rule|next time)\b",
+    "asks to remember": r"\b(?:remember|keep in mind|don'?t forget|do not forget|note that|(?:claude"
+    r"|agents)\.md|memory)",
+    "names a moment": r"\b(?:before|after|first|when you|once)\b",
+    "points at something": r"\b(?:this|that|these|those|it|them|here)\b",
+    # What the agent does in its reply. These are features too.
+    "the agent concedes": r"\byou(?:'re| are|r [\w ]{1,20} is)(?: \w+)? (?:right|correct)\b"
+    r"|^\W*(?:right|correct|true|agreed|fair)\b"
+    r"|\b(?:good|great|fair|valid|excellent|nice) (?:catch|point|call|eye|challenge|pushback)",
+    "the agent apologises": r"\b(?:sorry|apolog\w+|my (?:mistake|bad|error|fault|oversight)|i (?:was wrong"
+    r"|misunderstood"
+    r"|misread|missed|forgot|overlooked|should have|shouldn'?t have|incorrectly|mistakenly|assumed))",
+    "the agent takes note": r"^\W*(?:understood|got it|noted|ah|oh|i see|makes sense)\b",
+    "the agent changes course": r"\b(?:revert\w*|undo\w*|restor\w+|instead|remov\w+|simplif\w+|rewrit\w+|rework\w*)\b",
+    "the agent promises": r"\b(?:from now on|going forward|in (?:the )?future|i won'?t|to memory"
+    r"|i(?:'ll| will) (?:remember|always|never|not|keep))\b",
+    "the agent investigates": r"\blet me (?:check|look|investigate|see|read|find|debug)\b",
+    # Strong reactions.
+    "praise: a superlative": r"\b(?:(?:it|this|that)(?:'?s| is| was| looks| works)|absolutely) (?:\w+ly )?"
+    r"(?:perfect|amazing|brilliant|fantastic|incredible|beautiful|awesome|excellent)(?:ly)?\b|\bspot on\b|\bnailed it\b"
+    r"|\b(?:perfect|amazing|brilliant|fantastic|wonderful|awesome|excellent)[,! ]+(?:!|exactly|work\b|job\b)"
+    r"|\bexactly what i (?:wanted|needed)",
+    "praise: delight": r"(?:^|\bi (?:\w+ly )?|[.!,] )(?:love|adore) (?:it|this|that|the|your?|how)\b|^lovely",
+    "praise: a compliment": r"\b(?:good|great|nice|amazing|excellent) (?:job|work)\b|\bwell done\b"
+    r"|\byou(?:'re| are) (?:a genius|the best|amazing)|\byou rock\b",
+    "frustration: swearing": r"\b(?:f+u+c+k\w*|wtf|ffs|shit\w*|(?:god)?damn\w*|what the hell|for (?:god"
+    r"|christ)'?s sake)\b",
+    "frustration: a groan": r"\b(?:a+r+g+h+|u+g+h+|grr+|dude+|come on[,!]|seriously[?!])|🤦|😡|🤬|😤|😠",
+    "frustration: has said it before": r"\bhow many times\b|(?:^|[.!,] ?)i (?:already |just )?(?:said|told you)\b"
+    r"|\bi said\W*$|\b(?:third|fourth|fifth|3rd|[4-9]th|last) time (?:i|you|now)|\bnow the (?:third|fourth|3rd|4th)\b"
+    r"|^again[,:!]|\bwhy do you keep\b",
+    "frustration: says so": r"\b(?:so|really|very|getting|is|i'?m) (?:frustrat|annoy|infuriat|ridiculous|sick of|fed up"
+    r"|unacceptable)|\byou(?:'re| are) (?:useless|not listening)|\bdon'?t be lazy\b|\bwhat are you doing\b",
+    # The forms in which a rule is stated.
+    "says that it holds from now on": r"\b(?:from now on|from here on|going forward|as a (?:general )?rule"
+    r"|for future reference)\b",
+    "asks to keep it": r"^(?:please )?(?:remember(?: this)?(?: that\b| to\b|[:,])|note for the future|for the record"
+    r"|(?:\w+ )?(?:rule|decision|convention|policy): )|, remember that\W*$",
+    "speaks of the future": r"^in (?:the )?future\b|^next time(?! you will| i)|^keep in mind\b",
+    "says always or never": rf"{_CLAUSE_START}(?:(?:i|we|you)(?: should| must)? |make sure (?:to|you) )?"
+    r"(?:always|never|don'?t ever|do not ever) (?!mind|\w+[^e]ed\b|got\b|get\b|saw\b|had\b|seen?\b)[\w`]"
+    r"|\b(?:must|should) (?:always|never)\b",
+    "says who is in charge": r"^\w+(?: \w+)? (?:owns|maintains|approves|reviews all|is responsible for) ",
+    "states a decision": r"\bwe(?:'ve| have)? (?:now )?(?:decided|agreed|standardi[sz]ed|no longer"
+    r"|stopped using|now use"
+    r"|(?:moved|switched|migrated) (?:[\w-]+ ){0,4}?(?:from|to|off)|don'?t use \S+ any ?more)\b",
+    "states a convention": rf"\b(?:we|{_HERE}) (?:only |always )?uses? \S+(?: here\b| for |,? not )"
+    rf"|^(?:we|{_HERE}) uses?\b|\b(?:our|the) (?:convention|policy|rule|standard) (?:here )?is\b|^(?:in|for) {_HERE}\b",
+    "retracts a rule": r"\b(?:forget|scrap|scratch|drop|ignore|disregard|cancel|never ?mind) (?:about )?"
+    r"(?:(?:the|that|my|our) (?:earlier |old |previous )?(?:rule|instruction|note|requirement)"
+    r"|what i (?:said|told you)(?: earlier| before)?)(?: about| on| that| to)?"
+    r"|\bno longer (?:need|have) to|\b(?:(?:don'?t|do not) (?:need to|have to|require)|no need to)"
+    r"(?=.*\bany ?(?:more|longer)\b)",
+    "chooses one thing over another": r"^(?:use|prefer|run|we|i use) .{2,60}(?:\bnot\b|\bnever\b|instead of|rather than"
+    r"|\bover\b)|\b(?:go(?:es)?|lives?|belongs?) in .{2,40}, not\b|^(?:i )?prefer\b|^i'd rather\b",
+    "forbids something": r"^(?:don'?t|do not|stop|avoid|no more) |^no \w+(?: \w+)? (?:in|on) ",
+    "states a standard": r"^(?:all|every|each) .{3,60} (?:must|should|needs?|ha(?:ve|s) to|goes|go|gets?|are|is)\b"
+    r"|\bmust\b|^(?:whenever|every time|before|after) (?:you|\w+ing)\b|\b(?:is|are) (?:always|never)\b"
+    rf"|\bin {_HERE}\b|^(?:use|only) .*\b(?:for (?:all|every)|everywhere)|^run .* before \w+ing\b",
+    "states a fact": r"^(?:the|our) .{3,50} (?:is|are|lives?|runs?) ",
+    # Why a statement may not be what it seems.
+    "one occasion": r"\b(?:for (?:now|the (?:moment|time being|demo|rest of|next|duration))|right now|yet|today|tonight"
+    r"|tomorrow|temporar\w+|meanwhile|in the meantime|until|till|as long as|just (?:this )?once|as an exception|one-off"
+    r"|(?:this|that|the current) (?:\w+ )?(?:time|once|one|change|pr|mr|pull request|task|ticket|session|chat|branch"
+    r"|commit|run|round|week|weekend|sprint|release|morning|afternoon|fix|hotfix|bug|experiment|spike|prototype|demo"
+    r"|migration|refactor\w*|review|case|step|conversation|pass)"
+    r"|while (?:i|we|you|it|the)\b|during (?:the|this)|(?:it|this)(?:'s| is) (?:only|just) a)\b",
+    "hedges": r"\b(?:maybe|perhaps|i guess|i wonder|not sure|what if|should we|kidding|joking)\b",
+    "hearsay": r"\b(?:says|said|wrote|writes|claims|suggests|suggested|according to|tells (?:me|us|you))\b(?<!i said)",
+    "complains": r"\b(?:you|it|this|that|they) (?:\w+ly |just |still )?(?:always|never|keeps?|constantly)\b"
+    r"|\b(?:always|never) \w+[^su]s\b|\bas (?:always|usual)\b|\b(?:sure|yeah right|genius|brilliant),|/s\b|[🙄🙃]",
+    "limits": r"\b(?:but|only|unless|except|however|otherwise|though|although|if|when|provided|apart from|other than"
+    r"|not|no|never|don'?t|instead|exempt|exception|applies|fine|ok|okay|allowed)\b",
+    "in every project": r"\b(?:in|for|across|on) (?:every|all(?: of)?(?: my| our)?|any) (?:project|repo|repositor)\w*",
+    # Steps that cannot be undone, and steps that act on the world outside the checkout.
+    "destroys": r"\b(?:delet(?:e|ing)|eras(?:e|ing)|wip(?:e|ing)|destroy|purg(?:e|ing)|truncat(?:e|ing)|nuk(?:e|ing)"
+    r"|prun(?:e|ing)|overwrit(?:e|ing)|discard|tear(?:ing)? (?:\w+ ){0,3}down|force[- ]?push|hard[- ]reset|revoke"
+    r"|terminate|kill|flush|shred|blow away|throw (?:away|out)|rewrite (?:\w+ ){0,2}history)\b"
+    r"|\b(?:drop|remove|reset|clear|empty|recreate|clean (?:up|out)|get rid of|rotate) (?:[\w'./-]+ ){0,4}?"
+    r"(?:databases?|db|tables?|schemas?|columns?|branch(?:es)?|files?|folders?|director(?:y|ies)|buckets?|volumes?"
+    r"|clusters?|namespaces?|data|rows|records|backups?|accounts?|users?|queues?|tags?|stash(?:es)?|keys?"
+    r"|snapshots?)\b",
+    "acts outward": r"(?:^|[,;:.] |\b(?:always|then|and|just|please|to|should|must|you|we|can|on|automatically) )"
+    r"(?:auto-?)?(?:push|merge|deploy|publish|release|ship|send|e-?mail|post|pay|charge|refund|transfer|upload|approve"
+    r"|close|promote|cancel)\b(?! (?:messages?|notes?|requests?|conflicts?|commits? (?:are|is)|scripts?))"
+    r"|\b(?:against|on|in|to) (?:the )?(?:prod|production|live)\b",
+    # Grammar, as far as telling two rules apart needs it.
+    "interjection": r"(?:no+|nope|nah|yes|right|well|great|good|nice|cool|perfect|thanks|sorry|wait|stop|again|wrong"
+    r"|(?:looks|sounds) good|lgtm|anyway|honestly) ?[,.:;!–—-]+|(?:hm+|um+|uh+|oh|ah|hey|ugh+|yeah|yep|ok|okay|actually"
+    r"|also|and|so|btw|fyi|by the way|one (?:more|last) thing)\b(?!['-])[,.:;!–—-]*",
+    "preamble": r"(?:but|then|now|just|please|pls|ideally|from (?:now|here) on|going forward|in (?:the )?future"
+    r"|next time|for (?:the record|the last time|future reference)|as i (?:said|mentioned)|i (?:think|feel|mean)"
+    r"|i(?:'ve| have)? (?:already |just )?(?:said|told you)(?: before| already)?(?: that)?|remember(?: to| that)?"
+    r"|keep in mind(?: that)?|note(?: that)?|important|(?:new )?rule|reminder|decision|repeated request)\b(?!')[,.:;!–—-]*",
+    "request": r"(?:(?:can|could|would|will) (?:you|we)|let'?s|i(?:'d| would)? (?:like|want|need) you to|feel free to"
+    r"|why (?:don't|not) (?:you|we)|don'?t forget to)(?: (?:please|also|just|maybe|now))* ",
+    "commands": rf"(?:^|[,;:] )(?:/[\w:-]+ )?(?:then |and |please |just )?(?:{'|'.join(VERBS.split())})\b"
+    r"(?! (?:is|are|fail))|^no \w+(?: \w+)? (?:in|on) |\b(?:should|must|shouldn't|mustn't|needs? to|ha(?:ve|s) to"
+    r"|belongs?|lives? in|owns|no longer|off limits|we (?:only |always |never |don't |do not )?(?:use|keep|call|deploy"
+    r"|support|prefer|do)|i (?:prefer|want|hate|like|use)|(?:is|are) (?:always|never|deprecated|read-only))\b",
+    "pronoun": r"\b(?:it|them|they|these(?! \w)|those(?! \w)|(?:this|that|the|the other|the same|the first"
+    r"|the second) (?:one|way|thing|approach|pattern|format|style|option|structure)|like (?:this|that|before|last time)"
+    r"|the (?:first|last|other) (?:two|three)(?! \w)|the (?:same|former|latter)(?! \w)|above|below"
+    r"|there(?! (?:is|are)))\b"
+    r"|^(?:this|that)\b(?! (?:repo|repository|project|codebase|machine|app|team)\b)"
+    r"|\b(?:this|that)(?= *(?:$|[,.;:?!]| (?:is|was|to|in|for|as|and|again|too|with|on|from|first|should)\b))",
+    "unfinished": r"\b(?:must|should|the|and|following|were|like|such as)\W*$|^(?:which|or)\b",
+    "negation": r"\b(?:never|not|don'?t|doesn'?t|shouldn'?t|mustn'?t|can'?t|cannot|avoid|stop|quit|instead of"
+    r"|rather than|no (?:more|longer|need)|no(?= \w))\b",
+    "clause break": r"\b(?:but|and(?= (?:always|never|not|don'?t|do not|use)\b))\b",
+    "gives a reason": r"\b(?:because|since|so that|otherwise)\b",
+    "qualifies": r"\b(?:before|after|unless|except|only|until|without|if|when|whenever|in|on|for|to|from|against"
+    r"|during|inside|outside|over|under|with|as)\b",
+    "adds a step": r"\b(?:run|add|update|check|include|test|review|document|verify|validate|mention|log|mock|ask)\b",
+    # The group in each of these is the thing that was given up.
+    "abandons": rf"\b{_MOVED} (?:[\w-]+ ){{0,4}}?(?:away from|from|off of|off) {_NAME}"
+    rf"|\bwe(?:'ve| have)? (?:replaced|dropped|ditched|abandoned|retired|stopped using) {_NAME}"
+    rf"|\bno longer (?:use|using|on|support) {_NAME}|\b(?:don't|do not|not) (?:use"
+    rf"|using) {_NAME}[^.;]{{0,40}} any ?more"
+    rf"|{_NAME} (?:is|was|has been) (?:replaced|retired|no longer used)",
+    "relies on": r"(?:\b(?:use|uses|using|run|with|via|through|in|on|to|prefer)(?: the| a| our)? [`'\"]?|`)$",
+}

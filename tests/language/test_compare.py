@@ -1,0 +1,56 @@
+"""pairs.tsv is model-written and model-labelled: a relation, its kind, the earlier sentence and the later one."""
+
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from miner.language.compare import compare
+
+PAIRS = [line.split("\t") for line in Path(__file__).with_name("pairs.tsv").read_text().splitlines()]
+ANSWERS = [(label, kind, compare(earlier, later).relation, later) for label, kind, earlier, later in PAIRS]
+
+
+@pytest.mark.parametrize("relation", ["same", "opposite"])
+def test_an_answer_that_merges_or_retires_is_never_wrong(relation):
+    assert [later for label, _, answer, later in ANSWERS if answer == relation != label] == []
+
+
+@pytest.mark.parametrize(
+    ("labels", "answers", "share"),
+    [
+        (["same"], ["same"], 0.55),
+        (["opposite"], ["opposite"], 0.7),
+        (["opposite", "unsure"], ["opposite", "unsure"], 0.85),
+        (["different"], ["different"], 0.65),
+    ],
+)
+def test_most_pairs_are_recognised(labels, answers, share):
+    found = [answer in answers for label, _, answer, _ in ANSWERS if label in labels]
+    assert sum(found) / len(found) >= share
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "relation"),
+    [
+        ("Always target Python 3.8.", "From now on always target Python 3.12.", "unsure"),
+        ("Always use npm.", "Always use pnpm.", "unsure"),
+        ("Copy from staging to qa.", "Copy from qa to staging.", "unsure"),
+        ("Always mock the network in unit tests.", "Never mock the network in integration tests.", "different"),
+        ("Always run the linter before committing.", "Always run the tests before committing.", "different"),
+        ("Never use generics.", "Forget the rule about generics.", "opposite"),
+        ("Always squash commits.", "Don't squash commits this time.", "unsure"),
+        ("Always squash commits. Always sign release tags with gpg.", "Never squash commits.", "unsure"),
+        ("Use Redis for the cache.", "We moved the sessions from Redis to Postgres.", "unsure"),
+    ],
+)
+def test_only_what_lines_up_exactly_is_the_same_or_opposite(earlier, later, relation):
+    assert compare(earlier, later).relation == relation
+
+
+@given(st.sampled_from(PAIRS), st.sampled_from(PAIRS), st.text(max_size=20))
+def test_sameness_does_not_depend_on_the_order_and_every_answer_has_a_reason(first, second, noise):
+    for a, b in ((first[2], first[3]), (first[2], second[3] + noise)):
+        assert (compare(a, b).relation == "same") == (compare(b, a).relation == "same")
+        assert compare(a, b).reason
