@@ -11,6 +11,7 @@ import os
 from contextlib import suppress
 
 import miner
+from miner.config.defaults import RecallDefaults
 from miner.system import locations
 from miner.system.errors import MinerError
 
@@ -22,13 +23,9 @@ if TYPE_CHECKING:  # importing typing would slow every prompt
 CACHE_FILE = ".settings"
 
 
-class Settings:
+class Settings(RecallDefaults):
     """The `[recall]` table and the exclusions, as they are now. While the file is invalid, the last valid ones."""
 
-    notice = True
-    session_start_characters = 2500
-    session_characters = 3600
-    minimum_confidence = 0.15
     exclude_projects: Sequence[str] = ()
     exclude_paths: Sequence[str] = ()
 

@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from miner.config.defaults import RecallDefaults
 from miner.config.durations import Duration
 from miner.config.mistakes import describe_mistake
-from miner.config.recall import Settings as RecallDefaults
 from miner.system import locations
 from miner.system.errors import MinerError
 

@@ -19,9 +19,9 @@ from miner.daemon.server import serving
 from miner.daemon.watcher import Watcher
 from miner.daemon.worker import Worker
 from miner.store.connection import Store
+from miner.store.database_file import FORMAT, version
 from miner.store.faults import EXPECTED, explain
 from miner.store.locks import locked
-from miner.store.migrations import MIGRATIONS
 from miner.store.opening import open_store
 from miner.system import locations
 from miner.system.errors import MinerError
@@ -151,10 +151,10 @@ def _refuse_newer_store() -> None:
     """An upgrade has migrated the store. Ending with a failure has the service start the new version."""
     try:
         with closing(Store(Path(locations.database()))) as store:
-            found = store.value("PRAGMA user_version")
+            found = version(store.conn)
     except EXPECTED:  # the pass has reported it
         return
-    if found > len(MIGRATIONS):
+    if found > FORMAT:
         raise MinerError(f"a newer version of miner has moved the store to format {found}, so this daemon stops.")
 
 

@@ -10,10 +10,10 @@ from miner.store import vectors
 from miner.store.connection import Store
 
 if TYPE_CHECKING:
-    from miner.embedding import Embedder, Vectors
+    from miner.embedding.protocol import Embedder, Vectors
 
-# Texts are committed in lots of this size, so an interrupted backfill loses little.
-LOT = 256
+# Texts are committed in batches of this size, so an interrupted backfill loses little.
+BATCH = 256
 
 
 def vectors_for(store: Store, embedder: Embedder, texts: Sequence[str]) -> Vectors:
@@ -30,7 +30,7 @@ def vectors_for(store: Store, embedder: Embedder, texts: Sequence[str]) -> Vecto
 
 
 def fill(store: Store, embedder: Embedder, texts: Iterable[str]) -> None:
-    """Embed the texts that have no vector yet, holding only one lot at a time."""
+    """Embed the texts that have no vector yet, holding only one batch at a time."""
     for _ in _embed_and_save(store, embedder, _uncached(store, embedder.name, texts)):
         pass
 
@@ -54,10 +54,10 @@ def _uncached(store: Store, model: str, texts: Iterable[str]) -> list[str]:
 
 
 def _embed_and_save(store: Store, embedder: Embedder, texts: Sequence[str]) -> Iterator[tuple[bytes, bytes]]:
-    """Yields each text's digest and vector, once its lot is committed."""
-    for start in range(0, len(texts), LOT):
-        lot = texts[start : start + LOT]
-        rows = embedder.embed(lot).astype("<f2")
-        fresh = {digest(embedder.name, text): row.tobytes() for text, row in zip(lot, rows, strict=True)}
+    """Yields each text's digest and vector, once its batch is committed."""
+    for start in range(0, len(texts), BATCH):
+        batch = texts[start : start + BATCH]
+        rows = embedder.embed(batch).astype("<f2")
+        fresh = {digest(embedder.name, text): row.tobytes() for text, row in zip(batch, rows, strict=True)}
         vectors.save(store, embedder.name, fresh)
         yield from fresh.items()

@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import os
 from pathlib import Path
 
 from miner.system.errors import MinerError
@@ -34,14 +33,11 @@ def verified(download: bool) -> list[Path]:
     return [_path(name) for name in DIGESTS]
 
 
-def _cache() -> Path:
-    # Worked out here because importing huggingface_hub costs more than loading the model.
-    home = os.environ.get("HF_HOME") or os.path.join(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "huggingface")
-    return Path(os.environ.get("HF_HUB_CACHE") or os.path.join(home, "hub")).expanduser()
-
-
 def _path(name: str) -> Path:
-    return _cache() / f"models--{REPOSITORY.replace('/', '--')}" / "snapshots" / REVISION / name
+    """Where huggingface_hub keeps the file. Its own look-up function takes five times as long to import."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    return Path(HF_HUB_CACHE, f"models--{REPOSITORY.replace('/', '--')}", "snapshots", REVISION, name)
 
 
 def _is_whole(name: str) -> bool:
@@ -53,15 +49,12 @@ def _is_whole(name: str) -> bool:
 
 
 def _fetch(name: str) -> None:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
-    from httpx2 import HTTPError
     from huggingface_hub import hf_hub_download
 
     log.info("Downloading %s of %s", name, REPOSITORY)
     try:
-        hf_hub_download(REPOSITORY, name, revision=REVISION, cache_dir=_cache(), force_download=True, token=False)
-    except (OSError, ValueError, RuntimeError, HTTPError) as error:
+        hf_hub_download(REPOSITORY, name, revision=REVISION, force_download=True, token=False)
+    except Exception as error:  # a proxy setting alone can raise ImportError, and no failure here may stop mining
         cause = str(error.__cause__ or error).partition("\n")[0]
         raise MinerError(f"could not download {REPOSITORY} ({cause}). A later pass tries again.") from error
     if not _is_whole(name):

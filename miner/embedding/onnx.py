@@ -1,26 +1,35 @@
-"""all-MiniLM-L6-v2 on ONNX Runtime."""
-
-from __future__ import annotations
+"""all-MiniLM-L6-v2 on ONNX Runtime. Its similarities define the common scale, so they need no rescaling."""
 
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when onnxruntime is imported
 
 import numpy as np
-import onnxruntime
-from tokenizers import Tokenizer
 
-if TYPE_CHECKING:
-    from miner.embedding import Vectors
+from miner.embedding import files
+from miner.embedding.protocol import Embedder, Vectors
+from miner.system.errors import MinerError
 
+OTHER_MODEL = f'the onnx backend runs only {files.MODEL}: set embedding.backend = "sentence-transformers"'
 DIMENSIONS = 384
 MAX_TOKENS = 128
 MAX_CHARACTERS = 1000
 THREADS = min(4, os.cpu_count() or 1)
+
+
+def state(model: str) -> tuple[bool, str]:
+    if model != files.MODEL:
+        return False, OTHER_MODEL
+    if files.are_whole():
+        return True, f"{model} on ONNX Runtime"
+    return False, f"{model} is not downloaded yet: miner works on text alone until a pass can fetch it"
+
+
+def load(name: str, model: str, download: bool) -> Embedder:
+    if model != files.MODEL:
+        raise MinerError(OTHER_MODEL)
+    return OnnxEmbedder(name, *files.verified(download))
 
 
 class OnnxEmbedder:
@@ -44,6 +53,9 @@ class OnnxEmbedder:
 
 class _Model:
     def __init__(self, weights: Path, tokenizer: Path) -> None:
+        import onnxruntime  # here, so that `state` does not pay for these
+        from tokenizers import Tokenizer
+
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 3

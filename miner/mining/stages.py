@@ -8,6 +8,7 @@ from __future__ import annotations
 import logging
 import zlib
 from dataclasses import dataclass, field
+from functools import partial
 from typing import get_args
 
 from miner.config.settings import Config
@@ -107,7 +108,6 @@ def _remember(store: Store, config: Config, tally: Tally) -> None:
 
 
 def _regroup(store: Store, embedder: Embedder | None, marks: list[tuple[int, int]], tally: Tally) -> None:
-    from miner.embedding.spread import comparable
     from miner.memory.remember import remember
     from miner.mining.learned.models import judges
     from miner.mining.offline import offline
@@ -116,7 +116,7 @@ def _regroup(store: Store, embedder: Embedder | None, marks: list[tuple[int, int
     if embedder:
         cache.fill(store, embedder, (candidate.text for candidate in candidates if not candidate.topic))
         embedder.release()  # or the model would add to the peak of grouping
-    groups = offline.groups(candidates, comparable(store, embedder) if embedder else None)
+    groups = offline.groups(candidates, partial(cache.vectors_for, store, embedder) if embedder else None)
     writing = offline.write(groups, judges(), findings.vetoed(store))
     with transaction(store):
         changes = remember(store, writing.drafts)

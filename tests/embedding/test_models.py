@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -7,9 +8,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from miner.clients.hook_event import read
 from miner.config.settings import Embedding
 from miner.embedding import files, load_embedder
-from miner.embedding.spread import comparable
+from miner.recall.answer import answer
+from miner.recall.search import load_meaning
+from tests.recalling import Agent
 from tests.teaching import summaries
 
 RULE = "Always squash commits before merging."
@@ -75,7 +79,39 @@ def test_a_change_of_model_embeds_again_and_keeps_the_memories(teach, configure,
     assert store.execute("SELECT DISTINCT model FROM vectors").fetchall() == [
         ("sentence-transformers:intfloat/e5-small-v2",)
     ]
-    vectors = comparable(store, load_embedder(Embedding("sentence-transformers", "intfloat/e5-small-v2"), False))(
-        TEXTS[:3]
-    )
-    assert vectors[0] @ vectors[1] > 0.4 > vectors[0] @ vectors[2]
+
+
+def test_with_a_model_whose_cosines_run_high_the_hook_stays_quiet_on_other_topics(remember):
+    pytest.importorskip("sentence_transformers")
+    settings = Embedding("sentence-transformers", "intfloat/e5-small-v2")
+    vectors = load_embedder(settings, download=True).embed(TEXTS[:3])
+    assert vectors[0] @ vectors[1] > 0.5 > 0.25 > vectors[0] @ vectors[2]
+    rule = remember("Store money as integer cents, never as floating point numbers.")
+    remember(RULE)
+    meaning = load_meaning(settings)
+
+    def recalled(prompt):
+        return Agent(lambda event: answer(read(event), meaning)).hears(prompt)
+
+    for prompt in (
+        "make the header sticky",
+        "translate the readme into French",
+        "why does the camera preview flicker?",
+    ):
+        assert recalled(prompt) == []
+    assert recalled("should the money be a float?") == [rule]
+
+
+def test_a_proxy_that_cannot_be_used_costs_only_the_model(transcript, tmp_path):
+    transcript.user_says(RULE)
+    kept = {name: value for name, value in os.environ.items() if not re.search("^HF_|(?i:_proxy)$", name)}
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{closed.getsockname()[1]}"
+        broken = {
+            "HF_HOME": str(tmp_path / "hf"),
+            "HF_ENDPOINT": f"http://{address}",
+            "ALL_PROXY": f"socks5://{address}",
+        }
+        done = subprocess.run(["miner", "backfill"], env=kept | broken, capture_output=True, text=True, check=True)
+    assert "text alone" in done.stderr and RULE in done.stdout

@@ -1,0 +1,8 @@
+"""The defaults of the `[recall]` table, in a module that is light enough for the hook."""
+
+
+class RecallDefaults:
+    notice = True
+    session_start_characters = 2500
+    session_characters = 3600
+    minimum_confidence = 0.15
