@@ -13,7 +13,6 @@ from miner.text import redact
 
 # sqlite-utils runs these in order, and records in `_sqlite_migrations` which have run.
 steps = Migrations("miner")
-MIGRATIONS = range(FORMAT)
 
 
 @steps()
