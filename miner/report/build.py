@@ -26,7 +26,7 @@ def build(store: Store, project_id: int | None) -> Figures:
     lessons.sort(key=lambda lesson: (-lesson["sessions"], -lesson["occurrences"]))
     broken = [lesson for lesson in lessons if lesson["since"] and lesson["since"]["occurrences"]]
     return {
-        "sessions": len(sessions),
+        "sessions": report.count_sessions(store, project_id),
         "lessons": lessons,
         "still_broken": sorted(broken, key=lambda lesson: -lesson["since"]["occurrences"]),
         "weeks": [_week(*week) for week in report.weeks(store, project_id)],

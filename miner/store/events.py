@@ -1,17 +1,15 @@
 """The stored conversations."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from miner.model import Event, Session
-from miner.store import sessions
 from miner.store.connection import Store
 from miner.text import redact
 from miner.text.terms import index_text, match_query
 
-COLUMNS = "kind, at, events.text, via, tool, command, paths, outcome, seconds, key, events.id"
+COLUMNS = "kind, at, events.text, via, tool, command, paths, outcome, seconds, key, events.id, doubt"
 
 
 @dataclass(frozen=True)
@@ -61,7 +59,8 @@ def search(store: Store, text: str, project_id: int | None = None, limit: int = 
         ).fetchall()
         if rows:
             break
-    return [Hit(as_event(row[:-2]), row[-2], row[-1], *place(store, row[-3])) for row in rows]
+    found = [(as_event(row[:-2]), row[-2], row[-1]) for row in rows]
+    return [Hit(event, project, session, *place(store, event.id)) for event, project, session in found]
 
 
 def last_id(store: Store) -> int:
@@ -89,53 +88,22 @@ def place(store: Store, event_id: int) -> tuple[str, int]:
 
 def as_event(row: Sequence[Any]) -> Event:
     """The event in a row of COLUMNS."""
-    kind, at, text, via, tool, command, paths, outcome, seconds, key, event_id = row
-    return Event(
-        kind, at, text, via, tool, command, tuple(paths.split("\n")) if paths else (), outcome, seconds, key, event_id
-    )
-
-
-def record(store: Store, session_id: int, file_id: int, seen: Sequence[tuple[Event, int, Sequence[str]]]) -> int:
-    """Store each event, with its line and the keys that it replaces, unless it is known. Returns how many were new."""
-    rows = store.execute(
-        "SELECT key, id, session_id, outcome, tool FROM events WHERE key IN (SELECT value FROM json_each(?))",
-        [json.dumps([event.key for event, _, _ in seen])],
-    )
-    known = {key: rest for key, *rest in rows}
-    replaced = {key for _, _, keys in seen for key in keys}
-    position, added, changed, sightings = _end(store, session_id), 0, set(), []
-    for event, line, replaces in seen:
-        if event.key in replaced:
-            continue
-        if event.key in known:
-            event_id, owner, outcome, tool = known[event.key]
-            if (event.outcome and not outcome) or (event.tool and not tool):
-                _complete(store, event_id, event)
-                changed.add(owner)
-        else:
-            added += 1
-            event_id = add(store, session_id, event, position + added)
-            changed.add(session_id)
-        changed.update(owner for key in replaces if (owner := _replace(store, key, event_id)))
-        sightings.append((event_id, file_id, line))
-    store.conn.executemany("INSERT OR REPLACE INTO sightings (event_id, file_id, line) VALUES (?, ?, ?)", sightings)
-    for owner in changed:
-        sessions.touch(store, owner)
-    sessions.drop_if_empty(store, session_id)
-    return added
+    kind, at, text, via, tool, command, paths, outcome, seconds, key, event_id, doubt = row
+    names = tuple(paths.split("\n")) if paths else ()
+    return Event(kind, at, text, via, tool, command, names, outcome, seconds, key, event_id, doubt)
 
 
 def add(store: Store, session_id: int, event: Event, position: int | None = None) -> int:
     """Insert and index a redacted event, by default at the session's end. Call `sessions.touch` afterwards."""
-    position = _end(store, session_id) + 1 if position is None else position
+    position = last_position(store, session_id) + 1 if position is None else position
     cursor = store.execute(
         """INSERT INTO events (key, session_id, position, kind, at, text, via, tool, command, paths, outcome, seconds,
-                               redactor) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+                               redactor, doubt) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
         (event.key, session_id, position, event.kind, event.at, event.text, event.via, event.tool, event.command)
-        + ("\n".join(event.paths), event.outcome, event.seconds, redact.VERSION),
+        + ("\n".join(event.paths), event.outcome, event.seconds, redact.VERSION, event.doubt),
     )
     event_id = cursor.lastrowid or 0
-    _index(store, event_id, event)
+    index(store, event_id, event)
     return event_id
 
 
@@ -143,34 +111,15 @@ def reindex(store: Store) -> None:
     """Build the index anew. It cannot drop single rows, so a deleted event's words stay in it until then."""
     store.execute("INSERT INTO event_index (event_index) VALUES ('delete-all')")
     for event in map(as_event, store.execute(f"SELECT {COLUMNS} FROM events")):
-        _index(store, event.id, event)
+        index(store, event.id, event)
 
 
-def _index(store: Store, event_id: int, event: Event) -> None:
+def index(store: Store, event_id: int, event: Event) -> None:
     """A call is indexed once, when it has its result."""
     text = f"{event.command}\n{event.text}" if event.outcome else event.text
     if len(text) > 1:
         store.execute("INSERT INTO event_index (rowid, text) VALUES (?, ?)", [event_id, index_text(text)])
 
 
-def _end(store: Store, session_id: int) -> int:
+def last_position(store: Store, session_id: int) -> int:
     return int(store.value("SELECT max(position) FROM events WHERE session_id = ?", [session_id]) or 0)
-
-
-def _complete(store: Store, event_id: int, event: Event) -> None:
-    """Give a call its result, or a rejection its call."""
-    store.execute(
-        "UPDATE events SET text = ?, tool = ?, command = ?, paths = ?, outcome = ?, seconds = ? WHERE id = ?",
-        [event.text, event.tool, event.command, "\n".join(event.paths), event.outcome, event.seconds, event_id],
-    )
-    if event.outcome:
-        _index(store, event_id, event)
-
-
-def _replace(store: Store, key: str, event_id: int) -> int | None:
-    """Drop a queued prompt for its delivery, which inherits its memories. Returns its session, if it was stored."""
-    if not (row := store.execute("SELECT id, session_id FROM events WHERE key = ?", [key]).fetchone()):
-        return None
-    store.execute("UPDATE OR IGNORE sources SET event_id = ? WHERE event_id = ?", [event_id, row[0]])
-    store.execute("DELETE FROM events WHERE id = ?", [row[0]])
-    return int(row[1])

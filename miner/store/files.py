@@ -77,15 +77,27 @@ def describe(store: Store, file_id: int, path: str, problems: Mapping[int, str],
 
 
 def advance(store: Store, file_id: int, cursor: str, stamp: str, withheld: bool) -> None:
+    """Save how far the file was read. The stamp is empty until its end is reached."""
     store.execute(
-        "UPDATE files SET cursor = ?, stamp = ?, withheld = withheld OR ?, gone = 0 WHERE id = ?",
+        """UPDATE files SET cursor = ?1, stamp = ?2, withheld = withheld OR ?3, gone = 0,
+                            outdated = outdated AND ?2 = '' WHERE id = ?4""",
         [cursor, stamp, withheld, file_id],
     )
 
 
 def rewind_withheld(store: Store) -> None:
     """Have the files of which something was kept out read again."""
+    store.execute("DELETE FROM excluded_sessions")
     store.execute("UPDATE files SET cursor = '', stamp = '' WHERE withheld")
+
+
+def mark_outdated(store: Store) -> None:
+    """Have every file read again from its start, so that its stored events are corrected."""
+    store.execute("UPDATE files SET cursor = '', stamp = '', outdated = 1 WHERE digest IS NOT NULL")
+
+
+def is_outdated(store: Store, path: str) -> bool:
+    return bool(store.value("SELECT outdated FROM files WHERE digest = ?", [digest(path)]))
 
 
 def note_state(store: Store, scanned: Iterable[str], faults: Mapping[str, str]) -> None:

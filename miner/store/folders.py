@@ -14,6 +14,8 @@ def project_of(connection: sqlite3.Connection, folder: str) -> int | None:
 def match(connection: sqlite3.Connection, repository: Repository, versioned: bool = False) -> int | None:
     """The known project of this repository. `versioned` says that a transcript saw a git branch in its folder."""
     rows = connection.execute("SELECT path, project_id, kind, remote, birth FROM folders ORDER BY path").fetchall()
+    replaced = [row for row in rows if row[0] == repository.root and is_another(repository, *row[3:])]
+    rows = [row for row in rows if row not in replaced]
     known = {path: (project_id, kind) for path, project_id, kind, _, _ in rows}
     # A repository is never part of a plain folder above it, such as ~/code.
     for above in lineage(repository.root)[: 1 if repository.kind == "git" else None]:
@@ -25,6 +27,20 @@ def match(connection: sqlite3.Connection, repository: Repository, versioned: boo
         if is_clone or is_renamed:
             return int(project_id)
     return _namesake(known, repository)
+
+
+def is_another(repository: Repository, remote: str, birth: str) -> bool:
+    """Whether the repository has taken the place of the one that was seen in its folder with this remote and birth."""
+    if repository.kind != "git" or (remote and remote == repository.remote):
+        return False
+    if birth and repository.birth:
+        return birth != repository.birth
+    # Git drops old reflog entries, so the birth may be unknown. A repository that only changed owner keeps its name.
+    return bool(remote and repository.remote) and os.path.basename(remote) != os.path.basename(repository.remote)
+
+
+def of_project(connection: sqlite3.Connection, project_id: int) -> list[str]:
+    return [path for (path,) in connection.execute("SELECT path FROM folders WHERE project_id = ?", [project_id])]
 
 
 def _namesake(known: dict[str, tuple[int, str]], repository: Repository) -> int | None:

@@ -59,7 +59,7 @@ def counts(store: Store) -> dict[str, int]:
         store.query(
             """SELECT (SELECT count(*) FROM projects) AS projects,
                       (SELECT count(*) FROM files WHERE path != '' AND cursor || stamp != '') AS files,
-                      (SELECT count(*) FROM sessions WHERE subagent = '') AS sessions,
+                      (SELECT count(DISTINCT agent || name) FROM sessions WHERE subagent = '') AS sessions,
                       (SELECT count(*) FROM events) AS events,
                       (SELECT count(*) FROM triggers) AS triggers,
                       (SELECT count(*) FROM memories WHERE status = 'active') AS memories,

@@ -22,12 +22,14 @@ def format_2_tables(db: Database) -> None:
 
 def migrate(store: Store) -> None:
     """Bring the store to the newest format, in one transaction."""
+    store.execute("PRAGMA foreign_keys = OFF")  # or rebuilding a table would delete the rows that point at it
     with transaction(store):
         if format_of(store) == 0:  # read under the lock, since another process may have got here first
             _run_scripts(store.db, "format1")
             store.insert("meta", key="redactor", value=redact.VERSION)
         steps.apply(store.db)
         store.execute(f"PRAGMA user_version = {FORMAT}")
+    store.execute("PRAGMA foreign_keys = ON")
 
 
 def _run_scripts(db: Database, folder: str) -> None:

@@ -6,12 +6,25 @@ from dataclasses import dataclass
 from itertools import count
 
 from miner.store.connection import Store, transaction
-from miner.store.folders import match, project_of
+from miner.store.folders import is_another, match, project_of
 from miner.system import locations
 from miner.system.errors import MinerError
-from miner.system.repository import is_home, lineage, repository_of
+from miner.system.repository import Repository, is_home, lineage, repository_of
 from miner.text.normalize import one_line, printable
 from miner.text.redact import redact
+
+# A folder without git that holds one of these is a project, and its subfolders are part of it.
+PROJECT_FILES = (
+    ".hg",
+    ".svn",
+    ".jj",
+    "README.md",
+    "Makefile",
+    "package.json",
+    "pyproject.toml",
+    "Cargo.toml",
+    "go.mod",
+)
 
 
 @dataclass(frozen=True)
@@ -26,7 +39,7 @@ class Project:
 def every(store: Store) -> list[Project]:
     rows = store.execute(
         """SELECT id, name, (SELECT json_group_array(path) FROM folders WHERE project_id = projects.id),
-                  (SELECT count(*) FROM sessions WHERE project_id = projects.id AND subagent = ''),
+                  (SELECT count(DISTINCT agent || name) FROM sessions WHERE project_id = projects.id AND subagent = ''),
                   (SELECT count(*) FROM memories WHERE project_id = projects.id AND status = 'active')
            FROM projects ORDER BY name"""
     )
@@ -56,8 +69,9 @@ def ensure(store: Store, folder: str, versioned: bool = False) -> int:
     repository = repository_of(folder)
     kind = "versioned" if versioned and repository.kind == "plain" else repository.kind
     with transaction(store):
+        _set_aside_replaced(store, repository)
         project_id = match(store.conn, repository, versioned)
-        if project_id is None:
+        if project_id is None or _is_only_a_parent(store, project_id, repository):
             project_id = store.insert("projects", name=_free_name(store, repository.root))
         _adopt_subfolders(store, project_id, repository.root, kind)
         # A worktree outside the checkout is noted too: once it is deleted, nothing else ties it to the project.
@@ -110,12 +124,33 @@ def _free_name(store: Store, root: str) -> str:
     return next(name for names in (longer, numbered) for name in names if name not in taken)
 
 
+def _set_aside_replaced(store: Store, repository: Repository) -> None:
+    """Free the folder of a repository that another has replaced. The old one can still be found by its remote."""
+    row = store.execute("SELECT project_id, remote, birth FROM folders WHERE path = ?", [repository.root]).fetchone()
+    if row and is_another(repository, *row[1:]):
+        former = f"{repository.root} (formerly, {row[0]})"
+        store.execute("UPDATE OR REPLACE folders SET path = ? WHERE path = ?", [former, repository.root])
+
+
+def _is_only_a_parent(store: Store, project_id: int, repository: Repository) -> bool:
+    """Whether the project matched only as a folder without git above this one, and shows no sign of being a project."""
+    kinds = dict(store.execute("SELECT path, kind FROM folders WHERE project_id = ?", [project_id]))
+    nearest = next((folder for folder in lineage(repository.root) if folder in kinds), None)
+    if nearest in (None, repository.root) or kinds[nearest] != "plain":
+        return False
+    return not any(os.path.exists(f"{nearest}/{name}") for name in PROJECT_FILES)
+
+
 def _adopt_subfolders(store: Store, project_id: int, root: str, kind: str) -> None:
-    """Take over the projects that were only subfolders of this one, seen before it."""
+    """Take over the projects that were only subfolders of this repository, seen before it."""
+    if kind == "plain" or is_home(root):
+        return
     rows = store.execute(
         """SELECT project_id FROM folders WHERE project_id != :id GROUP BY project_id
-           HAVING min(instr(path, :root || '/') = 1 AND (kind = 'plain' OR kind = 'versioned' AND :kind != 'plain'))""",
-        {"id": project_id, "root": root, "kind": kind},
-    )
-    for (subfolder_id,) in [] if is_home(root) else rows.fetchall():
-        merge(store, subfolder_id, project_id)
+           HAVING min(instr(path, :root || '/') = 1 AND kind IN ('plain', 'versioned'))""",
+        {"id": project_id, "root": root},
+    ).fetchall()
+    # When only a transcript says that the folder was in git, several projects below it may each be a repository.
+    if kind != "versioned" or len(rows) == 1:
+        for (subfolder_id,) in rows:
+            merge(store, subfolder_id, project_id)

@@ -14,6 +14,12 @@ def sessions(store: Store, project_id: int | None) -> list[tuple[int, str, str]]
     return store.execute(query, {"project": project_id}).fetchall()
 
 
+def count_sessions(store: Store, project_id: int | None) -> int:
+    """A session that worked in several projects counts once."""
+    query = f"SELECT count(DISTINCT agent || name) FROM sessions WHERE subagent = '' AND {IN_PROJECT}"
+    return int(store.value(query, {"project": project_id}))
+
+
 def occurrences(store: Store, project_id: int | None) -> dict[int, list[tuple[str, str]]]:
     """For each memory, the time and session of each of its sources, in order."""
     found = defaultdict(list)

@@ -1,21 +1,41 @@
-"""Sessions: one conversation of one agent, whichever files hold it."""
+"""Sessions: one conversation of one agent, whichever files hold it. It has a row for each project that it worked in."""
+
+import hashlib
 
 from miner.store.connection import Store
 
+NAMED = "agent = ? AND name = ? AND subagent = ?"
+# The keys of events that are known only from the copy in a fork start with this.
+COPY_PREFIX = "copy-"
 
-def find(store: Store, agent: str, name: str, subagent: str = "") -> int | None:
-    sql = "SELECT id FROM sessions WHERE agent = ? AND name = ? AND subagent = ?"
-    session_id: int | None = store.value(sql, [agent, name, subagent])
-    return session_id
+
+def first_project(store: Store, agent: str, name: str, subagent: str) -> int | None:
+    """The project in which a stored session began."""
+    sql = f"SELECT project_id FROM sessions WHERE {NAMED} ORDER BY part LIMIT 1"
+    project_id: int | None = store.value(sql, [agent, name, subagent])
+    return project_id
+
+
+def latest_project(store: Store, agent: str, name: str, subagent: str) -> int | None:
+    """The project of a stored session's latest event."""
+    sql = f"SELECT project_id FROM sessions WHERE {NAMED} ORDER BY ended_at DESC, part DESC LIMIT 1"
+    project_id: int | None = store.value(sql, [agent, name, subagent])
+    return project_id
+
+
+def rows_of(store: Store, agent: str, name: str, subagent: str) -> set[int]:
+    return {row_id for (row_id,) in store.execute(f"SELECT id FROM sessions WHERE {NAMED}", [agent, name, subagent])}
 
 
 def ensure(store: Store, agent: str, name: str, subagent: str, project_id: int, scripted: bool = False) -> int:
-    """The session's id. A new one has no times until `touch` is called on it."""
-    return find(store, agent, name, subagent) or store.insert(
+    """The id of the session's row in this project. A new one has no times until `touch` is called on it."""
+    rows = store.execute(f"SELECT project_id, id, part FROM sessions WHERE {NAMED}", [agent, name, subagent]).fetchall()
+    return next((row_id for project, row_id, _ in rows if project == project_id), None) or store.insert(
         "sessions",
         agent=agent,
         name=name,
         subagent=subagent,
+        part=max((part + 1 for _, _, part in rows), default=0),
         project_id=project_id,
         scripted=scripted,
         started_at="",
@@ -34,7 +54,13 @@ def touch(store: Store, session_id: int) -> None:
 
 
 def drop_if_empty(store: Store, session_id: int) -> None:
-    """A copy of another session's records is no session of its own."""
+    """Delete a row without events, such as that of a file which only repeats another session."""
+    store.execute(
+        """UPDATE projects SET changed = changed + 1 WHERE id = (
+               SELECT project_id FROM sessions WHERE id = :id AND NOT EXISTS (
+                   SELECT 1 FROM events WHERE session_id = :id))""",
+        {"id": session_id},
+    )
     store.execute(
         "DELETE FROM sessions WHERE id = :id AND NOT EXISTS (SELECT 1 FROM events WHERE session_id = :id)",
         {"id": session_id},
@@ -43,3 +69,21 @@ def drop_if_empty(store: Store, session_id: int) -> None:
 
 def exists(store: Store, name: str) -> bool:
     return bool(store.value("SELECT 1 FROM sessions WHERE name = ?", [name]))
+
+
+def has_own_events(store: Store, agent: str, name: str, subagent: str) -> bool:
+    """Whether the session was read from its own transcript, and not only from a fork's copy."""
+    sql = f"SELECT 1 FROM sessions JOIN events ON session_id = sessions.id WHERE {NAMED} AND key NOT LIKE ?"
+    return bool(store.value(sql, [agent, name, subagent, f"{COPY_PREFIX}%"]))
+
+
+def exclude(store: Store, name: str) -> None:
+    store.execute("INSERT OR IGNORE INTO excluded_sessions VALUES (?)", [_digest(name)])
+
+
+def is_excluded(store: Store, name: str) -> bool:
+    return bool(store.value("SELECT 1 FROM excluded_sessions WHERE digest = ?", [_digest(name)]))
+
+
+def _digest(name: str) -> str:
+    return hashlib.blake2b(name.encode(errors="replace"), digest_size=12).hexdigest()

@@ -1,10 +1,11 @@
 """Reads Claude Code's transcripts."""
 
-from typing import NamedTuple
+from datetime import datetime
+from typing import Any, NamedTuple
 
 import msgspec
 
-from miner.model import Event, Via
+from miner.model import Doubt, Event, Via
 from miner.transcripts.brief import brief_command, brief_name, brief_prompt, brief_reply
 from miner.transcripts.claude_records import (
     BOOKKEEPING,
@@ -19,8 +20,12 @@ from miner.transcripts.claude_records import (
     text_of,
     typed_answers,
 )
-from miner.transcripts.reader import Conversation, Reader, Setting, Spot, event_key, finished, hold
+from miner.transcripts.reader import Conversation, Reader, Setting, Spot, Turn, event_key, finished, hold
 from miner.transcripts.spoken import INTERRUPT, rejection_words, spoken
+
+MESSAGE_TYPES = ("user", "assistant", "attachment", "queue-operation")
+# Nobody reads a reply and types an answer in less time.
+QUICKEST_ANSWER_SECONDS = 2
 
 
 class Line(NamedTuple):
@@ -46,6 +51,11 @@ class ClaudeReader(Reader[Record]):
         self.early_results: dict[str, tuple[Line, Block]] = {}
         self.queued: dict[str, tuple[Line, str]] = {}
 
+    @classmethod
+    def is_bookkeeping(cls, record: Any) -> bool:
+        kind = record.get("type") if isinstance(record, dict) else None
+        return isinstance(kind, str) and kind not in MESSAGE_TYPES and (kind in BOOKKEEPING or "message" not in record)
+
     def waiting(self) -> list[Spot]:
         return [held[0].spot for group in (self.calls, self.early_results, self.queued) for held in group.values()]
 
@@ -54,9 +64,8 @@ class ClaudeReader(Reader[Record]):
             return None
         subagent = (record.agent_id or "sidechain") if record.is_sidechain else ""
         line = Line(record, spot, Conversation("claude", record.session_id or self.file_name, subagent))
-        if record.cwd and line.conversation not in self.batch.settings:
-            versioned = record.git_branch not in (None, "", "HEAD")
-            self.batch.settings[line.conversation] = Setting(record.cwd, versioned, record.entrypoint == "sdk-cli")
+        if record.cwd:
+            self.move(Setting(record.cwd, record.git_branch not in (None, "", "HEAD"), record.entrypoint == "sdk-cli"))
         message = record.message if isinstance(record.message, Message) else Message(record.message)
         match record.type:
             case "assistant":
@@ -71,11 +80,15 @@ class ClaudeReader(Reader[Record]):
             case "queue-operation":
                 if record.operation == "enqueue":
                     self._enqueue(line, text_of(record.content))
-            case _:
-                return f'unknown record type "{record.type}"' if record.type else "a record without a type"
+            case None:
+                return "a record without a type"
+            case _ if record.may_hold_a_message():
+                return f'unknown record type "{record.type}"'
         return None
 
     def _assistant(self, line: Line, blocks: list[Block]) -> None:
+        if not line.record.is_sidechain:
+            self.memory.last_reply_at = line.spot.at
         if (text := text_of(blocks)) and (text := brief_reply(text)):
             self.emit(Event("reply", line.spot.at, text, key=line.key("text")), line.spot, line.conversation)
         for index, block in enumerate(blocks):
@@ -106,7 +119,38 @@ class ClaudeReader(Reader[Record]):
         if any(text.startswith(INTERRUPT) for text in texts) and not line.record.is_sidechain:
             self.emit(Event("interrupt", line.spot.at, key=line.key("interrupt")), line.spot, line.conversation)
         if text := "\n".join(text for text in texts if not text.startswith(INTERRUPT)):
+            if not results:
+                self._follow_branch(line)
             self._words(line, text, "comment" if results else "")
+
+    def _follow_branch(self, line: Line) -> None:
+        """A prompt with the same parent as an earlier one replaces that one and all that followed it."""
+        record = line.record
+        if record.is_machine_made() or not record.uuid or not isinstance(record.parent_uuid, str):
+            return
+        turn = Turn(line.spot.line, event_key(record.uuid)[:10], event_key(record.parent_uuid)[:10])
+        for index, earlier in enumerate(self.memory.turns):
+            if earlier.parent == turn.parent:
+                if earlier.id == turn.id:  # the same record, written again
+                    return
+                self.rewind(index, line.spot)
+                break
+        self.note_turn(turn)
+
+    def _doubt(self, line: Line, via: Via, sent_at: str) -> Doubt:
+        """Whether a program wrote the prompt.
+
+        People also type through apps that are built on the SDK. There, only the opening prompt is in doubt, and one
+        that follows the agent's reply too quickly for a person.
+        """
+        record, replied_at = line.record, self.memory.last_reply_at
+        is_typed = record.origin_kind() == "human" or record.prompt_source in ("typed", "queued")
+        if is_typed or via not in ("typed", "command") or not (record.entrypoint or "").startswith("sdk"):
+            return ""
+        if record.entrypoint == "sdk-cli" or not replied_at:
+            return "scripted"
+        pause = datetime.fromisoformat(sent_at) - datetime.fromisoformat(replied_at)
+        return "scripted" if 0 <= pause.total_seconds() < QUICKEST_ANSWER_SECONDS else ""
 
     def _result(self, line: Line, result: Block) -> None:
         call_id, output = result.tool_use_id or "", text_of(result.content)
@@ -121,7 +165,8 @@ class ClaudeReader(Reader[Record]):
         if line.record.is_sidechain:
             return
         if outcome == "rejected":
-            self._prompt(line, call_id, rejection_words(output), "rejection", call.tool, call.command, call.paths)
+            words = rejection_words(output) or text_of(line.record.user_feedback)
+            self._prompt(line, call_id, words, "rejection", call.tool, call.command, call.paths)
         elif call.tool == "AskUserQuestion":
             for index, (question, answer) in enumerate(typed_answers(arguments, line.record.tool_use_result)):
                 self._prompt(line, f"{call_id} {index}", answer, "answer", call.tool, brief_command(question))
@@ -150,7 +195,10 @@ class ClaudeReader(Reader[Record]):
             return
         can_deliver = via not in ("answer", "comment")
         delivered = tuple(key for key, (_, queued) in self.queued.items() if can_deliver and queued in words)
-        for key in delivered:
-            del self.queued[key]
-        event = Event("prompt", line.spot.at, text, via, tool, command, paths, key=line.key(block))
+        sent_at = min([line.spot.at, *(self.queued.pop(key)[0].spot.at for key in delivered)])
+        doubt = self._doubt(line, via, sent_at)
+        event = Event("prompt", line.spot.at, text, via, tool, command, paths, key=line.key(block), doubt=doubt)
         self.emit(event, line.spot, line.conversation, delivered)
+
+
+READER = ClaudeReader

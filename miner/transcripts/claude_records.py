@@ -13,6 +13,8 @@ from miner.transcripts.spoken import INTERRUPT, REJECTION
 _BOOKKEEPING = """
 progress system summary file-history-snapshot file-history-delta last-prompt permission-mode mode ai-title custom-title
 pr-link bridge-session agent-name agent-color agent-setting tag worktree-state attribution-snapshot content-replacement
+api-request api-request-blob api-request-route api-request-shape atis-latch call-started cost-state declined-call
+tools-used
 """
 BOOKKEEPING = frozenset(_BOOKKEEPING.split())
 # The agent misusing its own tools, or an echo of another failure. Neither says anything about the project.
@@ -20,6 +22,7 @@ NOISE = re.compile(
     r"<tool_use_error>(?!Unknown skill|Agent type|Permission|Error: No such tool)"
     r"|File does not exist|File content \(|EISDIR|File has (?:not been read|been (?:unexpectedly )?modified)"
 )
+MINERS_TOOLS = ("mcp__miner__", "mcp__plugin_miner_miner__")
 
 
 Arguments = dict[str, Any]
@@ -53,6 +56,7 @@ class Attachment(Struct, rename="camel", gc=False):
 class Record(Struct, rename="camel", gc=False):
     type: str | None = None
     uuid: str | None = None
+    parent_uuid: Any = None
     timestamp: Any = None
     session_id: str | None = None
     agent_id: str | None = None
@@ -68,13 +72,22 @@ class Record(Struct, rename="camel", gc=False):
     attachment: Attachment | None = None
     operation: str | None = None
     content: Any = None
+    user_feedback: Any = None
     tool_use_result: Raw = Raw(b"null")
 
     def is_machine_made(self) -> bool:
         """Whether the record is flagged as not the person's."""
-        origin = self.origin.get("kind") if isinstance(self.origin, dict) else None
         flagged = self.is_sidechain or self.is_meta or self.is_compact_summary
-        return bool(flagged) or self.prompt_source == "system" or origin not in (None, "human")
+        return bool(flagged) or self.prompt_source == "system" or self.origin_kind() not in (None, "human")
+
+    def origin_kind(self) -> Any:
+        return self.origin.get("kind") if isinstance(self.origin, dict) else None
+
+    def may_hold_a_message(self) -> bool:
+        """For a record of an unknown type: whether it has a message, or text and a place in the conversation."""
+        return bool(
+            isinstance(self.message, Message) and self.message.content or self.uuid and (self.message or self.content)
+        )
 
 
 def blocks_of(content: Content) -> list[Block]:
@@ -109,7 +122,7 @@ def outcome_of(tool: str, is_error: bool | None, output: str) -> Outcome:
         return "hidden" if tool == "Bash" and is_hidden_failure(output) else "ok"
     if output.startswith(REJECTION):  # without the flag, it is only a file or a page that starts like one
         return "rejected"
-    is_miners_own = tool.startswith("mcp__miner__") or ("miner guard" in output and "[m:" in output)
+    is_miners_own = tool.startswith(MINERS_TOOLS) or ("miner guard" in output and "[m:" in output)
     return "noise" if is_miners_own or output.startswith(INTERRUPT) or NOISE.match(output) else "failed"
 
 

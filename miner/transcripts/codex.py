@@ -1,22 +1,37 @@
 """Reads Codex's rollouts."""
 
 import re
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import msgspec
 
-from miner.model import Event, EventKind, Via
+from miner.model import Doubt, Event, EventKind, Via
+from miner.store.sessions import COPY_PREFIX
+from miner.transcripts import codex_records as records
 from miner.transcripts.brief import brief_command, brief_name, brief_prompt, brief_reply
 from miner.transcripts.claude_records import text_of
-from miner.transcripts.codex_records import KNOWN_TYPES, Payload, Record, call_of, process_of, result_of, typed_answers
-from miner.transcripts.reader import Conversation, Reader, Setting, Spot, event_key, finished, hold
+from miner.transcripts.codex_forks import Ancestry, turn_start
+from miner.transcripts.codex_records import Item, Payload, Record
+from miner.transcripts.reader import Conversation, Reader, Setting, Spot, Turn, event_key, finished, hold
 from miner.transcripts.spoken import spoken
 
+FIRST_RECORD = re.compile(rb'"type": ?"(?:session_meta|event_msg|response_item|turn_context)"')
 REQUEST = "## My request for Codex:"
 CANNED = re.compile(
     r"Implement the plan\.$|PLEASE IMPLEMENT THIS PLAN|# AGENTS\.md instructions|<skill>"
     r"|Review the (?:current )?code changes (?:against|introduced|\(staged)|Generate a file named AGENTS\.md"
 )
+# The values of a thread's `source`, or a turn's trigger, when a program gives the prompts.
+PROGRAMS = ("exec", "mcp")
+
+
+class OpenCall(NamedTuple):
+    """A call that waits for its result, with the records that a later read needs to restore it."""
+
+    spots: list[Spot]
+    event: Event
+    arguments: dict[str, Any]
 
 
 class CodexReader(Reader[Record]):
@@ -25,93 +40,180 @@ class CodexReader(Reader[Record]):
     def __init__(self, file_name: str) -> None:
         super().__init__(file_name)
         self.conversation = Conversation("codex", file_name)
-        self.opening: list[Spot] = []
-        self.folder = ""
+        self.ancestry: Ancestry | None = None
+        self.meta = Payload()
+        # The latest record of each kind that the lines after it depend on.
+        self.context: dict[str, Spot] = {}
+        self.turn_id = self.turn_started = ""
+        self.doubt: Doubt = ""
+        self.is_inherited = False
         # Keyed by call id or, once a command runs on in the background, by "process N".
-        self.calls: dict[str, tuple[list[Spot], Event, Any]] = {}
-        self.polls: dict[str, tuple[list[Spot], str]] = {}
+        self.calls: dict[str, OpenCall] = {}
+        self.polls: dict[str, tuple[Spot, str]] = {}
+        self.questions: dict[str, tuple[Spot, list[str]]] = {}
+
+    @classmethod
+    def recognises(cls, file_name: str, start: bytes) -> bool:
+        return file_name.startswith("rollout-") or bool(FIRST_RECORD.search(start))
 
     def waiting(self) -> list[Spot]:
-        return self.opening + [
-            spot for group in (self.calls, self.polls) for held in group.values() for spot in held[0]
-        ]
+        held = [spot for spot, _ in (*self.polls.values(), *self.questions.values())]
+        return [*self.context.values(), *held, *(spot for call in self.calls.values() for spot in call.spots)]
 
     def take(self, record: Record, spot: Spot) -> str | None:
         payload = record.payload or Payload()
+        ordinal = spot.line - 1 if record.ordinal is None else record.ordinal
+        self.is_inherited = ordinal < (self.meta.subagent_history_start_ordinal or 0)
         match record.type, payload.type:
-            case "session_meta", _ if not self.opening:
+            case "session_meta", _:
                 self._open(payload, spot)
-            case "turn_context", _ if payload.cwd:
-                self.batch.settings.setdefault(self.conversation, Setting(payload.cwd))
+            case "turn_context", _:
+                self._start_turn(payload, spot, "folder")
+            case "event_msg", "task_started" | "turn_started":
+                self._start_turn(payload, spot, "turn")
             case "event_msg", "user_message":
                 self._prompt(spot, text_of(payload.message))
             case "event_msg", "agent_message":
                 self._say(spot, "reply", brief_reply(text_of(payload.message)))
             case "event_msg", "item_completed" if payload.item:
-                if payload.item.type == "UserMessage":
-                    self._prompt(spot, text_of(payload.item.content))
-                elif payload.item.type == "AgentMessage":
-                    self._say(spot, "reply", brief_reply(text_of(payload.item.content)))
+                self._item(payload.item, spot)
             case "event_msg", "turn_aborted" if payload.reason in (None, "interrupted"):
                 self._say(spot, "interrupt", "")
+            case "event_msg", "thread_rolled_back" if payload.num_turns:
+                self.rewind(max(0, len(self.memory.turns) - payload.num_turns), spot)
             case "response_item", "function_call" | "custom_tool_call" | "local_shell_call":
                 self._call(payload, spot)
             case "response_item", "function_call_output" | "custom_tool_call_output":
                 self._output(payload, spot)
-            case kind, _ if kind not in KNOWN_TYPES:
-                return f'unknown record type "{kind}"' if kind else "a record without a type"
+            case None, _:
+                return "a record without a type"
+            case kind, _ if kind not in records.KNOWN_TYPES and (payload.message or payload.content or payload.item):
+                return f'unknown record type "{kind}"'
         return None
 
     def _open(self, meta: Payload, spot: Spot) -> None:
-        self.opening, self.folder = [spot], meta.cwd or ""
-        name = meta.id if isinstance(meta.id, str) else self.file_name
-        is_subagent = isinstance(meta.source, dict) and "subagent" in meta.source
-        self.conversation = Conversation("codex", name, name if is_subagent else "")
-        if meta.cwd:
-            self.batch.settings[self.conversation] = Setting(meta.cwd, bool(meta.git), meta.source == "exec")
+        if not self.ancestry:
+            self.meta, self.ancestry = meta, Ancestry(meta, self.file_name, spot.at)
+            self.conversation = self.ancestry.own.conversation
+            self.setting = Setting(meta.cwd or "", bool(meta.git), meta.source == "exec")
+            self.doubt = "scripted" if meta.source in PROGRAMS else ""
+        elif not self.ancestry.add(meta):
+            return
+        self.context[f"thread {meta.id}"] = spot
+
+    def _start_turn(self, payload: Payload, spot: Spot, kind: str) -> None:
+        self.context[kind] = spot
+        if payload.cwd and payload.cwd != self.setting.folder:
+            versioned = bool(self.meta.git) and payload.cwd == self.meta.cwd
+            self.move(Setting(payload.cwd, versioned, self.setting.scripted))
+        if (turn_id := text_of(payload.turn_id)) != self.turn_id and (turn_id or kind == "turn"):
+            self.turn_id, self.turn_started = turn_id, turn_start(payload)
+        if isinstance(payload.turn_attribution, dict) and (trigger := payload.turn_attribution.get("turn_trigger")):
+            self.doubt = "scripted" if trigger in PROGRAMS else ""
+
+    def _item(self, item: Item, spot: Spot) -> None:
+        if item.type == "UserMessage":
+            self._prompt(spot, text_of(item.content))
+        elif item.type == "AgentMessage":
+            self._say(spot, "reply", brief_reply(text_of(item.content)))
+        elif step := records.step_of(item):
+            self._step(step, text_of(item.id), spot)
 
     def _prompt(self, spot: Spot, message: str) -> None:
-        said = spoken(message.rpartition(REQUEST)[2])
-        if said and not self.conversation.subagent and not CANNED.match(said[0]):
+        self.note_turn(Turn(spot.line))
+        if self.conversation.subagent:
+            return
+        if (replies := records.question_replies(message)) is not None:
+            offered = {option for _, options in self.questions.values() for option in options}
+            self._answers(spot, self._key(spot), [reply for reply in replies if reply[1] not in offered])
+        elif (said := spoken(message.rpartition(REQUEST)[2])) and not CANNED.match(said[0]):
             self._say(spot, "prompt", brief_prompt(said[0]), said[1])
+
+    def _answers(self, spot: Spot, key: str, answers: list[tuple[str, str]]) -> None:
+        for index, (question, answer) in enumerate(answers):
+            said = Event("prompt", spot.at, brief_prompt(answer), "answer", "AskUserQuestion", brief_command(question))
+            self._emit(replace(said, key=event_key(key, index), doubt=self.doubt), spot)
 
     def _say(self, spot: Spot, kind: EventKind, text: str, via: Via = "") -> None:
         if text or kind == "interrupt":
-            key = event_key("codex", self.conversation.name, spot.at, spot.rank)
-            self.emit(Event(kind, spot.at, text, via, key=key), spot, self.conversation)
+            doubt = self.doubt if kind == "prompt" else ""
+            self._emit(Event(kind, spot.at, text, via, key=self._key(spot), doubt=doubt), spot)
 
     def _call(self, payload: Payload, spot: Spot) -> None:
-        tool, command, paths, arguments = call_of(payload, self.folder)
+        tool, command, paths, arguments = records.call_of(payload, self.setting.folder)
+        call_id = payload.call_id or ""
         if tool == "write_stdin":
-            hold(self.polls, payload.call_id or "", ([spot], f"process {arguments.get('session_id')}"))
+            hold(self.polls, call_id, (spot, f"process {arguments.get('session_id')}"))
             return
-        call = Event(
-            "call",
-            spot.at,
-            tool=brief_name(tool),
-            command=brief_command(command),
-            paths=tuple(map(brief_name, paths)),
-            key=event_key("codex", self.conversation.name, spot.at, spot.rank),
+        if options := records.offered_options(payload.name, arguments):
+            hold(self.questions, call_id, (spot, options))
+        call = self._new_call(spot, tool, command, paths)
+        self._emit(call, spot, text_of(arguments.get("workdir")))
+        hold(self.calls, call_id, OpenCall([spot], call, arguments))
+
+    def _new_call(self, spot: Spot, tool: str, command: str, paths: list[str]) -> Event:
+        names = tuple(map(brief_name, paths))
+        return Event("call", spot.at, "", "", brief_name(tool), brief_command(command), names, key=self._key(spot))
+
+    def _step(self, step: records.Step, item_id: str, spot: Spot) -> None:
+        """Take Codex's own report on a command or an edit. The output of the script that ran it can say anything."""
+        done = self._new_call(spot, step.tool, step.command, step.paths)
+        if name := self._caller(done, item_id):
+            call = self.calls.pop(name).event
+            done = replace(done, at=call.at, key=call.key)
+        elif not item_id.startswith("exec-"):
+            return  # a plain tool call, which its output has ended already
+        self._emit(finished(done, step.outcome, step.output, spot.at), spot, step.workdir)
+
+    def _caller(self, done: Event, item_id: str) -> str | None:
+        """The open call that ran this step: the one with its id, else with its command, else a script of this turn."""
+        if item_id in self.calls:
+            return item_id
+        turn = self.context.get("turn", Spot())
+        latest_first = list(reversed(self.calls.items()))
+        same = (
+            name for name, call in latest_first if call.event.tool == done.tool and done.command in call.event.command
         )
-        self.emit(call, spot, self.conversation)
-        hold(self.calls, payload.call_id or "", ([spot], call, arguments))
+        scripts = (name for name, call in latest_first if call.event.tool == records.SCRIPT and call.spots[0] > turn)
+        return next(same, None) or next(scripts, None)
 
     def _output(self, payload: Payload, spot: Spot) -> None:
         output = text_of(payload.output)
         _, name = self.polls.pop(payload.call_id or "", (None, payload.call_id or ""))
         if name not in self.calls:
             return
-        if process := process_of(output):
+        if process := records.process_of(output):
             if name == payload.call_id:
-                spots, call, arguments = self.calls.pop(name)
-                hold(self.calls, f"process {process}", ([*spots, spot], call, arguments))
+                call = self.calls.pop(name)
+                hold(self.calls, f"process {process}", call._replace(spots=[*call.spots, spot]))
             return
-        _, call, arguments = self.calls.pop(name)
-        self.emit(finished(call, *result_of(call.tool, output), spot.at), spot, self.conversation)
-        if call.tool == "AskUserQuestion" and not self.conversation.subagent:
-            for index, (question, answer) in enumerate(typed_answers(arguments, output)):
-                key = event_key(call.key, index)
-                said = Event(
-                    "prompt", spot.at, brief_prompt(answer), "answer", call.tool, brief_command(question), key=key
-                )
-                self.emit(said, spot, self.conversation)
+        _, event, arguments = self.calls[name]
+        outcome, text = records.result_of(event.tool, output, arguments)
+        has_items = self.meta.history_mode == "paginated"
+        if has_items and event.tool == "Bash" and outcome == "ok" and records.lacks_exit_code(output):
+            return  # the command still runs, and its item will say how it ended
+        del self.calls[name]
+        self._emit(finished(event, outcome, text, spot.at), spot, text_of(arguments.get("workdir")))
+        if event.tool == "AskUserQuestion" and not self.conversation.subagent:
+            self._answers(spot, event.key, records.typed_answers(arguments, output))
+
+    def _key(self, spot: Spot) -> str:
+        return event_key("codex", self.conversation.name, spot.at, spot.rank)
+
+    def _emit(self, event: Event, spot: Spot, workdir: str = "") -> None:
+        """A copy goes to the thread that it comes from, under a key that all forks share. Its original replaces it."""
+        origin = self.ancestry.origin(self.turn_started, event.at) if self.ancestry else None
+        if self.is_inherited or origin:
+            self.batch.retracted.add(event.key)  # older versions stored a copy as the fork's own
+        if self.is_inherited:
+            return
+        conversation, at = origin or (self.conversation, event.at)
+        content = (event.command, event.paths) if event.kind == "call" else event.text
+        copy_key = COPY_PREFIX + event_key(conversation.name, self.turn_id, event.kind, content)
+        if origin:
+            self.emit(replace(event, key=copy_key, at=at), spot, conversation, (event.key,), workdir)
+        else:
+            self.emit(event, spot, conversation, (copy_key,), workdir)
+
+
+READER = CodexReader

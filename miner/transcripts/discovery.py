@@ -68,7 +68,8 @@ def scan(paths: Iterable[str]) -> Scan:
             continue
         except OSError as error:
             result.faults[path] = error.strerror or str(error)
-    result.files.sort()
+    # A subagent is kept out if its session is, so sessions go first.
+    result.files.sort(key=lambda found: ("/subagents/" in found.path, found))
     return result
 
 

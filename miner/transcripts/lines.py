@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar, cast
 
@@ -71,20 +71,22 @@ def lines(file: BinaryIO) -> Iterator[tuple[bytes | None, int, bool]]:
         yield None, length, bool(line)
 
 
-def records(line: bytes | None, decoder: "msgspec.json.Decoder[T]") -> tuple[list[T], str]:
-    """The line's records, and what was wrong with it, if anything."""
+def records(
+    line: bytes | None, decoder: "msgspec.json.Decoder[T]", is_harmless: Callable[[Any], bool] = lambda _: False
+) -> tuple[list[T], str]:
+    """The line's records, and what was wrong with it. A record of the wrong shape is no fault if `is_harmless`."""
     if line is None:
         return [], f"longer than {LONGEST_LINE // 2**20} MiB"
     try:
         try:
             return [decoder.decode(line)], ""
         except ValueError:
-            return _salvage(line.replace(b"\0", b"").decode(errors="replace"), decoder)
+            return _salvage(line.replace(b"\0", b"").decode(errors="replace"), decoder, is_harmless)
     except RecursionError:
         return [], "nested too deeply"
 
 
-def _salvage(text: str, decoder: "msgspec.json.Decoder[T]") -> tuple[list[T], str]:
+def _salvage(text: str, decoder: "msgspec.json.Decoder[T]", is_harmless: Callable[[Any], bool]) -> tuple[list[T], str]:
     """The slow way, for lone surrogates, padding, two records on one line, or a record after a torn one."""
     found, problem, position, retries = [], "", 0, RETRIES
     lenient = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
@@ -98,6 +100,8 @@ def _salvage(text: str, decoder: "msgspec.json.Decoder[T]") -> tuple[list[T], st
             whole = re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(record, ensure_ascii=False))
             found.append(decoder.decode(whole))
         except ValueError as error:
+            if isinstance(error, msgspec.ValidationError) and is_harmless(record):
+                continue
             problem = f"unexpected shape: {error}" if isinstance(error, msgspec.ValidationError) else BROKEN
             if not (retries := retries - 1) or not (start := RECORD_START.search(text, begin + 1)):
                 break

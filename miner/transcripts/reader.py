@@ -3,7 +3,7 @@
 import hashlib
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import msgspec
@@ -13,6 +13,8 @@ from miner.transcripts.brief import brief_failure
 
 # Calls that never get a result, and the like, are let go beyond this many.
 MOST_WAITING = 100
+# A rewind is noticed if it goes back at most this many prompts.
+MOST_TURNS = 200
 
 
 class Spot(msgspec.Struct, frozen=True, array_like=True, order=True, gc=False):
@@ -35,28 +37,46 @@ class Conversation(NamedTuple):
 
 
 class Setting(NamedTuple):
-    """Where and how a session ran."""
+    """Where a session runs, whether that folder is in git, and whether a script started the session."""
 
-    folder: str
+    folder: str = ""
     versioned: bool = False
     scripted: bool = False
 
 
 class Sighting(NamedTuple):
-    """An event on a line. It `replaces` the keys of its own queued copies."""
+    """An event on a line. It `replaces` the keys of its stand-ins, such as a queued copy of a prompt."""
 
     event: Event
     line: int
     conversation: Conversation
+    setting: Setting
     replaces: tuple[str, ...] = ()
+    workdir: str = ""
+
+
+class Turn(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """The line of a prompt, with the starts of its record's id and of its parent's, where it has those."""
+
+    line: int
+    id: str = ""
+    parent: str = ""
+
+
+class Memory(msgspec.Struct, array_like=True):
+    """What a reader carries from one read to the next, besides its waiting records. It holds no text."""
+
+    turns: list[Turn] = []
+    last_reply_at: str = ""
 
 
 @dataclass
 class Batch:
-    """What a stretch of a transcript held."""
+    """What a stretch of a transcript held. `rewound` holds ranges of lines, and `retracted` keys to delete."""
 
     sightings: dict[str, Sighting] = field(default_factory=dict)
-    settings: dict[Conversation, Setting] = field(default_factory=dict)
+    rewound: list[tuple[int, int]] = field(default_factory=list)
+    retracted: set[str] = field(default_factory=set)
     problems: dict[int, str] = field(default_factory=dict)
     skipped: int = 0
 
@@ -73,28 +93,57 @@ R = TypeVar("R", bound=Stamped)
 
 
 class Reader(ABC, Generic[R]):
-    """Turns one agent's records into events. Its whole state follows from the records that it is `waiting` on."""
+    """Turns one agent's records into events. Its state follows from its `memory` and its `waiting` records."""
 
     decoder: "msgspec.json.Decoder[R]"
 
     def __init__(self, file_name: str) -> None:
         self.file_name = file_name
         self.batch = Batch()
+        self.memory = Memory()
+        self.setting = Setting()
+
+    @classmethod
+    def recognises(cls, file_name: str, start: bytes) -> bool:
+        """Whether a file with this name and these first bytes is this agent's."""
+        return False
+
+    @classmethod
+    def is_bookkeeping(cls, record: Any) -> bool:
+        """Whether a record that does not fit the decoder is sure to hold no message."""
+        return False
 
     @abstractmethod
     def take(self, record: R, spot: Spot) -> str | None:
-        """Add the record's events to the batch. Returns why the record was skipped, if its type is unknown."""
+        """Add the record's events to the batch. Returns why it was skipped, if it may have held a message."""
 
     @abstractmethod
     def waiting(self) -> list[Spot]:
         """The records that a later read must see again, such as a call without its result."""
 
-    def emit(self, event: Event, spot: Spot, conversation: Conversation, replaces: tuple[str, ...] = ()) -> None:
+    def emit(
+        self, event: Event, spot: Spot, conversation: Conversation, replaces: tuple[str, ...] = (), workdir: str = ""
+    ) -> None:
         """Add the event, or complete the one with its key."""
-        earlier = self.batch.sightings.get(event.key)
-        self.batch.sightings[event.key] = Sighting(
-            event, spot.line, conversation, earlier.replaces if earlier else replaces
-        )
+        if earlier := self.batch.sightings.get(event.key):
+            replaces = tuple(dict.fromkeys(earlier.replaces + replaces))
+        self.batch.sightings[event.key] = Sighting(event, spot.line, conversation, self.setting, replaces, workdir)
+
+    def move(self, setting: Setting) -> None:
+        """Note where the session runs from here on. Events that came before any folder was named get the first."""
+        if not self.setting.folder:
+            sightings = self.batch.sightings
+            sightings.update({key: sighting._replace(setting=setting) for key, sighting in sightings.items()})
+        self.setting = setting
+
+    def note_turn(self, turn: Turn) -> None:
+        self.memory.turns = [*self.memory.turns[1 - MOST_TURNS :], turn]
+
+    def rewind(self, kept_turns: int, spot: Spot) -> None:
+        """Note that the person took back all turns after the first `kept_turns`, up to this record."""
+        if dropped := self.memory.turns[kept_turns:]:
+            self.batch.rewound.append((dropped[0].line, spot.line - 1))
+            del self.memory.turns[kept_turns:]
 
 
 def event_key(*parts: object) -> str:
@@ -115,3 +164,20 @@ def hold(waiting: dict[str, Any], name: str, value: Any) -> None:
     waiting[name] = value
     if len(waiting) > MOST_WAITING:
         del waiting[next(iter(waiting))]
+
+
+def utc(time: object) -> str:
+    """An ISO time, or seconds or milliseconds since 1970, in the store's form. Empty if it is neither."""
+    try:
+        if isinstance(time, str):
+            moment = datetime.fromisoformat(time)
+            if len(time) == 24 and time[10::13] == "TZ":
+                return time
+        elif isinstance(time, int | float):
+            moment = datetime.fromtimestamp(time / 1000 if time > 1e11 else time, UTC)
+        else:
+            return ""
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment
+    except (ValueError, OverflowError, OSError):
+        return ""
+    return moment.replace(tzinfo=None).isoformat(timespec="milliseconds") + "Z"

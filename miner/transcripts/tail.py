@@ -2,9 +2,8 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from dataclasses import replace
 from io import BufferedReader
 from pathlib import Path
 from typing import Any
@@ -13,15 +12,13 @@ import msgspec
 
 from miner.model import Event
 from miner.store.files import PROBLEMS_PER_FILE
-from miner.transcripts.claude import ClaudeReader
-from miner.transcripts.codex import CodexReader
 from miner.transcripts.lines import LONGEST_LINE, lines, open_text, records
-from miner.transcripts.reader import Batch, Reader, Spot
+from miner.transcripts.reader import Batch, Memory, Sighting, Spot, utc
+from miner.transcripts.readers import reader_for
 
 # A batch is one transaction: small enough to bound memory and to keep other writers waiting only briefly.
 BATCH_EVENTS = 2000
 SAMPLE = 2048
-CODEX_RECORD = re.compile(rb'"type": ?"(?:session_meta|event_msg|response_item|turn_context)"')
 
 
 class Cursor(msgspec.Struct, frozen=True, array_like=True):
@@ -31,6 +28,7 @@ class Cursor(msgspec.Struct, frozen=True, array_like=True):
     last: Spot = Spot()
     waiting: tuple[Spot, ...] = ()
     sample: str = ""
+    memory: Memory = msgspec.field(default_factory=Memory)
 
 
 class Tail:
@@ -38,23 +36,21 @@ class Tail:
 
     def __init__(self, path: Path, file: BufferedReader, can_seek: bool, cursor: str) -> None:
         self.file, self.can_seek = file, can_seek
-        start = file.peek(SAMPLE)[:300]
-        is_codex = path.name.startswith("rollout-") or CODEX_RECORD.search(start)
-        name = os.fsencode(path.name.partition(".jsonl")[0]).decode(errors="replace")
-        self.reader: Reader[Any] = CodexReader(name) if is_codex else ClaudeReader(name)
-        self.file_time = _utc(path.stat().st_mtime)
+        self.reader = reader_for(path, file.peek(SAMPLE)[:300])
+        self.file_time = utc(path.stat().st_mtime)
         saved = msgspec.json.decode(cursor, type=Cursor) if cursor and can_seek else Cursor()
         self.from_start = not saved.offset or saved.sample != self._sample(saved.offset)
         if self.from_start:
             saved = Cursor()
         self.offset, self.last = saved.offset, saved.last
         self._revisit(saved.waiting)
+        self.reader.memory = saved.memory
 
     def batches(self) -> Iterator[tuple[Batch, str, bool]]:
         """Each batch, the cursor after it, and whether it is the last."""
         cursor = None
         for line, length, has_ended in lines(self.file):
-            found, problem = records(line, self.reader.decoder)
+            found, problem = records(line, self.reader.decoder, self.reader.is_bookkeeping)
             if not has_ended:
                 # It may be whole, or still growing: take it if it is whole, but read it again next time.
                 cursor = self._cursor()
@@ -67,7 +63,7 @@ class Tail:
                     batch.problems[self.last.line] = problem
             self.offset += length
             if len(batch.sightings) >= BATCH_EVENTS:
-                self.reader.batch = Batch(settings=dict(batch.settings))
+                self.reader.batch = Batch()
                 yield batch, self._cursor(), False
         yield self.reader.batch, cursor or self._cursor(), True
 
@@ -78,7 +74,7 @@ class Tail:
         if not found:
             self.last = msgspec.structs.replace(last, line=number)
         for part, record in enumerate(found):
-            at = _utc(record.timestamp) or last.at or self.file_time
+            at = utc(record.timestamp) or last.at or self.file_time
             rank = last.rank + 1 if at == last.at and not record.uuid else 0
             self.last = last = Spot(self.offset, number, part, record.uuid or last.anchor, at, rank)
             problem = self.reader.take(record, last) or problem
@@ -90,7 +86,7 @@ class Tail:
             self.file.seek(spot.offset)
             for record in records(self.file.readline(LONGEST_LINE), self.reader.decoder)[0][spot.part :][:1]:
                 self.reader.take(record, spot)
-        self.reader.batch = Batch(settings=self.reader.batch.settings)
+        self.reader.batch = Batch()
         if self.can_seek:
             self.file.seek(self.offset)
 
@@ -98,7 +94,8 @@ class Tail:
         if not self.can_seek:
             return ""
         waiting = tuple(sorted(set(self.reader.waiting())))
-        return msgspec.json.encode(Cursor(self.offset, self.last, waiting, self._sample(self.offset))).decode()
+        cursor = Cursor(self.offset, self.last, waiting, self._sample(self.offset), self.reader.memory)
+        return msgspec.json.encode(cursor).decode()
 
     def _sample(self, end: int) -> str:
         """A digest of both ends of what has been read. It changes if the file is cut or rewritten."""
@@ -109,29 +106,17 @@ class Tail:
 
 def read_events(path: Path) -> list[Event]:
     """All events of a transcript, without a store."""
-    events: dict[str, Event] = {}
+    seen: dict[str, Sighting] = {}
+    rewound: set[int] = set()
     file, can_seek = open_text(path)
     with file:
         for batch, _, _ in Tail(path, file, can_seek, "").batches():
+            rewound.update(line for first, last in batch.rewound for line in range(first, last + 1))
             for sighting in batch.sightings.values():
-                events[sighting.event.key] = sighting.event
+                seen[sighting.event.key] = sighting
                 for key in sighting.replaces:
-                    events.pop(key, None)
-    return list(events.values())
-
-
-def _utc(time: object) -> str:
-    """An ISO time, or seconds or milliseconds since 1970, in the store's form. Empty if it is neither."""
-    try:
-        if isinstance(time, str):
-            moment = datetime.fromisoformat(time)
-            if len(time) == 24 and time[10::13] == "TZ":
-                return time
-        elif isinstance(time, int | float):
-            moment = datetime.fromtimestamp(time / 1000 if time > 1e11 else time, UTC)
-        else:
-            return ""
-        moment = moment.astimezone(UTC) if moment.tzinfo else moment
-    except (ValueError, OverflowError, OSError):
-        return ""
-    return moment.replace(tzinfo=None).isoformat(timespec="milliseconds") + "Z"
+                    seen.pop(key, None)
+    return [
+        replace(s.event, doubt="rewound") if s.event.kind == "prompt" and s.line in rewound else s.event
+        for s in seen.values()
+    ]

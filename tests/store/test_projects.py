@@ -105,3 +105,27 @@ def test_a_mistyped_or_taken_name_is_an_error(cli, new_transcript):
     assert "already" in cli("project", "rename", "shop", "blog", status=1).stderr
     cli("project", "rename", "shop", "store")
     assert [project["name"] for project in cli.json("project", "list")] == ["blog", "store"]
+
+
+@pytest.mark.parametrize("order", list(permutations(["/gone/code", "/gone/code/shop", "/gone/code/blog"])))
+def test_a_session_in_a_parent_folder_does_not_join_children_without_git(store, order):
+    assert len(set(ids(store, *order, versioned=False))) == 3
+
+
+def test_a_project_without_git_keeps_its_subfolders(store, tmp_path):
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/package.json").touch()
+    assert len(set(ids(store, tmp_path / "site", tmp_path / "site/src", versioned=False))) == 1
+
+
+def test_another_repository_at_the_same_path_is_another_project(store, tmp_path):
+    [old] = ids(store, repository(tmp_path / "app", "git@example.com:me/shop.git"))
+    git(tmp_path / "app", "remote", "set-url", "origin", "git@example.com:acme/store.git")
+    assert ids(store, tmp_path / "app") == [old]
+    moved = (tmp_path / "app").rename(tmp_path / "elsewhere")
+    (tmp_path / "app").mkdir()
+    git(tmp_path / "app", "init")
+    git(tmp_path / "app", "commit", "--allow-empty", "-m", "something else")
+    assert project_of(store.conn, str(tmp_path / "app")) is None
+    new, found_again = ids(store, tmp_path / "app", moved)
+    assert new != old == found_again

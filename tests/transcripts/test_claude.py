@@ -1,6 +1,10 @@
+from datetime import timedelta
+
 import pytest
 
+from miner.store.events import load_session
 from tests.builder import REJECTED
+from tests.stores import ingest_all
 
 
 def said(transcript):
@@ -153,3 +157,34 @@ def test_a_rule_after_a_huge_hostile_paste_is_kept(transcript, piece):
     """A pattern that was quadratic would take hours here."""
     [prompt] = transcript.user_says("Look: " + piece * (2_000_000 // len(piece)) + "\n\nAlways use bun.").events
     assert prompt.text.endswith("Always use bun.")
+
+
+@pytest.mark.parametrize("read_between", [True, False])
+def test_prompts_that_the_person_rewound_are_in_doubt(store, transcript, read_between):
+    transcript.user_says("start", parentUuid="root").user_says("use yarn", parentUuid="fork").agent_says("Yes.")
+    transcript.user_says("and tabs", parentUuid="later")
+    if read_between:
+        ingest_all(store)
+        store.execute("UPDATE sessions SET changed = 0")
+    transcript.user_says("use npm", parentUuid="fork")
+    ingest_all(store)
+    doubts = [event.doubt for event in load_session(store, 1).events if event.kind == "prompt"]
+    assert doubts == ["", "rewound", "rewound", ""]
+    assert store.value("SELECT changed FROM sessions")
+
+
+@pytest.mark.parametrize(
+    ("fields", "doubts"),
+    [
+        ({"entrypoint": "cli"}, ["", "", ""]),
+        ({"entrypoint": "claude-desktop", "promptSource": "sdk"}, ["", "", ""]),
+        ({"entrypoint": "sdk-ts", "origin": {"kind": "human"}}, ["", "", ""]),
+        ({"entrypoint": "sdk-py", "promptSource": "sdk"}, ["scripted", "", "scripted"]),
+        ({"entrypoint": "sdk-cli"}, ["scripted", "scripted", "scripted"]),
+    ],
+)
+def test_prompts_that_a_program_may_have_written_are_in_doubt(transcript, fields, doubts):
+    transcript.user_says("opening", **fields).agent_says("Done.").user_says("ten seconds later", **fields)
+    transcript.agent_says("Done.").time -= timedelta(seconds=9.9)
+    transcript.user_says("at once", **fields)
+    assert [event.doubt for event in transcript.events if event.kind == "prompt"] == doubts

@@ -1,4 +1,5 @@
 import json
+from datetime import UTC, datetime
 
 import pytest
 import zstandard
@@ -117,3 +118,106 @@ def test_a_rule_taught_to_both_agents_is_one_memory(rollout, transcript, cli):
     cli("backfill")
     [memory] = cli.json("list")
     assert {source["path"] for source in memory["sources"]} == {str(rollout), str(transcript.path)}
+
+
+def script(path, source, *items, output="{}"):
+    """A call in JavaScript, as most of Codex's models make them."""
+    call_id = f"call-{path.stat().st_size}"
+    write(path, "response_item", type="custom_tool_call", name="exec", call_id=call_id, input=source)
+    for item in items:
+        write(path, "event_msg", type="item_completed", item={"id": "exec-1"} | item)
+    printed = [{"text": "Script completed\nOutput:\n"}, {"text": output}]
+    write(path, "response_item", type="custom_tool_call_output", call_id=call_id, output=printed)
+
+
+def ran(command, exit_code, output="", status="completed"):
+    report = {"command": ["/bin/bash", "-c", command], "exit_code": exit_code, "aggregated_output": output}
+    return {"type": "CommandExecution", "status": status} | report
+
+
+def read_line_by_line(store, path):
+    lines = path.read_text().splitlines(keepends=True)
+    path.write_text("")
+    for line in lines:
+        with path.open("a") as file:
+            file.write(line)
+        ingest_all(store)
+
+
+def test_the_outcomes_of_a_script_come_from_codexs_own_items(rollout, store):
+    rollout.write_text("")
+    write(rollout, "session_meta", id="abc", cwd="/home/me/shop", history_mode="paginated")
+    script(rollout, 'f({cmd:"make"}); f({cmd:"ls"})', ran("make", 2, "boom"), ran("ls", 0))
+    script(rollout, "f({cmd: name})", ran("git push", None, status="declined"))
+    script(rollout, "patch(text)", {"type": "FileChange", "status": "completed", "changes": {"/a.py": {}}})
+    script(rollout, 'f({cmd:"slow"})')
+    script(rollout, 'f({cmd:"pwd"})', ran("slow", 1, "late"), ran("pwd", 0))
+    expected = [
+        ("make", "", "failed", "Exit code 2\nboom"),
+        ("ls", "", "ok", ""),
+        ("git push", "", "rejected", ""),
+        ("", "/a.py", "ok", ""),
+        ("slow", "", "failed", "Exit code 1\nlate"),
+        ("pwd", "", "ok", ""),
+    ]
+    assert [(e.command, "".join(e.paths), e.outcome, e.text) for e in read_events(rollout)] == expected
+    read_line_by_line(store, rollout)
+    assert store.execute("SELECT command, paths, outcome, text FROM events ORDER BY position").fetchall() == expected
+
+
+def test_without_items_a_printed_result_gives_the_outcome(rollout):
+    script(rollout, 'f({cmd:"make"})', output=json.dumps({"chunk_id": "1", "exit_code": 2, "output": "boom"}))
+    assert [(e.outcome, e.text) for e in read_events(rollout)] == [("failed", "Exit code 2\nboom")]
+
+
+def test_a_reply_to_a_question_counts_if_it_was_typed(rollout, store):
+    call(rollout, "request_user_input_async", "{}", questions=[{"title": "Which?", "options": ["npm"]}])
+    replies = json.dumps([{"question": "Which?", "answer": answer} for answer in ("npm", "always bun")])
+    say(rollout, f"<send_user_message_question_reply>\n{replies}\n</send_user_message_question_reply>")
+    read_line_by_line(store, rollout)
+    assert prompts(store) == ["always bun"]
+
+
+def test_turns_that_were_rolled_back_and_prompts_of_a_program_are_in_doubt(rollout, store):
+    for message in ("one", "two", "three"):
+        say(rollout, message)
+    write(rollout, "event_msg", type="thread_rolled_back", num_turns=2)
+    say(rollout, "four")
+    write(rollout, "event_msg", type="task_started", turn_attribution={"turn_trigger": "exec"})
+    say(rollout, "five")
+    read_line_by_line(store, rollout)
+    doubts = [doubt for (doubt,) in store.execute("SELECT doubt FROM events ORDER BY id")]
+    assert doubts == ["", "rewound", "rewound", "", "scripted"]
+
+
+def id_of(day):
+    milliseconds = f"{int(datetime(2026, 3, day, tzinfo=UTC).timestamp()) * 1000:012x}"
+    return f"{milliseconds[:8]}-{milliseconds[8:]}-7000-8000-000000000000"
+
+
+def thread(folder, day, turns, **meta):
+    """A rollout that was written on `day`, with turns that began on days of their own."""
+    records = [("session_meta", {"id": id_of(day), "cwd": "/home/me/shop"} | meta)]
+    for began, message in turns.items():
+        records.append(("event_msg", {"type": "task_started", "turn_id": id_of(began)}))
+        records.append(("event_msg", {"type": "user_message", "message": message}))
+        records.append(("event_msg", {"type": "agent_message", "message": "Yes."}))
+    written = f"2026-03-0{day}T00:00:00.000Z"
+    path = folder / f"rollout-{day}.jsonl"
+    append_records(path, *({"timestamp": written, "type": kind, "payload": payload} for kind, payload in records))
+    return path
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (1, 2, 0), (2, 1)])
+def test_a_forks_copied_turns_count_once_under_their_first_time(store, tmp_path, order):
+    forks = [thread(tmp_path, day, {1: "old", day: f"new {day}"}, forked_from_id=id_of(1)) for day in (5, 6)]
+    paths = [thread(tmp_path, 1, {1: "old"}), *forks]
+    for index in order:
+        ingest_all(store, paths[index])
+    found = store.execute("SELECT text, substr(at, 9, 2) FROM events WHERE kind = 'prompt' ORDER BY at").fetchall()
+    assert found == [("old", "01"), ("new 5", "05"), ("new 6", "06")]
+
+
+def test_a_subagent_does_not_repeat_its_parents_history(tmp_path):
+    path = thread(tmp_path, 5, {1: "old", 5: "task"}, source={"subagent": {}}, subagent_history_start_ordinal=4)
+    assert [event.kind for event in read_events(path)] == ["reply"]

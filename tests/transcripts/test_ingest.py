@@ -87,7 +87,7 @@ def test_a_lone_surrogate_is_replaced(store, transcript):
 
 def test_bad_lines_are_counted_and_shown_and_never_stop_the_file(cli, store, transcript, monkeypatch):
     monkeypatch.setattr(lines, "LONGEST_LINE", 2**20)
-    transcript.record("hologram")
+    transcript.record("hologram", message={"content": "hello"})
     with transcript.path.open("a") as file:
         file.write('{"type": "user", "mess\n[1]\n{"a": ' + "[" * 200_000 + '\n{"a": "' + "x" * 2**21 + '"}\n')
     transcript.user_says("still here")
@@ -230,7 +230,7 @@ def test_a_huge_session_is_never_held_whole(store, transcript):
 def test_an_excluded_project_leaves_no_trace_until_it_is_let_in(home, store, new_transcript, configure, setting):
     configure(f"[sources]\n{setting}")
     new_transcript(cwd="/home/me/client-x/.worktrees/fix").user_says("hush")
-    new_transcript(cwd="/home/me/client-x/src").user_says("hush").record("hologram")
+    new_transcript(cwd="/home/me/client-x/src").user_says("hush").record("hologram", content="hush")
     new_transcript(cwd="/home/me/shop").user_says("hello")
     ingest_all(store)
     assert prompts(store) == ["hello"]
@@ -254,3 +254,50 @@ def test_stored_conversations_can_be_searched(store, story):
     [hit] = events.search(store, "no rule")
     assert (hit.event.command, hit.project, hit.path, hit.line) == ("make", "shop", str(story.path), 6)
     assert [event.kind for event in events.exchange(store, hit.event.id, 1, 1)] == ["reply", "call", "prompt"]
+
+
+def test_a_new_kind_of_bookkeeping_is_no_fault(store, transcript):
+    transcript.record("meter", tokens=5).record("odd", cwd={"a": 1}).record(
+        "api-request-blob", message={"content": "x"}
+    )
+    assert ingest_all(store).skipped == 0
+
+
+@pytest.mark.parametrize("read_between", [True, False])
+def test_a_session_stays_out_from_when_it_is_in_an_excluded_project(store, new_transcript, configure, read_between):
+    configure('[sources]\nexclude_projects = ["caf\u00e9"]')
+    secret = "/home/me/cafe\u0301"
+    for name, folders in (("leaves", [secret, "/home/me/lib"]), ("visits", ["/home/me/shop", secret, "/home/me/shop"])):
+        session = new_transcript(cwd=folders[0])
+        for step, session.cwd in enumerate(folders):
+            session.user_says(f"{name} {step}")
+            if read_between:
+                ingest_all(store)
+    ingest_all(store)
+    assert prompts(store) == ["visits 0"]
+    configure("")
+    ingest_all(store)
+    assert len(prompts(store)) == 5
+
+
+def test_what_an_older_reader_got_wrong_is_corrected_under_the_same_ids(store, transcript):
+    transcript.user_says("build it").agent_runs("make", fails="zanzibar").user_says("and the blog", cwd="/home/me/blog")
+    ingest_all(store)
+    right, ids = sorted(evidence(store)), store.execute("SELECT id, key FROM events").fetchall()
+    store.execute("UPDATE events SET session_id = 1, position = id, outcome = iif(outcome = '', '', 'ok'), text = 'x'")
+    store.execute("DELETE FROM sessions WHERE id > 1")
+    store.execute("DELETE FROM meta WHERE key = 'readers'")
+    events.reindex(store)
+    assert ingest_all(store).events == 0
+    assert (sorted(evidence(store)), store.execute("SELECT id, key FROM events").fetchall()) == (right, ids)
+    assert len(events.search(store, "zanzibar")) == 1
+    assert ingest_all(store).read == 0
+
+
+def test_correcting_does_not_bring_expired_events_back(store, transcript, configure):
+    transcript.user_says("long ago")
+    ingest_all(store)
+    store.execute("DELETE FROM events")
+    store.execute("DELETE FROM meta WHERE key = 'readers'")
+    configure("[retention]\ndays = 1")
+    assert ingest_all(store).events == 0

@@ -1,0 +1,119 @@
+"""Claude Code."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from miner.clients.client import Client
+from miner.clients.files import settings_in, text_of, upwards
+from miner.system import locations
+from miner.system.repository import repository_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+MANAGED = ("/etc/claude-code/CLAUDE.md", "/Library/Application Support/ClaudeCode/CLAUDE.md")
+PROJECT_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+IMPORT = r"(?<![^\s(])@([\w~./-]{2,300})"
+CODE = r"(?s)```.*?```|`[^`\n]*`"
+COMMENT = r"(?ms)^ {0,3}<!--.*?-->"
+PATH_SCOPED = r"---\r?\n(?:[^-\n].*\n){0,20}paths:"
+MOST_FILES, MOST_IMPORT_HOPS, MEMORY_LINES, MEMORY_CHARACTERS = 50, 4, 200, 25_000
+# These built-in subagents start without any instruction file.
+BARE_SUBAGENTS = ("Explore", "Plan")
+
+
+class ClaudeCode(Client):
+    name, title = "claude", "Claude Code"
+    folder_variable, usual_folder = "CLAUDE_CONFIG_DIR", "~/.claude"
+    transcript_folders = ("projects",)
+    hooks_file = "settings.json"
+    hook_events = {
+        "SessionStart": None,
+        "SubagentStart": None,
+        "UserPromptSubmit": None,
+        "PreToolUse": "Bash|Read|Edit|Write|MultiEdit|NotebookEdit",
+        "PostToolUse": "Bash",
+        "PostToolUseFailure": None,
+    }
+    hooks_note = "They work from the next session."
+    reports_failures = True
+    file_tools = ("Read", "Edit", "Write", "MultiEdit", "NotebookEdit")
+    mcp_key = "mcpServers"
+
+    def mcp_file(self) -> str:
+        return os.path.join(locations.absolute(os.environ.get(self.folder_variable) or "~"), ".claude.json")
+
+    def has_plugin(self) -> bool:
+        plugins = settings_in(os.path.join(self.folder(), self.hooks_file)).get("enabledPlugins")
+        return isinstance(plugins, dict) and any(is_on and name.startswith("miner@") for name, is_on in plugins.items())
+
+    def instructions(self, cwd: str, subagent_type: str) -> Iterator[tuple[str, str]]:
+        if subagent_type in BARE_SUBAGENTS:
+            return
+        settings = self._settings(cwd)
+        waiting = [(path, 0) for path in self._instruction_files(cwd)]
+        read: set[str] = set()
+        while waiting and len(read) < MOST_FILES:
+            path, hops = waiting.pop(0)
+            if (real := os.path.realpath(path)) in read or not (text := text_of(path)) or _is_excluded(path, settings):
+                continue
+            read.add(real)
+            yield path, (text := re.sub(COMMENT, "", text))
+            if hops < MOST_IMPORT_HOPS:
+                names = [os.path.expanduser(name.rstrip(".")) for name in re.findall(IMPORT, re.sub(CODE, "", text))]
+                waiting += [(os.path.join(os.path.dirname(real), name), hops + 1) for name in names]
+        if not subagent_type:
+            yield from self._auto_memory(cwd, settings)
+
+    def _instruction_files(self, cwd: str) -> Iterator[str]:
+        own = os.path.join(self.folder(), "CLAUDE.md")
+        yield from (*MANAGED, own, *_rules(self.folder()))
+        files = [os.path.join(folder, name) for folder in upwards(cwd) for name in PROJECT_FILES]
+        yield from files
+        if not any(os.path.exists(path) for path in files if path != own):
+            yield from (os.path.join(folder, "AGENTS.md") for folder in upwards(cwd))
+        for folder in upwards(cwd):
+            yield from _rules(os.path.join(folder, ".claude"))
+
+    def _auto_memory(self, cwd: str, settings: dict[str, Any]) -> Iterator[tuple[str, str]]:
+        """The start of MEMORY.md. All worktrees share that of the main checkout."""
+        if settings.get("autoMemoryEnabled") is False or os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY") == "1":
+            return
+        repository = repository_of(cwd)
+        slug = re.sub(r"[^A-Za-z0-9]", "-", repository.root if repository.kind == "git" else cwd)
+        chosen = settings.get("autoMemoryDirectory")
+        usual = os.path.join(self.folder(), "projects", slug, "memory")
+        path = os.path.join(os.path.expanduser(chosen) if isinstance(chosen, str) else usual, "MEMORY.md")
+        if text := text_of(path):
+            yield path, "\n".join(text[:MEMORY_CHARACTERS].split("\n")[:MEMORY_LINES])
+
+    def _settings(self, cwd: str) -> dict[str, Any]:
+        """The user's settings, overridden by the project's."""
+        settings = settings_in(os.path.join(self.folder(), "settings.json"))
+        for folder in (repository_of(cwd).worktree, cwd):
+            for name in ("settings.json", "settings.local.json"):
+                settings |= settings_in(os.path.join(folder, ".claude", name))
+        return settings
+
+
+def _rules(folder: str) -> Iterator[str]:
+    """A rules file that names `paths:` in its front matter is loaded only for those, so it does not count."""
+    for parent, _, names in os.walk(os.path.join(folder, "rules")):
+        for path in (os.path.join(parent, name) for name in names if name.endswith(".md")):
+            if not re.match(PATH_SCOPED, text_of(path)):
+                yield path
+
+
+def _is_excluded(path: str, settings: dict[str, Any]) -> bool:
+    if not isinstance(patterns := settings.get("claudeMdExcludes"), list):
+        return False
+    from fnmatch import fnmatchcase
+
+    return any(fnmatchcase(path, pattern) for pattern in patterns if isinstance(pattern, str))
+
+
+CLIENT = ClaudeCode()

@@ -1,0 +1,50 @@
+"""What miner needs to know about an agent. Nothing here may be slow to import, since the hook uses it."""
+
+from __future__ import annotations
+
+import os
+
+from miner.system import locations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+
+class Client:
+    """An agent's folders, hooks, instruction files and MCP settings."""
+
+    name: str
+    title: str
+    # The variable that moves the agent's config folder, and where that is without it.
+    folder_variable: str
+    usual_folder: str
+    # The folders of transcripts, and the file of hooks, inside the config folder.
+    transcript_folders: tuple[str, ...]
+    hooks_file: str
+    # Each hook event, with a pattern for the tools that it is limited to.
+    hook_events: dict[str, str | None]
+    # What the person should know once the hooks are installed.
+    hooks_note: str
+    # Whether a failed command has an event of its own. If not, any output may be a failure.
+    reports_failures: bool
+    # The tools whose input names a file that is read or changed.
+    file_tools: tuple[str, ...]
+    # The key of the table of MCP servers in `mcp_file`.
+    mcp_key: str
+
+    def folder(self) -> str:
+        """The config folder that the agent would use in this environment."""
+        return locations.absolute(os.environ.get(self.folder_variable) or self.usual_folder)
+
+    def mcp_file(self) -> str:
+        """The JSON or TOML file that lists the user's MCP servers."""
+        raise NotImplementedError
+
+    def instructions(self, cwd: str, subagent_type: str) -> Iterable[tuple[str, str]]:
+        """The path and the loaded text of each instruction file that the agent, or this subagent, gets in `cwd`."""
+        raise NotImplementedError
+
+    def has_plugin(self) -> bool:
+        """Whether miner's plugin is switched on, which brings the hooks and the MCP server with it."""
+        return False
