@@ -66,14 +66,12 @@ class Miner:
 
         An agent's memory passes the scribe's gate, and hooks hold it back until the user confirms it.
         """
-        if origin not in ("agent", "user"):
-            raise MinerError(f'the origin must be "agent" or "user", not {origin!r}.')
         with transaction(self.store):
-            return actions.add(self.store, text, None if everywhere else self.project_id(create=True), origin)
+            return actions.add(self.store, text, None if everywhere else self.project_id(create=True), _checked(origin))
 
-    def vote(self, memory_id: int, up: bool) -> Memory:
-        """Move the memory's confidence by 0.05."""
-        return actions.vote(self.store, self.get(memory_id).id, up)
+    def vote(self, memory_id: int, up: bool, origin: Literal["agent", "user"] = "user") -> Memory:
+        """Move the memory's confidence by 0.05. An agent's vote does not count as the user's judgement."""
+        return actions.vote(self.store, self.get(memory_id).id, up, _checked(origin))
 
     def recalls(self, memory_id: int, limit: int = 50) -> list[Recall]:
         """When hooks handed the memory to an agent, newest first."""
@@ -87,3 +85,9 @@ class Miner:
     @cached_property
     def meaning(self) -> Meaning | None:
         return load_meaning(load_config().embedding)
+
+
+def _checked(origin: Literal["agent", "user"]) -> Literal["agent", "user"]:
+    if origin not in ("agent", "user"):
+        raise MinerError(f'the origin must be "agent" or "user", not {origin!r}.')
+    return origin

@@ -156,4 +156,5 @@ class Memory:
     held_because: str = ""
     entities: tuple[Entity, ...] = ()
     sources: tuple[Source, ...] = ()
+    user_votes: int = 0
     confidence: float = 0.0  # the probability, moved by the votes

@@ -16,6 +16,7 @@ OWN = (
     "scribe",
     ".checked",
     ".mined",
+    ".reminded",
     ".settings",
     "daemon.lock",
     "mining.lock",

@@ -1,23 +1,27 @@
-"""Purge, merge and restore: changes to the record, which no pass may overlap and which mining has to follow."""
+"""Purge, project merge and restore. Each holds the mining lock, so that no pass runs meanwhile."""
 
 import re
 import shutil
 import sqlite3
+import unicodedata
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from miner.config.settings import Config, Scribe
 from miner.mining import stages
-from miner.store import backup, files, projects, purge, scrub, sessions, tombstones
+from miner.store import acts, backup, files, projects, purge, scrub, sessions, tombstones
 from miner.store import restore as store_restore
 from miner.store.connection import Store, transaction
 from miner.store.locks import mining_lock
+from miner.store.opening import open_scratch_copy
 from miner.store.purge import Target
 from miner.system import locations
 from miner.system.errors import MinerError
 from miner.system.repository import repository_of
+from miner.transcripts.admission import Admission
 
 # Later text is searched for a purged phrase word by word, so "C++" would keep out every "C".
 TELLING_PHRASE = r"(?s)\w(?:.*\w)?|(?:\W*\w){6}.*"
@@ -38,7 +42,8 @@ def session_target(store: Store, name_or_file: str) -> Target:
 
 
 def pattern_target(text: str, is_regex: bool) -> Target:
-    """Case does not matter. A digest cannot stand for an expression, so only plain text stays out for good."""
+    """Match in any case and Unicode form. A regex cannot be stored as a tombstone, so later matches are not blocked."""
+    text = unicodedata.normalize("NFC" if is_regex else "NFKC", text)
     try:
         pattern = re.compile(text if is_regex else r"\s+".join(map(re.escape, text.split())), re.IGNORECASE)
     except re.error as error:
@@ -86,18 +91,41 @@ def readmit(store: Store, folder: str | None, phrase: str | None) -> None:
         files.rewind_withheld(store)
 
 
-def restore(database: Path, source: Path) -> Path | None:
-    """Bring a backup back, without the conversations that were purged since. Returns where the old store is kept."""
-    with mining_lock(database):
+class Restored(NamedTuple):
+    """Where the old store is kept, and how many of the user's acts only that one holds."""
+
+    kept: Path | None
+    later_acts: int
+
+
+def restore(database: Path, source: Path, config: Config) -> Restored:
+    """Bring a backup back, without what was purged since, and without excluded projects that the store lacks."""
+    with mining_lock(database), closing(store_restore.load(database, source)) as loaded:
         try:
-            with closing(Store(database)) as store:
+            with closing(open_scratch_copy(database)) as store:
                 buried = tombstones.every(store)
-        except sqlite3.DatabaseError:  # a damaged store has nothing to tell
-            buried = []
-        with closing(store_restore.load(database, source)) as loaded:
-            if tombstones.add(loaded, buried):
-                purge.purge(loaded, Target())
-            return store_restore.replace_store(database, loaded)
+                present = {folder for project in projects.every(store) for folder in project.folders}
+                later_acts = sum(not act.undone_at and not acts.by_uid(loaded, act.uid) for act in acts.by_user(store))
+        except (sqlite3.DatabaseError, MinerError):  # the store is damaged, or of a newer format
+            buried, present, later_acts = _tombstones_if_readable(database), set(), 0
+        with transaction(loaded):
+            missed_a_purge = tombstones.add(loaded, buried)
+        if missed_a_purge:
+            purge.purge(loaded, purge.BURIED)
+        admission = Admission(loaded, config)
+        for project in projects.every(loaded):
+            if present.isdisjoint(project.folders) and not all(admission.allows("", each) for each in project.folders):
+                purge.purge(loaded, Target(project=project.name, for_good=False))
+                files.rewind_withheld(loaded)
+        return Restored(store_restore.replace_store(database, loaded), later_acts)
+
+
+def _tombstones_if_readable(database: Path) -> list[str]:
+    try:
+        with closing(Store(database)) as store:
+            return tombstones.every(store)
+    except sqlite3.DatabaseError:
+        return []
 
 
 def _mine_offline(store: Store, config: Config) -> None:

@@ -24,6 +24,8 @@ INSTRUCTIONS = (
 READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 WRITES = ToolAnnotations(destructive_hint=False, open_world_hint=False)
 MOST_RESULTS, MOST_SOURCES = 50, 20
+# Suggestions are dropped after the ranking, and most memories are suggestions.
+MOST_CONSIDERED = 300
 BRIEF = ("id", "summary", "confidence", "project", "trigger", "origin", "status", "confirmed", "last_seen")
 
 
@@ -48,22 +50,31 @@ def build(miner: Miner) -> MCPServer:
             raise ToolError(explain(error)) from error
 
     @server.tool(annotations=READS)
-    def search(query: str, limit: int = 10) -> list[dict[str, Any]]:
-        """Find memories of this project and global ones, best first: by keywords, a question or a "quoted phrase"."""
-        matches = run("search", query, lambda: miner.search(query, min(limit, MOST_RESULTS)))
-        return [_brief(match.memory) for match in matches]
+    def search(query: str, limit: int = 10, include_suggestions: bool = False) -> list[dict[str, Any]]:
+        """Find memories of this project and global ones, best first: by keywords, a question or a "quoted phrase".
+
+        `include_suggestions` adds those that the user has not confirmed. They may be wrong, and carry a `warning`.
+        """
+
+        def find() -> list[Memory]:
+            found = (match.memory for match in miner.search(query, MOST_CONSIDERED))
+            wanted = [memory for memory in found if include_suggestions or not _warning(memory)]
+            return wanted[: max(0, min(limit, MOST_RESULTS))]
+
+        return [_brief(memory) for memory in run("search", query, find)]
 
     @server.tool(annotations=READS)
     def fetch(id: int) -> dict[str, Any]:
         """One memory in full, with the latest passages of the conversations that it came from."""
-        found = as_json(run("fetch", id, lambda: miner.get(id)))
-        return found | {"sources": found["sources"][-MOST_SOURCES:]}
+        memory = run("fetch", id, lambda: miner.get(id))
+        found = as_json(memory)
+        return found | _warning(memory) | {"sources": found["sources"][-MOST_SOURCES:]}
 
     @server.tool(annotations=WRITES)
     def store(text: str, scope: Literal["project", "global"] = "project") -> dict[str, Any]:
         """Store one short lesson that will matter in later sessions: when it applies, and what to do.
 
-        It is searchable at once, but is not recalled by itself until the user runs `miner confirm ID`.
+        It stays a suggestion until the user keeps it in `miner review` or runs `miner confirm ID`.
         """
         # The text stays out of the trail, since the gate may refuse it as private.
         return _brief(run("store", scope, lambda: miner.add(text, everywhere=scope == "global")))
@@ -71,13 +82,21 @@ def build(miner: Miner) -> MCPServer:
     @server.tool(annotations=WRITES)
     def vote(id: int, direction: Literal["up", "down"]) -> dict[str, Any]:
         """Say that a memory proved right and useful (up) or wrong (down). Moves its confidence by 0.05."""
-        return _brief(run("vote", f"{id} {direction}", lambda: miner.vote(id, direction == "up")))
+        return _brief(run("vote", f"{id} {direction}", lambda: miner.vote(id, direction == "up", "agent")))
 
     return server
 
 
 def _brief(memory: Memory) -> dict[str, Any]:
-    return {name: getattr(memory, name) for name in BRIEF}
+    return {name: getattr(memory, name) for name in BRIEF} | _warning(memory)
+
+
+def _warning(memory: Memory) -> dict[str, str]:
+    if not memory.confirmed:
+        return {"warning": "This is only a suggestion. The user has not confirmed it, and it may be wrong."}
+    if memory.user_votes < 0 and not memory.pinned:
+        return {"warning": "The user voted this down."}
+    return {}
 
 
 def _outcome(result: Memory | list[Any]) -> str:

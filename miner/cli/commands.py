@@ -5,11 +5,13 @@ Each has its place under `miner.cli`, and a summary. The summary stands here so 
 
 SECTIONS = {
     "Every day": {
+        "review": ("review:review", "Keep or drop the suggestions, one key each."),
         "list": ("memories:list_memories", "List the memories."),
         "search": ("recall:search", "Find memories by wording and by meaning."),
         "show": ("memories:show", "Show a memory and where it came from."),
         "add": ("curate:add", "Store a memory in your own words."),
         "forget": ("curate:forget", "Hide memories, and keep them from being mined again."),
+        "undo": ("acts:undo", "Take back the last thing that you did."),
         "report": ("report:report", "Show what you keep repeating, and whether recall helps."),
         "ui": ("ui:ui", "Read and curate the memories in a browser."),
     },
@@ -30,6 +32,7 @@ SECTIONS = {
         "pin": ("curate:pin", "Keep memories current for good."),
         "vote": ("curate:vote", "Vote a memory up or down."),
         "scope": ("curate:scope", "Tie a memory to one project, or make it global."),
+        "acts": ("acts:list_acts", "List what you did to memories."),
         "guard": ("guard:guard", "Deny the tool calls that would break a rule."),
     },
     "Look closer": {

@@ -1,13 +1,17 @@
-"""`miner add`, `edit`, `pin`, `forget`, `vote`, `confirm` and `scope`: the user's word on a memory."""
+"""`miner add`, `edit`, `pin`, `forget`, `vote`, `confirm` and `scope`: changing memories."""
+
+from collections.abc import Callable
+from functools import partial
 
 import click
 
-from miner.cli.memories import memory_argument, project_option
+from miner.cli.options import memories_argument, memory_argument, project_option
 from miner.cli.output import json_option, print_json, say, user_store
 from miner.memory import actions, serial
+from miner.memory.record import together
 from miner.model import Memory
-from miner.store import memories, projects, recalls
-from miner.store.connection import transaction
+from miner.store import memories, projects
+from miner.store.connection import Store, transaction
 from miner.system.errors import MinerError
 
 
@@ -41,22 +45,25 @@ def edit(memory_id: int, text: str | None, as_json: bool) -> None:
 
 
 @click.command()
-@memory_argument
+@memories_argument
 @click.option("--off", is_flag=True, help="Unpin it.")
 @json_option
-def pin(memory_id: int, off: bool, as_json: bool) -> None:
-    """Keep a memory current for good. Pinning also brings back a forgotten or superseded one."""
+def pin(memory_ids: tuple[int, ...], off: bool, as_json: bool) -> None:
+    """Keep memories current for good. Pinning also brings back a forgotten or superseded one."""
 
-    _report("Unpinned" if off else "Pinned", actions.pin(user_store(), memory_id, not off), as_json)
+    _act_on_each("Unpinned" if off else "Pinned", partial(actions.pin, pinned=not off), memory_ids, as_json)
 
 
 @click.command()
-@memory_argument
+@memories_argument
 @json_option
-def forget(memory_id: int, as_json: bool) -> None:
-    """Hide a memory, and keep it from being mined again. To erase its text, use `miner purge`."""
+def forget(memory_ids: tuple[int, ...], as_json: bool) -> None:
+    """Hide memories, and keep them from being mined again.
 
-    _report("Forgot", actions.forget(user_store(), memory_id), as_json)
+    `miner undo ID` brings one back. To erase its text, use `miner purge`.
+    """
+
+    _act_on_each("Forgot", actions.forget, memory_ids, as_json)
 
 
 @click.command()
@@ -67,7 +74,7 @@ def forget(memory_id: int, as_json: bool) -> None:
 )
 @json_option
 def vote(memory_id: int, direction: str, recall_id: int | None, as_json: bool) -> None:
-    """Move a memory's confidence by 0.05."""
+    """Move a memory's confidence by 0.05. Hooks hold back one that you voted down more often than up."""
 
     store = user_store()
     if recall_id is None:
@@ -76,18 +83,18 @@ def vote(memory_id: int, direction: str, recall_id: int | None, as_json: bool) -
         return
     memory = memories.get(store, memory_id)
     with transaction(store):
-        if (owner := recalls.vote(store, recall_id, direction == "up").memory_id) != memory.id:
+        if (owner := actions.vote_on_recall(store, recall_id, direction == "up").memory_id) != memory.id:
             raise MinerError(f"recall {recall_id} is of memory {owner}, not of {memory_id}.")
-    _report(f"Voted {direction} on this cue alone", memory, as_json)
+    _report(f"Voted {direction} on this recall alone", memory, as_json)
 
 
 @click.command()
-@memory_argument
+@memories_argument
 @json_option
-def confirm(memory_id: int, as_json: bool) -> None:
-    """Let hooks recall what an agent stored, or a destructive fix."""
+def confirm(memory_ids: tuple[int, ...], as_json: bool) -> None:
+    """Keep suggestions, so that hooks may state them."""
 
-    _report("Confirmed", actions.confirm(user_store(), memory_id), as_json)
+    _act_on_each("Confirmed", actions.confirm, memory_ids, as_json)
 
 
 @click.command()
@@ -103,6 +110,18 @@ def scope(memory_id: int, project: str | None, everywhere: bool, as_json: bool) 
     store = user_store()
     memory = actions.set_scope(store, memory_id, projects.resolve(store, project, create=True) if project else None)
     _report(f"Now for {memory.project or 'every project'}", memory, as_json)
+
+
+def _act_on_each(done: str, action: Callable[[Store, int], Memory], memory_ids: tuple[int, ...], as_json: bool) -> None:
+    """Change all of the memories or, if one id is wrong, none. Several ids give a JSON array."""
+    store = user_store()
+    with together(store):
+        changed = [action(store, memory_id) for memory_id in dict.fromkeys(memory_ids)]
+    if as_json and len(memory_ids) > 1:
+        print_json(list(map(serial.as_json, changed)))
+        return
+    for memory in changed:
+        _report(done, memory, as_json)
 
 
 def _report(done: str, memory: Memory, as_json: bool) -> None:

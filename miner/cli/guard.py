@@ -5,9 +5,11 @@ from dataclasses import asdict
 import click
 
 from miner.admin import install
+from miner.cli.options import MEMORY_ID
 from miner.cli.output import counted, json_option, print_json, print_table, say, user_store
 from miner.guards import switch
 from miner.guards.check import Guard
+from miner.memory import actions
 from miner.store import guards, memories, projects
 from miner.system.errors import MinerError
 from miner.text.normalize import clipped, one_line
@@ -53,7 +55,7 @@ def suggest(project: str | None, as_json: bool) -> None:
 
 
 @guard.command("on")
-@click.argument("memory_id", metavar="ID", type=int)
+@click.argument("memory_id", metavar="ID", type=MEMORY_ID)
 @click.option("--forbid", "command", multiple=True, metavar="COMMAND", help='Such as "npm" or "git push main".')
 @click.option("--forbid-edit", "edit", multiple=True, metavar="PATH", help='Such as "dist" or "*.lock".')
 @click.option("--forbid-read", "read", multiple=True, metavar="PATH", help="Forbids editing it too.")
@@ -73,7 +75,7 @@ def switch_on(memory_id: int, require: str, **checks: tuple[str, ...]) -> None:
 
 
 @guard.command("off")
-@click.argument("memory_id", metavar="[ID]", type=int, required=False)
+@click.argument("memory_id", metavar="[ID]", type=MEMORY_ID, required=False)
 @click.option("--all", "every", is_flag=True, help="Every guard.")
 def switch_off(memory_id: int | None, every: bool) -> None:
     """Switch a guard off. Its memory stays."""
@@ -83,7 +85,7 @@ def switch_off(memory_id: int | None, every: bool) -> None:
     store = user_store()
     if memory_id is not None and not guards.get(store, memory_id := memories.get(store, memory_id).id):
         raise MinerError(f"memory {memory_id} has no guard. `miner guard list` shows those that do.")
-    say(f"Switched off {counted(guards.switch_off(store, memory_id), 'guard')}.")
+    say(f"Switched off {counted(actions.switch_guards_off(store, memory_id), 'guard')}.")
 
 
 @guard.command("list")

@@ -5,6 +5,7 @@ from typing import get_args
 
 import click
 
+from miner.cli.options import memory_argument, project_option
 from miner.cli.output import json_option, print_fields, print_json, print_table, say, user_store
 from miner.memory import serial, supersede
 from miner.model import EntityKind, Event, Memory, TriggerKind
@@ -14,9 +15,6 @@ from miner.text.normalize import clipped, one_line
 DAY = click.DateTime(["%Y-%m-%d"])
 SPEAKERS = {"prompt": "you", "reply": "agent", "interrupt": "you"}
 SHOWN_SOURCES = 5
-
-memory_argument = click.argument("memory_id", metavar="ID", type=int)
-project_option = click.option("--project", help="A project's name or folder.")
 
 
 @click.command("list")
@@ -120,33 +118,56 @@ def entities(kind: str | None, as_json: bool) -> None:
 
 
 def print_exchange(exchange: list[Event], event_id: int) -> None:
-    """A line for each event, with the one that matters marked."""
+    """Print a line for each event, and mark the one with this id."""
     for event in exchange:
-        words = {"call": f"{event.command or ' '.join(event.paths)} {event.text and '-> '}{event.text}"}
-        text = "(interrupted)" if event.kind == "interrupt" else one_line(words.get(event.kind, event.text))
         is_cited = event.id == event_id
         mark, length = (">", 600) if is_cited else (" ", 160)
-        say(f"{mark} {SPEAKERS.get(event.kind, event.tool):6} {clipped(text, length)}", dim=not is_cited)
+        say(f"{mark} {SPEAKERS.get(event.kind, event.tool):6} {clipped(_event_text(event), length)}", dim=not is_cited)
+
+
+def _event_text(event: Event) -> str:
+    if event.kind == "interrupt":
+        return "(interrupted)"
+    if event.kind != "call":
+        return one_line(event.text)
+    call = event.command or " ".join(event.paths)
+    if event.outcome == "rejected":
+        return one_line(f"(refused, did not run) {call}")
+    return one_line(f"{call} -> {event.text}" if event.text else call)
 
 
 def _marked(memory: Memory) -> str:
-    marks = [memory.status] * (memory.status != "active") + ["pinned"] * memory.pinned
-    return "".join(f"[{mark}] " for mark in marks + ["unconfirmed"] * (not memory.confirmed)) + memory.summary
+    marks = {
+        memory.status: memory.status != "active",
+        "pinned": memory.pinned,
+        "unconfirmed": not memory.confirmed,
+        "voted down": memory.user_votes < 0,
+    }
+    return "".join(f"[{mark}] " for mark, applies in marks.items() if applies) + memory.summary
+
+
+def _status(memory: Memory) -> str:
+    parts = [f"{memory.status} by {memory.superseded_by}" if memory.superseded_by else memory.status]
+    if memory.pinned:
+        parts.append("pinned")
+    elif memory.user_votes < 0:
+        parts.append(f"voted down, so held back from hooks until `miner vote {memory.id} up`")
+    if not memory.confirmed:
+        parts.append(f"held back from hooks until `miner confirm {memory.id}`")
+    return ", ".join(parts)
 
 
 def _fields(memory: Memory) -> list[tuple[str, object]]:
-    status = memory.status + f" by {memory.superseded_by}" * bool(memory.superseded_by) + ", pinned" * memory.pinned
-    held_back = f", held back from hooks until `miner confirm {memory.id}`" * (not memory.confirmed)
-    seen = f"{memory.first_seen[:10]} to {memory.last_seen[:10]}" + f", in {memory.sessions} sessions" * (
-        memory.sessions > 1
-    )
+    votes = f" ({memory.votes:+} in votes)" if memory.votes else ""
+    sessions = f", in {memory.sessions} sessions" if memory.sessions > 1 else ""
     fields: list[tuple[str, object]] = [
         ("id", memory.id),
-        ("status", status + held_back),
+        ("status", _status(memory)),
+        ("held because", memory.held_because),
         ("project", memory.project or "global"),
-        ("origin", ", ".join(filter(None, [memory.origin, memory.trigger, "edited" * memory.edited]))),
-        ("confidence", f"{memory.confidence:.2f}" + f" ({memory.votes:+} in votes)" * bool(memory.votes)),
-        ("seen", seen),
+        ("origin", ", ".join(filter(None, [memory.origin, memory.trigger, "edited" if memory.edited else None]))),
+        ("confidence", f"{memory.confidence:.2f}{votes}"),
+        ("seen", f"{memory.first_seen[:10]} to {memory.last_seen[:10]}{sessions}"),
         ("key", memory.key),
         ("entities", ", ".join(f"{entity.name} ({entity.kind})" for entity in memory.entities)),
     ]

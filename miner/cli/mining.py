@@ -6,7 +6,8 @@ from typing import get_args
 
 import click
 
-from miner.cli.memories import print_exchange, project_option
+from miner.cli.memories import print_exchange
+from miner.cli.options import project_option
 from miner.cli.output import counted, json_option, print_fields, print_json, print_table, say, user_store
 from miner.config.settings import load_config
 from miner.memory import serial

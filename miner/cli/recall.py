@@ -76,7 +76,7 @@ def recall(text: str, project: str | None, explain: bool, limit: int, as_json: b
 def recalls(memory_id: int | None, session: str | None, limit: int, as_json: bool) -> None:
     """List what hooks handed to agents, and why, newest first.
 
-    For one that was true but out of place, `miner vote ID down --recall RECALL` keeps it from such cues.
+    For one that was true but out of place, `miner vote ID down --recall RECALL` keeps it from similar cases.
     """
 
     found = latest(user_store(), limit, memory_id, session)
@@ -148,7 +148,7 @@ def _excerpt(event: Event, query: str) -> str:
     text = one_line(f"{event.command} {event.text}")
     found = [start for word in words(query) if (start := text.lower().find(stem(word))) >= 0]
     start = text.rfind(" ", 0, max(min(found, default=0) - EXCERPT // 4, 0)) + 1
-    return "…" * (start > 0) + clipped(text[start:], EXCERPT)
+    return ("…" if start else "") + clipped(text[start:], EXCERPT)
 
 
 def _minute(moment: str) -> str:

@@ -2,14 +2,18 @@
 
 import os
 import shlex
+import sys
 from collections.abc import Callable
 
 import click
 
 from miner.admin import erase, install, service
 from miner.cli.backfill import run_backfill
-from miner.cli.output import say, user_store
+from miner.cli.output import counted, say, user_store
+from miner.cli.review import run_review
 from miner.config.settings import load_config
+from miner.memory.review import queue
+from miner.recall.preview import session_start
 from miner.system import locations
 from miner.system.errors import MinerError
 from miner.transcripts import discovery
@@ -44,6 +48,8 @@ def setup(yes: bool, with_service: bool) -> None:
     if with_service:
         steps.append((f"Install and start a background service, {service.state().path}", service.install))
     _carry_out([*steps, *map(hooks, agents)], yes)
+    _offer_review(ask=not yes and sys.stdin.isatty())
+    _show_session_start()
     say("\nminer is set up. Try `miner report` or `miner ui`. To let an agent search the memories too:", bold=True)
     program = shlex.quote(install.executable("miner"))
     for agent in agents:
@@ -71,6 +77,24 @@ def uninstall(yes: bool, delete_data: bool) -> None:
     if not delete_data:
         say(f"Your memories stay in {locations.home()}. `miner uninstall --delete-data` deletes them.")
     say("If you added the MCP server, `claude mcp remove miner` or `codex mcp remove miner` removes it.")
+
+
+def _offer_review(ask: bool) -> None:
+    store = user_store()
+    if waiting := len(queue(store)):
+        say(f"\n{counted(waiting, 'item')} to review. No agent is told a suggestion until you keep it.", bold=True)
+        if ask and click.confirm("Review them now? It takes one key each, and q stops.", default=True):
+            run_review(store)
+        else:
+            say("`miner review` goes through them, one key each.")
+
+
+def _show_session_start() -> None:
+    if preview := session_start(user_store(), os.getcwd()):
+        say(f"\nA new session in {preview[0]} will be told this, less what its instruction files say:", bold=True)
+        say(preview[1])
+    else:
+        say("\nNo memory is confirmed yet, so sessions are told nothing. `miner review` and `miner add` change that.")
 
 
 def _carry_out(steps: list[Step], yes: bool) -> None:

@@ -44,8 +44,10 @@ def restore(source: str | None) -> None:
 
     database = Path(locations.database())
     path = Path(locations.absolute(source)) if source else latest(database)
-    kept = upkeep.restore(database, path)
+    kept, later_acts = upkeep.restore(database, path, load_config())
     say(f"Restored {path}." + (f" The store as it was is in {kept}." if kept else ""))
+    if later_acts:
+        say(f"Only that file holds your {counted(later_acts, 'later change')}. Restoring it undoes this restore.")
 
 
 @click.command()

@@ -70,8 +70,7 @@ def switch_on(store: Store, memory_id: int, kind: str = "", patterns: tuple[str,
             raise MinerError(
                 f"miner sees nothing to check in memory {memory.id}. `miner guard on --help` shows how to say it."
             )
-        guards.save(store, memory.id, guards.GuardRow(guard.kind, "\n".join(guard.patterns), guard.step, True))
-        actions.confirm(store, memory.id)  # marks it as the user's, so that a rebuild keeps it
+        actions.set_guard(store, memory.id, guards.GuardRow(guard.kind, "\n".join(guard.patterns), guard.step, True))
         return guard
 
 

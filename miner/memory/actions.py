@@ -1,16 +1,18 @@
-"""What the user, or an agent, does to a memory. A rebuild never undoes any of it."""
+"""What the user, or an agent, can do to a memory. Each action is recorded as an act, which mining never undoes."""
 
 import re
 import uuid
-from typing import Any, Literal
 
-from miner.language.words import words
+from miner.language.compare import compare
 from miner.memory import gate
 from miner.memory.link import link
-from miner.memory.supersede import supersede
+from miner.memory.record import perform, take_back, together
 from miner.model import Memory
-from miner.store import memories
+from miner.store import acts, guards, memories, recalls
+from miner.store.acts import Actor
 from miner.store.connection import Store, transaction
+from miner.store.guards import GuardRow
+from miner.store.recalls import Recall
 from miner.system import clock
 from miner.system.errors import MinerError
 from miner.text.normalize import one_line, printable
@@ -18,16 +20,12 @@ from miner.text.redact import redact
 
 LONGEST = 1000
 KEY = re.compile(r"[^:]+:[^:\s]+:[^:\s]+")
-# The user's own words are nearly certain to be wanted. An agent's note is a coin toss until confirmed.
-PROBABILITY = {"user": 0.95, "agent": 0.5}
+# An agent's note is a coin toss until the user confirms it.
+AGENTS_PROBABILITY = 0.5
 
 
 def add(
-    store: Store,
-    text: str,
-    project_id: int | None = None,
-    origin: Literal["user", "agent"] = "user",
-    key: str | None = None,
+    store: Store, text: str, project_id: int | None = None, origin: Actor = "user", key: str | None = None
 ) -> Memory:
     """Store `text`, or return the memory that already says it. `key` retires earlier memories with that key."""
     summary, now = _clean(text), clock.now()
@@ -35,84 +33,115 @@ def add(
         raise MinerError(f"not stored: {reason}.")
     if key is not None and not KEY.fullmatch(key := _clean(key)):
         raise MinerError(f'the key "{key}" is not of the form project:kind:slug, such as shop:decision:cache.')
-    with transaction(store):
-        twin = _twin(store, summary, project_id)
-        if twin and origin == "agent":
-            if twin.status == "forgotten":
+    with together(store):
+        existing = _duplicate(store, summary, project_id)
+        if existing and origin == "agent":
+            if existing.status == "forgotten":
                 raise MinerError("not stored: the user asked for this to be forgotten.")
-            return twin
-        if twin:
-            memory_id = twin.id
-            memories.update(store, memory_id, status="active", last_seen=now, key=key or twin.key)
-            edit(store, memory_id, summary)
-        else:
-            memory_id = memories.insert(
-                store,
-                uid=uuid.uuid4().hex,
-                summary=summary,
-                origin=origin,
-                project_id=project_id,
-                probability=PROBABILITY[origin],
-                confirmed=origin == "user",
-                key=key,
-                first_seen=now,
-                last_seen=now,
-                touched_at=now if origin == "user" else None,
-            )
-            link(store, memory_id, summary)
-            supersede(store, [memory_id])
-        return memories.get(store, memory_id)
+            return existing
+        if existing:
+            memories.update(store, existing.id, last_seen=now, key=key or existing.key)
+            edit(store, existing.id, summary)
+            return perform(store, existing.id, "add", text=summary)
+        memory_id = memories.insert(
+            store,
+            uid=uuid.uuid4().hex,
+            summary=summary,
+            origin=origin,
+            # The user's memory is made current by the act below, so that undoing the act hides it again.
+            status="active" if origin == "agent" else "forgotten",
+            project_id=project_id,
+            probability=AGENTS_PROBABILITY,
+            confirmed=False,
+            held_because="an agent stored it" if origin == "agent" else "",
+            key=key,
+            first_seen=now,
+            last_seen=now,
+        )
+        link(store, memory_id, summary)
+        return memories.get(store, memory_id) if origin == "agent" else perform(store, memory_id, "add", text=summary)
 
 
 def edit(store: Store, memory_id: int, text: str) -> Memory:
-    """Replace the summary with the user's words."""
-    summary = _clean(text)
-    with transaction(store):
-        memory_id = memories.get(store, memory_id).id
-        link(store, memory_id, summary)
-        return _act(store, memory_id, summary=summary, edited=True, confirmed=True, probability=PROBABILITY["user"])
+    """Replace the summary with the user's words, which also confirms the memory."""
+    return perform(store, memory_id, "edit", text=_clean(text))
 
 
 def pin(store: Store, memory_id: int, pinned: bool = True) -> Memory:
     """A pinned memory is current, confirmed, and never fades."""
-    if pinned:
-        return _act(store, memory_id, pinned=True, confirmed=True, status="active", superseded_by=None)
-    return _act(store, memory_id, pinned=False)
+    return perform(store, memory_id, "pin" if pinned else "unpin")
 
 
 def forget(store: Store, memory_id: int) -> Memory:
-    """Hide the memory for good. Its row stays, so that mining recognises the lesson and leaves it out."""
-    return _act(store, memory_id, status="forgotten", pinned=False)
+    """Hide the memory. Its row stays, so that mining recognises the lesson and leaves it out."""
+    return perform(store, memory_id, "forget")
 
 
 def unforget(store: Store, memory_id: int) -> Memory:
-    """Take a forget back."""
-    memory = memories.get(store, memory_id)
-    return _act(store, memory.id, status="active") if memory.status == "forgotten" else memory
-
-
-def vote(store: Store, memory_id: int, up: bool) -> Memory:
-    """Move the confidence by 0.05."""
+    """Bring a forgotten memory back as it was, with its pin."""
     with transaction(store):
-        return _act(store, memory_id, votes=memories.get(store, memory_id).votes + (1 if up else -1))
+        for act in reversed(acts.of_memory(store, memories.get(store, memory_id).id)):
+            if act.kind == "forget" and not act.undone_at and memories.get(store, memory_id).status == "forgotten":
+                take_back(store, act, clock.now())
+        memory = memories.get(store, memory_id)
+        # An `add` that was undone leaves a memory forgotten with no forget to take back.
+        return perform(store, memory.id, "add", text=memory.summary) if memory.status == "forgotten" else memory
+
+
+def vote(store: Store, memory_id: int, up: bool, origin: Actor = "user") -> Memory:
+    """Move the confidence one step. An agent's vote does not count as the user having seen the memory."""
+    return perform(store, memory_id, "vote", vote=1 if up else -1, origin=origin)
+
+
+def vote_on_recall(store: Store, recall_id: int, up: bool) -> Recall:
+    """Say whether the memory suited that prompt or call. A later vote on the same recall replaces the earlier one."""
+    with transaction(store):
+        perform(
+            store, recalls.get(store, recall_id).memory_id, "recall_vote", vote=1 if up else -1, recall_id=recall_id
+        )
+        return recalls.get(store, recall_id)
 
 
 def confirm(store: Store, memory_id: int) -> Memory:
-    """Let hooks recall what an agent stored, or a destructive fix."""
-    return _act(store, memory_id, confirmed=True)
+    """Turn a suggestion into a memory that hooks may state."""
+    return perform(store, memory_id, "confirm")
 
 
 def set_scope(store: Store, memory_id: int, project_id: int | None) -> Memory:
     """Tie the memory to a project, or with None make it global."""
-    return _act(store, memory_id, project_id=project_id, scoped=True)
+    return perform(store, memory_id, "scope", scope_id=project_id)
 
 
-def _act(store: Store, memory_id: int, **columns: Any) -> Memory:
-    with transaction(store):
-        memory_id = memories.get(store, memory_id).id
-        memories.update(store, memory_id, touched_at=clock.now(), **columns)
-        supersede(store, [memory_id])
-        return memories.get(store, memory_id)
+def replace(store: Store, old_id: int, new_id: int) -> Memory:
+    """Retire one memory in favour of another, which is confirmed and returned."""
+    with together(store):
+        new = confirm(store, new_id)
+        perform(store, old_id, "replace", other_id=new.id)
+        return memories.get(store, new.id)
+
+
+def keep_both(store: Store, memory_id: int, other_id: int) -> Memory:
+    """Record that two memories do not contradict each other."""
+    with together(store):
+        perform(store, other_id, "keep_both", other_id=memory_id)
+        return perform(store, memory_id, "keep_both", other_id=other_id)
+
+
+def set_guard(store: Store, memory_id: int, guard: GuardRow) -> Memory:
+    """Switch the memory's guard on or off, as `guard.active` says. Switching it on confirms the memory."""
+    with together(store):
+        if guard.active and not memories.get(store, memory_id).confirmed:
+            confirm(store, memory_id)
+        return perform(store, memory_id, guard.act_kind, text=guard.as_text())
+
+
+def switch_guards_off(store: Store, memory_id: int | None) -> int:
+    """Switch off one memory's guard or, with None, all guards. Returns how many were on."""
+    with together(store):
+        chosen = {each: guard for each, guard in guards.switched_on(store).items() if memory_id in (None, each)}
+        for each, guard in chosen.items():
+            set_guard(store, each, guard._replace(active=False))
+        return len(chosen)
 
 
 def _clean(text: str) -> str:
@@ -124,8 +153,9 @@ def _clean(text: str) -> str:
     return summary
 
 
-def _twin(store: Store, summary: str, project_id: int | None) -> Memory | None:
-    wording = words(summary) or [summary]
+def _duplicate(store: Store, summary: str, project_id: int | None) -> Memory | None:
+    """The memory of the same project that already says this, even if it is forgotten."""
     ids = memories.matching(store, summary, project_id)
     alike = memories.find(store, statuses=(*memories.LISTED, "forgotten"), ids=ids, detailed=False)
-    return next((m for m in alike if m.project_id == project_id and words(m.summary) == wording), None)
+    same = (m for m in alike if m.project_id == project_id and compare(m.summary, summary).relation == "same")
+    return min(same, key=lambda memory: (memory.summary != summary, memory.status == "forgotten"), default=None)

@@ -1,12 +1,15 @@
-"""A memory as the JSON that every surface prints."""
+"""Memories, events and acts as the JSON that every surface prints."""
 
 from typing import Any
 
 from miner.model import Event, Memory
+from miner.store import memories, projects
+from miner.store.acts import Act
+from miner.store.connection import Store
 
 FIELDS = """
 id summary trigger confidence status origin project votes sessions pinned confirmed key superseded_by first_seen
-last_seen
+last_seen held_because
 """
 SOURCE_FIELDS = ("path", "line", "session_id", "timestamp", "chunk")
 EVENT_FIELDS = ("kind", "at", "text", "tool", "command", "outcome")
@@ -21,3 +24,31 @@ def as_json(memory: Memory) -> dict[str, Any]:
 
 def event_as_json(event: Event) -> dict[str, Any]:
     return {name: getattr(event, name) for name in EVENT_FIELDS}
+
+
+def act_as_json(store: Store, act: Act) -> dict[str, Any]:
+    """`summary` is the words that the act wrote or, if it wrote none, the memory's present ones."""
+    return {name: getattr(act, name) for name in ("id", "memory_id", "kind", "at", "origin", "undone_at")} | {
+        "project": projects.name_of(store, act.project_id) if act.project_id else None,
+        "description": _describe(store, act),
+        "summary": act.text if act.kind in ("add", "edit") else memories.get(store, act.memory_id).summary,
+    }
+
+
+def _describe(store: Store, act: Act) -> str:
+    direction = "up" if act.vote > 0 else "down"
+    return {
+        "add": "added",
+        "edit": "edited",
+        "confirm": "kept",
+        "pin": "pinned",
+        "unpin": "unpinned",
+        "forget": "forgot",
+        "vote": f"voted {direction}" if act.origin == "user" else f"an agent voted {direction}",
+        "scope": f"moved to {projects.name_of(store, act.scope_id)}" if act.scope_id else "made global",
+        "replace": f"replaced by m:{act.other_id}",
+        "keep_both": f"kept beside m:{act.other_id}",
+        "guard_on": "switched the guard on",
+        "guard_off": "switched the guard off",
+        "recall_vote": f"voted recall {act.recall_id} {direction}",
+    }[act.kind]

@@ -12,6 +12,7 @@ from miner.config.recall import Settings
 from miner.recall import block, match
 from miner.recall.context import Context, drop_old
 from miner.recall.rank import Hit
+from miner.recall.reminder import review_reminder
 from miner.store.database_file import FORMAT, connect_for_hook, version
 from miner.store.folders import project_of
 from miner.store.recallable import MemoryLookup
@@ -58,6 +59,8 @@ def _output(
         output = _denial(lookup, event, context)
         if not output and version(db) == FORMAT:  # guards work on an older store too, but recall waits for the upgrade
             output = _recall(lookup, event, context, settings, meaning, task)
+            if settings.notice and (event.kind, event.text) == ("start", "startup") and (line := review_reminder(db)):
+                output["systemMessage"] = f"{output.get('systemMessage', '')}\n{line}".strip()
         if time.time() > until:
             raise TimeoutError
         if context.unlogged and lookup.log(context.unlogged):
@@ -109,7 +112,7 @@ def _recall(
         room = min(int(budget) - context.spent, LONGEST_BLOCK)
         said = context.stated if kind == "failure" else context.stated | context.known
         hits = _matches(lookup, event, meaning, task) if room > block.FRAME else []
-        # Cut before what was said is dropped, or each repeat of a event would dig up weaker matches.
+        # Cut before what was said is dropped, or each repeat of an event would dig up weaker matches.
         shown = block.viewport(_without(said, match.wanted(hits, kind)), room)
     shown = [(hit, form) for hit, form in shown if form != "name" or hit.memory.id not in context.named]
     if all(form == "name" for _, form in shown):

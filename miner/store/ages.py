@@ -31,11 +31,11 @@ def lives(store: Store) -> list[Life]:
     """Being stated at the start of every session shows that a memory is used, but not that it is still needed."""
     rows = store.execute(
         """SELECT id, project_id, status, pinned OR id IN (SELECT memory_id FROM guards WHERE active),
-                  max(sessions, 1) + max(votes, 0),
-                  touched_at IS NOT NULL AND votes >= 0
+                  max(sessions, 1) + max(user_votes, 0),
+                  touched_at IS NOT NULL AND user_votes >= 0
                       OR EXISTS (SELECT 1 FROM recalls WHERE memory_id = memories.id AND shown != 'name'),
                   last_seen,
-                  max(last_seen, created_at, CASE WHEN votes >= 0 THEN coalesce(touched_at, '') ELSE '' END,
+                  max(last_seen, created_at, CASE WHEN user_votes >= 0 THEN coalesce(touched_at, '') ELSE '' END,
                       (SELECT coalesce(max(at), '') FROM recalls
                        WHERE memory_id = memories.id AND kind != 'start' AND vote >= 0)),
                   tier, quiet_days, strength, evidence

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from miner.clients.hook_event import EDITORS
-from miner.store.connection import Store, transaction
+from miner.store.connection import Store
+
+ACT_KINDS = ("guard_on", "guard_off")
 
 
 class GuardRow(NamedTuple):
@@ -15,6 +17,19 @@ class GuardRow(NamedTuple):
     patterns: str
     step: str
     active: bool
+
+    @property
+    def act_kind(self) -> Literal["guard_on", "guard_off"]:
+        return "guard_on" if self.active else "guard_off"
+
+    def as_text(self) -> str:
+        """The check as an act stores it."""
+        return f"{self.kind}\n{self.step}\n{self.patterns}"
+
+    @classmethod
+    def from_text(cls, text: str, active: bool) -> "GuardRow":
+        kind, step, patterns = text.split("\n", 2)
+        return cls(kind, patterns, step, active)
 
 
 def every(store: Store) -> list[dict[str, Any]]:
@@ -39,12 +54,9 @@ def save(store: Store, memory_id: int, guard: GuardRow) -> None:
     store.execute("INSERT OR REPLACE INTO guards VALUES (?, ?, ?, ?, ?)", [memory_id, *guard])
 
 
-def switch_off(store: Store, memory_id: int | None) -> int:
-    """Switch off one guard or, with None, all. Returns how many were on."""
-    with transaction(store):
-        return store.execute(
-            "UPDATE guards SET active = 0 WHERE active AND memory_id = coalesce(?, memory_id)", [memory_id]
-        ).rowcount
+def switched_on(store: Store) -> dict[int, GuardRow]:
+    rows = store.execute("SELECT memory_id, kind, patterns, step FROM guards WHERE active")
+    return {memory_id: GuardRow(kind, patterns, step, True) for memory_id, kind, patterns, step in rows}
 
 
 def calls(store: Store, project_id: int | None) -> Iterator[tuple[str, str, str, str, str, str]]:

@@ -181,7 +181,8 @@ def _load(store: Store, where: str, values: list[Any], detailed: bool) -> list[M
         store.query(
             f"""SELECT memories.id, uid, summary, trigger, origin, scribe, status, projects.name AS project, project_id,
                        probability, votes, sessions, pinned, edited, scoped, confirmed, key, signature, superseded_by,
-                       first_seen, last_seen, touched_at, moment, held_because, {CONFIDENCE} AS confidence
+                       first_seen, last_seen, touched_at, moment, held_because, user_votes,
+                       {CONFIDENCE} AS confidence
                 FROM memories LEFT JOIN projects ON projects.id = project_id WHERE {where}""",
             values,
         )

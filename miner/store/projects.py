@@ -5,6 +5,7 @@ import os
 from dataclasses import dataclass
 from itertools import count
 
+from miner.store import notes
 from miner.store.connection import Store, transaction
 from miner.store.folders import is_another, match, project_of
 from miner.system import locations
@@ -100,6 +101,7 @@ def merge(store: Store, source_id: int, target_id: int) -> None:
     if source_id == target_id:
         raise MinerError(f'both are the project "{name_of(store, target_id)}" already.')
     with transaction(store):
+        notes.make_room(store, source_id, target_id, name_of(store, source_id))
         for table, column in store.references("projects"):
             store.execute(f"UPDATE OR IGNORE {table} SET {column} = ? WHERE {column} = ?", [target_id, source_id])
         store.execute("DELETE FROM projects WHERE id = ?", [source_id])

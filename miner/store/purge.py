@@ -25,6 +25,12 @@ class Target:
     session: str | None = None
     pattern: re.Pattern[str] | None = None
     phrase: str | None = None
+    # Whether to leave tombstones. What is only excluded may be let in again, so it gets none.
+    for_good: bool = True
+
+
+# All that the store's own tombstones name. A backup that missed a purge is cleaned with this.
+BURIED = Target()
 
 
 @dataclass(frozen=True)
@@ -41,22 +47,39 @@ def find(store: Store, target: Target) -> Selection:
     def ids(sql: str, *values: object) -> list[int]:
         return [row[0] for row in store.execute(sql, [json.dumps(v) if isinstance(v, list) else v for v in values])]
 
-    pattern = target.pattern
-    store.conn.create_function("matches", 1, lambda text: bool(pattern and text and pattern.search(text)))
+    holds_phrase = tombstones.phrase_test(store)
+
+    def matches(text: str | None) -> bool:
+        if not text:
+            return False
+        if target.pattern:
+            return any(map(target.pattern.search, tombstones.unicode_forms(text)))
+        return target == BURIED and holds_phrase(text)
+
+    store.conn.create_function("matches", 1, matches)
+    store.conn.create_function(
+        "buried", 2, lambda kind, name: target == BURIED and tombstones.buried(store, kind, name)
+    )
     projects = ids(
-        f"SELECT id FROM projects WHERE name = ? UNION SELECT project_id FROM folders WHERE path {AMONG}",
+        f"""SELECT id FROM projects WHERE name = ? UNION SELECT project_id FROM folders
+            WHERE path {AMONG} OR buried('folder', path) OR buried('remote', remote)""",
         target.project,
         list(target.folders),
     )
-    named = ids(f"SELECT id FROM sessions WHERE name = ? OR project_id {AMONG}", target.session, projects)
+    named = ids(
+        f"SELECT id FROM sessions WHERE name = ? OR project_id {AMONG} OR buried('session', name)",
+        target.session,
+        projects,
+    )
     selected_events = ids(
         f"""SELECT id FROM events WHERE session_id {AMONG} OR key IN tombstones
                OR ? AND (matches(text) OR matches(command) OR matches(paths) OR matches(tool))""",
         named,
-        bool(pattern),
+        bool(target.pattern) or target == BURIED,
     )
     selected_memories = ids(
         f"""SELECT id FROM memories WHERE project_id {AMONG} OR matches(summary) OR matches(key) OR matches(signature)
+                                       OR buried('memory', uid)
             UNION SELECT memory_id FROM sources JOIN memories ON id = memory_id WHERE origin = 'mined'
                   GROUP BY memory_id HAVING min(event_id {AMONG})""",
         projects,
@@ -68,7 +91,8 @@ def find(store: Store, target: Target) -> Selection:
 def purge(store: Store, target: Target) -> None:
     with transaction(store):
         selected = find(store, target)
-        _bury(store, target, selected)
+        if target.for_good:
+            _bury(store, target, selected)
         _withdraw_tainted(store, selected)
         touched = _column(store, "DISTINCT session_id", "events", selected.events)
         for name in {*_column(store, "name", "sessions", selected.sessions), target.session}:
@@ -77,7 +101,7 @@ def purge(store: Store, target: Target) -> None:
             store.execute(f"DELETE FROM {table} WHERE id {AMONG}", [json.dumps(getattr(selected, table))])
         for session_id in touched:
             sessions.touch(store, int(session_id))
-        if target.pattern:
+        if target.pattern or target == BURIED:
             _sweep(store, target.pattern)
         _forget_emptied_files(store)
         scrub.rebuild_derived(store)
@@ -99,18 +123,31 @@ def _bury(store: Store, target: Target, selected: Selection) -> None:
 
 
 def _withdraw_tainted(store: Store, selected: Selection) -> None:
-    """Blank each mined memory that may have words from the purged events alone. Mining then words it anew."""
+    """Remove the wording of each mined memory that may have come from the purged events alone.
+
+    Mining words such a memory anew. It leaves alone one that the user acted on, so that one quotes another source.
+    """
     suspects = store.execute(
-        f"""SELECT id, summary, status FROM memories WHERE origin = 'mined' AND NOT edited AND NOT id {AMONG}
-            AND (status IN ('withdrawn', 'merged') OR id IN (SELECT memory_id FROM sources WHERE event_id {AMONG}))""",
+        f"""SELECT id, coalesce(originals.summary, memories.summary), memories.status, touched_at, memories.edited
+            FROM memories LEFT JOIN originals ON memory_id = id WHERE origin = 'mined' AND NOT id {AMONG}
+            AND (memories.status IN ('withdrawn', 'merged')
+                 OR id IN (SELECT memory_id FROM sources WHERE event_id {AMONG}))""",
         [json.dumps(selected.memories), json.dumps(selected.events)],
     ).fetchall()
     texts = _column(store, "text || ' ' || command", "events", selected.events) if suspects else []
     purged, gone = {word for text in texts for word in words(text)}, set(selected.events)
-    for memory_id, summary, status in suspects:
-        if purged.intersection(words(summary)) - _surviving_words(store, memory_id, gone):
-            status = status if status in ("forgotten", "merged") else "withdrawn"
-            memories.update(store, memory_id, summary=PURGED, key=None, signature=None, status=status)
+    for memory_id, summary, status, touched_at, edited in suspects:
+        if not purged.intersection(words(summary)) - _surviving_words(store, memory_id, gone):
+            continue
+        wording = PURGED
+        if touched_at:
+            other_source = f"SELECT chunk FROM sources WHERE memory_id = ? AND NOT event_id {AMONG}"
+            wording = store.value(other_source, [memory_id, json.dumps(selected.events)]) or PURGED
+            store.execute("UPDATE originals SET summary = ? WHERE memory_id = ?", [wording, memory_id])
+        elif status != "merged":
+            status = "withdrawn"
+        if not edited:
+            memories.update(store, memory_id, summary=wording, key=None, signature=None, status=status)
             memories.set_entities(store, memory_id, [])
             store.execute("DELETE FROM recalls WHERE memory_id = ?", [memory_id])
 
@@ -121,12 +158,21 @@ def _surviving_words(store: Store, memory_id: int, gone: set[int]) -> set[str]:
     return {word for event in around if event.id not in gone for word in words(f"{event.text} {event.command}")}
 
 
-def _sweep(store: Store, pattern: re.Pattern[str]) -> None:
-    """Take the pattern out of every other table."""
+def _sweep(store: Store, pattern: re.Pattern[str] | None) -> None:
+    """Take what `find` matched out of every other table. Without a pattern, a matching name is blanked whole."""
+    holds_phrase = tombstones.phrase_test(store)
+
+    def blank(text: str) -> str:
+        if not pattern:
+            return "…" if holds_phrase(text) else text
+        return next(
+            (pattern.sub("…", form) for form in sorted(tombstones.unicode_forms(text)) if pattern.search(form)), text
+        )
+
     for table, columns in scrub.word_columns(store).items():
         if table in BLANKED:
             for column in columns:
-                scrub.rewrite(store, table, column, lambda text: pattern.sub("…", text))
+                scrub.rewrite(store, table, column, blank)
         else:
             store.execute(f"DELETE FROM {table} WHERE " + " OR ".join(f"matches({column})" for column in columns))
     store.execute("DELETE FROM folders WHERE matches(path) OR matches(remote)")

@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 AMONG = "IN (SELECT value FROM json_each(:among))"
 # The only definition of a memory's confidence: each net vote moves the estimated probability by 0.05.
-CONFIDENCE = "round(max(0, min(1, probability + 0.05 * votes)), 3)"
+CONFIDENCE_WITH = "round(max(0, min(1, probability + 0.05 * {votes})), 3)"
+CONFIDENCE = CONFIDENCE_WITH.format(votes="votes")
+# Agents' votes cannot silence a memory that the user has acted on.
+DECIDING_CONFIDENCE = CONFIDENCE_WITH.format(votes="iif(touched_at IS NULL, votes, user_votes)")
 MEMORY_ROWS = f"""
 SELECT memories.id, summary, trigger, project_id, {CONFIDENCE}, sessions,
        pinned, origin = 'user' OR edited, last_seen, coalesce(quiet_days, 0), coalesce(strength, 1),
@@ -24,7 +27,7 @@ SELECT memories.id, summary, trigger, project_id, {CONFIDENCE}, sessions,
 FROM memories LEFT JOIN ages ON ages.memory_id = memories.id
 """
 # What a hook may state. A search also finds what waits for confirmation and what has been archived.
-RECALLABLE = f"status = 'active' AND confirmed AND (pinned OR {CONFIDENCE} >= :minimum)"
+RECALLABLE = f"status = 'active' AND confirmed AND (pinned OR user_votes >= 0 AND {DECIDING_CONFIDENCE} >= :minimum)"
 SEARCHABLE = "status IN ('active', 'archived')"
 IN_PROJECT = "(project_id IS NULL OR project_id = :project)"
 MOST_CANDIDATES = 300

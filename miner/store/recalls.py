@@ -4,7 +4,7 @@ import sqlite3
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from miner.store.connection import Store, transaction
+from miner.store.connection import Store
 from miner.store.memories import LARGEST_ID
 from miner.store.recallable import SEARCHABLE
 from miner.system.errors import MinerError
@@ -42,13 +42,14 @@ def latest(store: Store, limit: int, memory_id: int | None = None, session: str 
     return _load(store, clause, {"memory": memory_id, "session": session, "limit": limit})
 
 
-def vote(store: Store, recall_id: int, up: bool) -> Recall:
-    """Judge whether the memory suited that prompt or call. A later vote on the same recall replaces the earlier one."""
-    values = {"id": max(0, min(recall_id, LARGEST_ID)), "vote": 1 if up else -1, "limit": 1}
-    with transaction(store):
-        if not store.execute("UPDATE recalls SET vote = :vote WHERE id = :id", values).rowcount:
-            raise MinerError(f"there is no recall {recall_id}. `miner recalls` shows the ids.")
-        return _load(store, "recalls.id = :id", values)[0]
+def get(store: Store, recall_id: int) -> Recall:
+    if found := _load(store, "recalls.id = :id", {"id": max(0, min(recall_id, LARGEST_ID)), "limit": 1}):
+        return found[0]
+    raise MinerError(f"there is no recall {recall_id}. `miner recalls` shows the ids.")
+
+
+def set_vote(store: Store, recall_id: int, vote: int) -> None:
+    store.execute("UPDATE recalls SET vote = ? WHERE id = ?", [vote, recall_id])
 
 
 def revision(db: sqlite3.Connection) -> int:

@@ -17,6 +17,14 @@ def expire(store: Store, days: int) -> int:
     cutoff = date.fromordinal(max(1, datetime.now(UTC).toordinal() - days)).isoformat()
     store.execute("PRAGMA secure_delete = ON")
     with transaction(store):
+        # Without its whole conversation, mining might not find a lesson again, and would withdraw it.
+        # It withdraws only the offline scribe's memories.
+        store.execute(
+            """UPDATE memories SET scribe = 'retained' WHERE scribe = 'offline' AND status != 'withdrawn' AND id IN (
+                   SELECT memory_id FROM sources JOIN events ON events.id = event_id
+                   JOIN sessions ON sessions.id = session_id WHERE started_at < ?)""",
+            [cutoff],
+        )
         deleted = store.execute(
             """DELETE FROM events
                WHERE session_id IN (SELECT id FROM sessions WHERE started_at < :cutoff AND NOT changed)

@@ -3,11 +3,13 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Sequence
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
 from miner.model import Event
 from miner.store.connection import Store
+from miner.store.memories import AMONG
 from miner.system.repository import Repository, lineage
 
 Kind = Literal["event", "session", "folder", "remote", "memory", "phrase"]
@@ -17,16 +19,16 @@ WORD = r"[^\W_\u2e80-\U0003ffff]+|[\u2e80-\U0003ffff]"
 
 
 def bury(store: Store, kind: Kind, names: Iterable[str]) -> None:
-    add(store, [_digest(kind, name) for name in names])
+    add(store, [_digest(kind, unicodedata.normalize("NFKC", name)) for name in names])
 
 
 def lift(store: Store, kind: Kind, name: str) -> bool:
-    """Returns whether there was such a tombstone."""
-    return bool(store.execute("DELETE FROM tombstones WHERE digest = ?", [_digest(kind, name)]).rowcount)
+    """Remove a tombstone. Returns whether there was one."""
+    return bool(store.execute(f"DELETE FROM tombstones WHERE digest {AMONG}", [_digests(kind, name)]).rowcount)
 
 
 def buried(store: Store, kind: Kind, name: str) -> bool:
-    return bool(store.value("SELECT 1 FROM tombstones WHERE digest = ?", [_digest(kind, name)]))
+    return bool(store.value(f"SELECT 1 FROM tombstones WHERE digest {AMONG}", [_digests(kind, name)]))
 
 
 def among(store: Store, event_keys: Sequence[str]) -> set[str]:
@@ -37,15 +39,29 @@ def among(store: Store, event_keys: Sequence[str]) -> set[str]:
 
 def barred(store: Store, events: Sequence[Event]) -> set[str]:
     """The keys of the events that were purged, or that hold a purged phrase."""
-    found = among(store, [event.key for event in events])
+    holds_phrase = phrase_test(store)
+    with_phrase = {event.key for event in events if holds_phrase(" ".join([event.text, event.command, *event.paths]))}
+    return among(store, [event.key for event in events]) | with_phrase
+
+
+def phrase_test(store: Store) -> Callable[[str], bool]:
+    """A function that tells whether a text holds a purged phrase, in any case and Unicode form."""
     phrases = {digest for (digest,) in store.execute("SELECT digest FROM tombstones WHERE digest > '~'")}
     lengths = {int(digest[1:].partition(" ")[0]) for digest in phrases}
-    for event in events if phrases else ():
-        words = _words(" ".join([event.text, event.command, *event.paths]))
-        runs = {tuple(words[start : start + length]) for length in lengths for start in range(len(words))}
-        if not phrases.isdisjoint(map(_phrase_digest, runs)):
-            found.add(event.key)
-    return found
+
+    def holds_phrase(text: str) -> bool:
+        if not phrases:
+            return False
+        forms = map(_words, unicode_forms(text))
+        runs = {tuple(words[i : i + length]) for words in forms for length in lengths for i in range(len(words))}
+        return not phrases.isdisjoint(map(_phrase_digest, runs))
+
+    return holds_phrase
+
+
+def unicode_forms(text: str) -> set[str]:
+    """The text as it is, composed and decomposed. Tombstones of format 1 were made from whichever was typed."""
+    return {text, unicodedata.normalize("NFKC", text), unicodedata.normalize("NFD", text)}
 
 
 def covers(store: Store, repository: Repository) -> bool:
@@ -61,6 +77,10 @@ def every(store: Store) -> list[str]:
 def add(store: Store, digests: Iterable[str]) -> int:
     """Returns how many were new."""
     return store.conn.executemany("INSERT OR IGNORE INTO tombstones VALUES (?)", zip(digests)).rowcount
+
+
+def _digests(kind: Kind, name: str) -> str:
+    return json.dumps([_digest(kind, form) for form in unicode_forms(name)])
 
 
 def _digest(kind: Kind, name: str) -> str:

@@ -25,6 +25,12 @@ ATTACHED = {
         ORDER BY at, key""",
     "recalls": f"SELECT *, {PROJECT_NAME} FROM recalls ORDER BY at, session, subagent",
     "guards": "SELECT * FROM guards",
+    # A file must not switch a guard, and a vote on a recall travels with the recall.
+    "acts": f"""
+        SELECT *, {PROJECT_NAME}, (SELECT name FROM projects WHERE projects.id = scope_id) AS scope,
+               (SELECT uid FROM memories WHERE memories.id = other_id) AS other
+        FROM acts WHERE kind NOT IN ('guard_on', 'guard_off', 'recall_vote') ORDER BY at, uid""",
+    "originals": f"SELECT *, {PROJECT_NAME} FROM originals",
 }
 
 
@@ -39,12 +45,14 @@ def memory_rows(store: Store) -> Iterator[Row]:
             FROM memories AS ours WHERE status IN {EXPORTED} ORDER BY first_seen, summary, project"""
     ):
         row |= {name: attached[name, row["id"]] for name in ATTACHED}
-        yield row | {"superseded_by": row["successor"], "guard": next(iter(row["guards"]), None)}
+        single = {"guard": next(iter(row["guards"]), None), "original": next(iter(row["originals"]), None)}
+        yield row | single | {"superseded_by": row["successor"]}
 
 
 def project_rows(store: Store) -> list[Row]:
+    """Each project with its folders. Worktrees are left out, since they say nothing on another machine."""
     folders = defaultdict(list)
-    for row in store.query(f"SELECT *, {PROJECT_NAME} FROM folders ORDER BY project, path"):
+    for row in store.query(f"SELECT *, {PROJECT_NAME} FROM folders WHERE kind != 'worktree' ORDER BY project, path"):
         folders[row["project"]].append(row)
     return [{"project": name, "folders": rows} for name, rows in folders.items()]
 
@@ -63,9 +71,8 @@ def id_by_uid(store: Store, uid: str) -> int | None:
     return memory_id
 
 
-def ids_by_wording(store: Store) -> dict[tuple[int | None, str], int]:
-    rows = store.execute(f"SELECT project_id, summary, id FROM memories WHERE status IN {EXPORTED}")
-    return {(project_id, summary.casefold()): memory_id for project_id, summary, memory_id in rows}
+def exported_ids(store: Store) -> set[int]:
+    return {memory_id for (memory_id,) in store.execute(f"SELECT id FROM memories WHERE status IN {EXPORTED}")}
 
 
 def citing(store: Store, event_keys: list[str]) -> Counter[int]:

@@ -2,7 +2,7 @@
 
 import os
 
-from miner.store import projects, transfer
+from miner.store import projects, tombstones, transfer
 from miner.store.connection import Store
 from miner.store.folders import match
 from miner.system.errors import MinerError
@@ -16,6 +16,7 @@ class ProjectMap:
 
     def __init__(self, store: Store, admission: Admission, exported: list[ProjectRecord], moves: dict[str, str]):
         self._store, self._admission = store, admission
+        self._holds_phrase = tombstones.phrase_test(store)
         self._ids: dict[str, int] = {}
         self._folders: dict[str, list[Folder]] = {}
         self.moved: set[str] = set()
@@ -33,6 +34,8 @@ class ProjectMap:
     def allows(self, name: str | None, session: str = "") -> bool:
         """Whether neither the project nor the session is excluded or purged here."""
         folders = [folder.path for folder in self._folders_of(name)] if name else [""]
+        if self._holds_phrase(" ".join([name or "", *folders])):
+            return False
         return all(self._admission.allows(session, folder) for folder in folders)
 
     def id_of(self, name: str) -> int:
@@ -42,6 +45,9 @@ class ProjectMap:
             known = next((found for each in folders if (found := match(self._store.conn, _repository(each)))), None)
             self._ids[name] = known or self._create(name, folders)
         return self._ids[name]
+
+    def id_if_allowed(self, name: str | None) -> int | None:
+        return self.id_of(name) if name and self.allows(name) else None
 
     def _create(self, name: str, folders: list[Folder]) -> int:
         project_id = projects.create(self._store, name)

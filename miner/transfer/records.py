@@ -1,12 +1,13 @@
 """The lines of an export. Other versions read them, so a field may be added, with a default, but never changed."""
 
 import json
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
-from miner.model import EntityKind, EventKind, Origin, Outcome, TriggerKind, Via
+from miner.model import EntityKind, EventKind, Moment, Origin, Outcome, TriggerKind, Via
 from miner.system.errors import MinerError
 from miner.text.normalize import printable
 from miner.text.redact import redact
@@ -18,6 +19,7 @@ Text = Annotated[str, Meta(pattern=r"\S", max_length=4000)]
 # These name things rather than say them, and a digest could pass for a secret.
 NAMES = frozenset(
     ["uid", "superseded_by", "event_key", "session_id", "session", "subagent", "path", "birth", "project"]
+    + ["group_id", "scope", "other"]
 )
 
 
@@ -82,6 +84,41 @@ class GuardRecord(Struct):
     active: bool
 
 
+class ActRecord(Struct):
+    """`scope` is a project's name, and `other` a memory's uid."""
+
+    uid: Text
+    group_id: Text
+    kind: Literal["add", "edit", "confirm", "pin", "unpin", "forget", "vote", "scope", "replace", "keep_both"]
+    at: Time
+    origin: Literal["user", "agent"]
+    project: str | None
+    text: Annotated[str, Meta(max_length=4000)]
+    vote: Literal[-1, 0, 1]
+    scope: str | None
+    other: str | None
+    undone_at: Time | None
+
+    def __post_init__(self) -> None:
+        datetime.fromisoformat(self.at)  # the next act's time may be computed from it
+        if self.kind in ("add", "edit") and not self.text.strip():
+            raise ValueError("an add or an edit needs its text")
+
+
+class OriginalRecord(Struct):
+    """A memory before the user's first act."""
+
+    summary: Text
+    probability: Annotated[float, Meta(ge=0, le=1)]
+    confirmed: bool
+    held_because: str
+    status: Literal["active", "superseded", "archived", "forgotten", "withdrawn"]
+    project: str | None
+    pinned: bool
+    edited: bool
+    scoped: bool
+
+
 class MemoryRecord(Struct, tag="memory"):
     uid: Text
     summary: Text
@@ -106,6 +143,11 @@ class MemoryRecord(Struct, tag="memory"):
     sources: list[SourceRecord] = []
     recalls: list[RecallRecord] = []
     guard: GuardRecord | None = None
+    moment: Moment | None = None
+    held_because: str = ""
+    user_votes: Count | None = None
+    acts: list[ActRecord] | None = None  # None in an export that is older than the record of acts
+    original: OriginalRecord | None = None
 
 
 class NoteRecord(Struct, tag="note"):

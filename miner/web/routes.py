@@ -1,25 +1,25 @@
 """The HTTP API. docs/api.md describes each route."""
 
 from dataclasses import asdict
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from flask import Blueprint, abort, request
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from miner.api import Memory, Miner, MinerError
-from miner.memory import actions
-from miner.memory.serial import as_json
+from miner.memory import actions, record, review
+from miner.memory.serial import act_as_json, as_json
 from miner.memory.supersede import history
 from miner.recall.search import search
 from miner.report import build
-from miner.store import events, memories, projects, recalls
+from miner.store import acts, events, memories, projects, recalls
 from miner.store.connection import transaction
 
 Json = dict[str, Any]
 Shape = TypeVar("Shape")
 
-MOST_FOUND, MOST_EXCHANGES = 200, 12
+MOST_FOUND, MOST_EXCHANGES, MOST_RECALLS = 200, 12, 50
 
 
 class Listing(Struct, forbid_unknown_fields=True):
@@ -27,7 +27,7 @@ class Listing(Struct, forbid_unknown_fields=True):
     project: str = ""
     trigger: str = ""
     entity: str = ""
-    status: Literal["active", "archived", "superseded", "all"] = "active"
+    status: Literal["active", "archived", "superseded", "all", "forgotten"] = "active"
     review: bool = False
     limit: int = 100
     offset: int = 0
@@ -50,6 +50,19 @@ class Vote(Struct, forbid_unknown_fields=True):
     direction: Literal["up", "down"]
 
 
+class Page(Struct, forbid_unknown_fields=True):
+    project: str = ""
+    limit: Annotated[int, Meta(ge=0)] = 100
+    token: str = ""
+
+
+class Decision(Struct, forbid_unknown_fields=True):
+    item: str
+    choice: review.Choice
+    text: str = ""
+    project: str = ""
+
+
 def routes(miner: Miner) -> Blueprint:
     api, store = Blueprint("api", __name__), miner.store
 
@@ -69,12 +82,12 @@ def routes(miner: Miner) -> Blueprint:
 
     @api.get("/memories/<int:memory_id>")
     def fetch(memory_id: int) -> Json:
-        return _detail(miner, _get(miner, memory_id))
+        return _detail(miner, _get(miner, memory_id, forgotten=request.args.get("forgotten") == "true"))
 
     @api.patch("/memories/<int:memory_id>")
     def change(memory_id: int) -> Json:
         wanted = _body(Change)
-        with transaction(store):
+        with record.together(store):
             if wanted.status:
                 actions.unforget(store, memory_id)
             memory = _get(miner, memory_id)
@@ -94,7 +107,31 @@ def routes(miner: Miner) -> Blueprint:
 
     @api.post("/recalls/<int:recall_id>/vote")
     def vote_on_recall(recall_id: int) -> Json:
-        return recalls.vote(store, recall_id, _body(Vote).direction == "up").as_json()
+        return actions.vote_on_recall(store, recall_id, _body(Vote).direction == "up").as_json()
+
+    @api.get("/review")
+    def list_review() -> Json:
+        wanted = _shaped(request.args.to_dict(), Page)
+        items = review.queue(store, _project_id(miner, wanted.project))
+        return {"total": len(items), "items": [review.item_as_json(store, item) for item in items[: wanted.limit]]}
+
+    @api.post("/review")
+    def decide() -> Json:
+        wanted = _body(Decision)
+        return {
+            "act": review.decide(store, wanted.item, wanted.choice, wanted.text, _project_id(miner, wanted.project))
+        }
+
+    @api.get("/acts")
+    def list_acts() -> Json:
+        wanted = _shaped(request.args.to_dict(), Page)
+        project_id = _project_id(miner, wanted.project)
+        standing = [act for act in acts.by_user(store) if not act.undone_at and project_id in (None, act.project_id)]
+        return {"acts": [act_as_json(store, act) for act in standing[::-1][: wanted.limit]]}
+
+    @api.post("/acts/<int:act_id>/undo")
+    def undo(act_id: int) -> Json:
+        return {"acts": [act_as_json(store, act) for act in record.undo(store, act_id)]}
 
     @api.get("/projects")
     def list_projects() -> Json:
@@ -102,14 +139,17 @@ def routes(miner: Miner) -> Blueprint:
 
     @api.get("/report")
     def show_report() -> Json:
-        project = request.args.get("project")
-        return build.build(store, projects.resolve(store, project) if project else None)
+        return build.build(store, _project_id(miner, request.args.get("project", "")))
 
     return api
 
 
+def _project_id(miner: Miner, project: str) -> int | None:
+    return projects.resolve(miner.store, project) if project else None
+
+
 def _find(miner: Miner, wanted: Listing) -> list[Memory]:
-    project_id = projects.resolve(miner.store, wanted.project) if wanted.project else None
+    project_id = _project_id(miner, wanted.project)
     found = memories.find(
         miner.store,
         statuses=memories.LISTED if wanted.status == "all" else [wanted.status],
@@ -122,29 +162,36 @@ def _find(miner: Miner, wanted: Listing) -> list[Memory]:
         passed = {memory.id: memory for memory in found}
         matches = search(miner.store, miner.meaning, wanted.q, project_id, project_id is None, MOST_FOUND)
         ranked = [match.memory.id for match in matches]
-        # Search leaves superseded memories out, so their wording has to find them.
+        # Search leaves superseded and forgotten memories out, so their wording has to find them.
         by_wording = memories.matching(miner.store, wanted.q, project_id)
         found = [passed[memory_id] for memory_id in dict.fromkeys([*ranked, *by_wording]) if memory_id in passed]
     if wanted.review:
         # What hooks hold back comes first, then what miner is least sure of.
-        unseen = [memory for memory in found if not memory.touched_at or (not memory.confirmed and memory.votes >= 0)]
+        unseen = [
+            memory for memory in found if not memory.touched_at or (not memory.confirmed and memory.user_votes >= 0)
+        ]
         return sorted(unseen, key=lambda memory: (memory.confirmed, memory.confidence))
     return found
 
 
 def _detail(miner: Miner, memory: Memory) -> Json:
-    detail = as_json(memory)
-    for source, entry in list(zip(memory.sources, detail["sources"], strict=True))[-MOST_EXCHANGES:]:
-        around = events.exchange(miner.store, source.event_id)
-        entry["exchange"] = [asdict(event) | {"cited": event.id == source.event_id} for event in around]
+    store, detail, quoted = miner.store, as_json(memory), review.quoted_source(memory)
+    for source, entry in zip(memory.sources, detail["sources"], strict=True):
+        entry["quoted"] = source == quoted
+        if source == quoted or source in memory.sources[-MOST_EXCHANGES:]:
+            around = events.exchange(store, source.event_id)
+            entry["exchange"] = [asdict(event) | {"cited": event.id == source.event_id} for event in around]
     return detail | {
-        "history": [as_json(each) for each in history(miner.store, memory)],
-        "recalls": [recall.as_json() for recall in miner.recalls(memory.id)],
+        "history": [as_json(each) for each in history(store, memory)],
+        "recalls": [recall.as_json() for recall in recalls.latest(store, MOST_RECALLS, memory.id)],
+        "acts": [act_as_json(store, act) for act in reversed(acts.of_memory(store, memory.id))],
     }
 
 
-def _get(miner: Miner, memory_id: int) -> Memory:
+def _get(miner: Miner, memory_id: int, forgotten: bool = False) -> Memory:
     try:
+        if forgotten and (memory := memories.get(miner.store, memory_id)).status == "forgotten":
+            return memory
         return miner.get(memory_id)
     except MinerError as error:
         abort(404, str(error))

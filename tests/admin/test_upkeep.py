@@ -2,6 +2,8 @@ import shutil
 
 import pytest
 
+from miner.agents.memory_tool import MemoryTool
+from miner.store import notes, projects
 from tests.processes import hook
 from tests.stores import RULE, files_holding, prompts
 
@@ -107,3 +109,66 @@ def test_nothing_goes_without_a_yes_or_with_a_wrong_target(cli, store, hushed):
     hushed.user_says("Port it to C.")
     cli("backfill")
     assert prompts(store) == [RULE, HUSH, "Port it to C."]
+
+
+@pytest.mark.parametrize("target", TARGETS[:3])
+def test_a_restore_leaves_out_what_was_purged_even_if_only_the_backup_held_it(cli, home, hushed, tmp_path, target):
+    cli("add", "Feed the zeppelin.", "--project", "skunkworks" if target[0] == "--project" else "/home/me/shop")
+    if target[0] == "--session":
+        cli("purge", "--pattern", "Feed the", "--yes")
+    cli("backup", tmp_path / "copy.db")
+    shutil.move(tmp_path / "copy.db", tmp_path / "moved.db")
+    cli("purge", *target, "--yes")
+    cli("restore", tmp_path / "moved.db")
+    assert files_holding(home / "miner", "zeppel") == []
+
+
+def test_a_restore_leaves_out_an_excluded_project_until_it_is_let_in(
+    cli, home, hushed, tmp_path, configure, monkeypatch
+):
+    cli("backup", tmp_path / "copy.db")
+    monkeypatch.setenv("MINER_HOME", str(home / "new"))
+    configure('[sources]\nexclude_projects = ["skunkworks"]\n')
+    cli("restore", tmp_path / "copy.db")
+    assert (files_holding(home / "new", "zeppel"), len(cli.json("list"))) == ([], 1)
+    configure("")
+    cli("backfill")
+    assert cli.json("search", "-c", "zeppelin")
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored"), [("Zo\u00eb Falk", "Zoe\u0308 Falk"), ("Zoe\u0308 Falk", "Zo\u00eb Ｆalk")]
+)
+def test_a_phrase_is_purged_and_kept_out_in_every_unicode_form(cli, store, transcript, typed, stored):
+    transcript.user_says(f"Ask {stored} first.")
+    cli("backfill")
+    cli("purge", "--pattern", typed, "--yes")
+    transcript.user_says(f"Thank {stored}.").user_says("Hello.")
+    cli("backfill")
+    assert prompts(store) == ["Hello."]
+
+
+def test_a_purge_takes_earlier_wordings_too(cli, home):
+    cli("add", "Ask the zeppelin team first.")
+    cli("edit", 1, "Ask the other team first.")
+    cli("purge", "--pattern", "zeppelin", "--yes")
+    cli("undo")
+    assert files_holding(home / "miner", "zeppel") == []
+
+
+def test_a_dry_run_does_not_readmit(cli, store, transcript):
+    cli("purge", "--pattern", "zeppelin", "--yes")
+    assert "Nothing was changed" in cli("purge", "--pattern", "zeppelin", "--readmit", "--dry-run").stdout
+    transcript.user_says(HUSH)
+    cli("backfill")
+    assert prompts(store) == []
+
+
+def test_a_project_merge_keeps_both_memory_tool_files_of_one_name(cli, store):
+    for name in ("old", "new"):
+        MemoryTool(f"/home/me/{name}").call(
+            {"command": "create", "path": "/memories/a.md", "file_text": f"From {name}."}
+        )
+    cli("project", "merge", "old", "new")
+    files = notes.of_project(store, projects.resolve(store, "new"))
+    assert files == {"/memories/a.md": "From new.", "/memories/from-old/a.md": "From old."}

@@ -41,13 +41,16 @@ def test_an_agent_searches_fetches_stores_and_votes_within_its_project(transcrip
         ]:
             assert refused.is_error and why in refused.content[0].text
         stored.append((await call("store", text="Invoices are numbered by year.")).structured_content["id"])
-        assert (await call("search", query="invoices")).structured_content["result"][0]["id"] == stored[0]
+        assert stored[0] not in [m["id"] for m in (await call("search", query="invoices")).structured_content["result"]]
+        found = (await call("search", query="invoices", include_suggestions=True)).structured_content["result"][0]
+        assert found["id"] == stored[0] and "only a suggestion" in found["warning"]
 
     session(work, CLAUDE_PROJECT_DIR=SHOP)
     assert agent.starts() == [own]
     actions.confirm(store, stored[0])
     assert agent.hears("how are invoices numbered?") == stored
-    assert [entry["ok"] for entry in cli.json("audit")] == [True] * 3 + [False] * 4 + [True] * 2
+    assert [entry["ok"] for entry in cli.json("audit")] == [True] * 3 + [False] * 4 + [True] * 3
+    assert store.value("SELECT touched_at FROM memories WHERE id = ?", [own]) is None
 
 
 def test_started_outside_any_project_it_sees_all(remember):

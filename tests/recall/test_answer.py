@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from miner.store import recalls
+from miner.memory import actions
 from miner.system import locations
 from tests.recalling import SHOP, Agent, by_text
 
@@ -133,7 +133,7 @@ def test_stored_text_cannot_leave_the_block(remember, agent):
 def test_a_vote_on_one_recall_weighs_only_that_cue(store, remember, cli):
     rule = remember("Database migrations in src/db.py must be reversible.")
     Agent(by_text).opens("src/db.py")
-    recalls.vote(store, cli.json("recalls")[0]["id"], up=False)
+    actions.vote_on_recall(store, cli.json("recalls")[0]["id"], up=False)
     assert Agent(by_text).opens("src/db.py") == []
     assert Agent(by_text).hears("write a database migration") == Agent(by_text).starts() == [rule]
     assert cli.json("search", "migrations")[0]["confidence"] == 0.8

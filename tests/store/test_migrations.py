@@ -94,3 +94,20 @@ def test_a_newer_store_or_a_strangers_database_is_refused_untouched(old_store, c
     for command in (["list"], ["backfill"], ["add", "Use bun."], ["backup"]):
         assert message in cli(*command, status=1).stderr
     assert old_store.read_bytes() == before
+
+
+def test_the_acts_of_a_format_1_store_are_listed_and_can_be_undone(old_store, cli):
+    with sqlite3.connect(old_store) as connection:
+        connection.execute("UPDATE memories SET votes = 1, touched_at = '2026-05-01T10:00:00.000Z' WHERE id = 4")
+        connection.execute(
+            "INSERT INTO audit VALUES (1, '2026-05-01T10:00:00.004Z', NULL, 'mcp', 'vote', '4 up', 1, '')"
+        )
+    found = {act["kind"]: act["memory_id"] for act in cli.json("acts")}
+    assert found.pop("add") and found == {"vote": 1, "pin": 2, "forget": 3}
+    assert connection.execute("SELECT votes, user_votes, touched_at FROM memories WHERE id = 4").fetchone() == (
+        1,
+        0,
+        None,
+    )
+    cli("undo", 3)
+    assert cli.json("show", 3)["status"] == "active"

@@ -9,6 +9,7 @@ from miner.store import memories, projects
 from miner.store.opening import open_store
 from miner.system import locations
 from tests.recalling import Agent, by_text
+from tests.stores import files_holding
 
 
 @pytest.fixture
@@ -148,3 +149,43 @@ def test_an_export_replaces_only_an_earlier_export(rule, cli, tmp_path):
     cli("export", file)
     file.write_text("my notes")
     assert "untouched" in cli("export", file, status=1).output and file.read_text() == "my notes"
+
+
+def test_acts_on_two_machines_are_merged_one_by_one_and_an_undo_travels_too(store, rule, cli, laptop):
+    first = cli("export").stdout
+    actions.vote(store, actions.pin(store, rule).id, up=True)
+    with laptop() as other:
+        cli("import", "-", input=first)
+        actions.vote(other, actions.edit(other, 1, "Only bun.").id, up=True)
+        theirs = cli("export").stdout
+    cli("import", "-", input=theirs)
+    merged = memories.get(store, rule)
+    assert (merged.summary, merged.pinned, merged.votes) == ("Only bun.", True, 2)
+    cli("undo", "--act", next(act["id"] for act in cli.json("acts") if act["kind"] == "edit"))
+    ours = cli("export").stdout
+    with laptop() as other:
+        cli("import", "-", input=ours)
+        assert [(m.summary, m.pinned, m.votes) for m in memories.find(other)] == [("Use bun here, never npm.", True, 2)]
+
+
+def test_an_export_without_acts_brings_its_edit_and_vote_once_and_undoes_no_pin(store, rule, cli):
+    *start, memory = lines(cli("export").stdout)
+    older = {name: value for name, value in memory.items() if name not in ("acts", "original", "user_votes")}
+    older |= {"summary": "Only bun.", "edited": True, "votes": 1, "touched_at": "2099-01-01T00:00:00.000Z"}
+    actions.pin(store, rule)
+    for _ in range(2):
+        cli("import", "-", input="\n".join(map(json.dumps, [*start, older])))
+    assert [(m.summary, m.pinned, m.votes) for m in memories.find(store)] == [("Only bun.", True, 1)]
+    assert actions.edit(store, rule, "Bun it is.").summary == "Bun it is."
+
+
+def test_a_purged_phrase_comes_in_through_no_part_of_an_export(store, rule, cli, laptop, tmp_path):
+    actions.edit(store, rule, "Ask Zo\u0065\u0308 Falk about bun.")
+    actions.edit(store, rule, "Only bun.")
+    actions.add(store, "ZOË FALK signs releases.")
+    MemoryTool("/home/me/shop").call({"command": "create", "path": "/memories/a.md", "file_text": "Zoë Falk knows."})
+    export = cli("export").stdout
+    with laptop() as other:
+        cli("purge", "--pattern", "zoë falk", "--yes")
+        cli("import", "-", input=export)
+        assert (list(summaries(other)), files_holding(tmp_path / "laptop", "falk")) == (["Only bun."], [])

@@ -1,0 +1,170 @@
+"""`miner review`."""
+
+import sys
+from contextlib import suppress
+from typing import Any
+
+import click
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from miner.cli.options import project_option
+from miner.cli.output import counted, json_option, print_json, say, user_store
+from miner.memory import record
+from miner.memory.review import LABELS, Choice, Item, decide, item_as_json, queue
+from miner.store import projects
+from miner.store.connection import Store
+from miner.system.errors import MinerError
+from miner.text.normalize import clipped, one_line, printable
+
+KEYS: dict[Choice, str] = {
+    "keep": "k",
+    "edit": "e",
+    "drop": "d",
+    "global": "g",
+    "newer": "n",
+    "older": "o",
+    "both": "b",
+}
+DONE: dict[Choice, str] = {
+    "keep": "Kept.",
+    "edit": "Kept in your words.",
+    "drop": "Dropped.",
+    "global": "Kept for every project.",
+    "newer": "The newer one holds.",
+    "older": "The older one holds.",
+    "both": "Both stay.",
+}
+TITLES = {"suggestion": "Suggestion", "conflict": "Conflict", "shared": "Said in several projects"}
+LONGEST_SAID, LONGEST_REPLY = 420, 220
+WIDEST = 100
+
+
+@click.command()
+@project_option
+@json_option
+def review(project: str | None, as_json: bool) -> None:
+    """Go through the suggestions and conflicts, one key each, most valuable first.
+
+    No agent is told a suggestion until you keep it. --json prints all that waits, and changes nothing.
+    """
+    store = user_store()
+    project_id = projects.resolve(store, project) if project else None
+    if as_json:
+        print_json([item_as_json(store, item) for item in queue(store, project_id)])
+    else:
+        run_review(store, project_id)
+
+
+def run_review(store: Store, project_id: int | None = None) -> None:
+    """Ask about one item after another, until none is left or the user quits."""
+    # Each answered item's key, with the act that settled it or, if it was skipped, None.
+    answered: list[tuple[str, int | None]] = []
+    returning = ""
+    while True:
+        waiting = queue(store, project_id)
+        skipped = {key for key, act_id in answered if act_id is None}
+        items = sorted((item for item in waiting if item.key not in skipped), key=lambda item: item.key != returning)
+        if not items and not answered:
+            break
+        item = items[0] if items else None
+        key = _ask(store, item, len(answered) + 1, len(answered) + len(items), can_undo=bool(answered))
+        try:
+            if key == "u":
+                returning, act_id = answered.pop()
+                if act_id:
+                    record.undo(store, act_id)
+                say("Undone.", fg="yellow")
+            elif item is None or key == "q":
+                break
+            elif key == "s":
+                answered.append((item.key, None))
+            elif act_id := _carry_out(store, item, key, project_id):
+                answered.append((item.key, act_id))
+        except MinerError as error:
+            say(f"Error: {error}", fg="red")
+    if decided := sum(act_id is not None for _, act_id in answered):
+        say(f"\nYou made {counted(decided, 'decision')}. `miner acts` lists them, and `miner undo` takes one back.")
+    say(f"{len(waiting):,} left: `miner review` goes on." if waiting else "Nothing waits for review.")
+
+
+def _carry_out(store: Store, item: Item, key: str, project_id: int | None) -> int | None:
+    """Returns the act's id, or None if the user left the edit."""
+    choice = next(choice for choice in item.choices if KEYS[choice] == key)
+    text = _read_line(item.memory.summary) if choice == "edit" else ""
+    if choice == "edit" and not text.strip():
+        return None
+    act_id = decide(store, item.key, choice, text, project_id)
+    say(DONE[choice], fg="green")
+    return act_id
+
+
+def _ask(store: Store, item: Item | None, number: int, total: int, can_undo: bool) -> str:
+    """Show the item and its keys, and return the key that was pressed."""
+    console = Console(markup=False, emoji=False, highlight=False)
+    console.width = min(console.width, WIDEST)
+    console.print()
+    options = {}
+    if item:
+        console.rule(Text(f"{TITLES[item.kind]}, {number} of {total}", style="bold"), align="left", style="dim")
+        console.print(_card(item_as_json(store, item)), "")
+        options = {KEYS[choice]: LABELS[choice] for choice in item.choices} | {"s": "skip"}
+    else:
+        console.print("That was the last one.")
+    if can_undo:
+        options["u"] = "undo"
+    options["q"] = "quit"
+    menu = (
+        Text.assemble((f"[{key}]", "bold cyan"), f" {label}".replace(" ", "\xa0")) for key, label in options.items()
+    )
+    console.print(Text("  ").join(menu))
+    while (key := _read_key()) not in options:
+        if not item and key.isspace():
+            return "q"
+    return key
+
+
+def _card(item: dict[str, Any]) -> Table:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="dim", no_wrap=True)
+    table.add_column(overflow="fold")
+
+    def row(name: str, text: str, style: str = "") -> None:
+        if text:
+            table.add_row(name, Text(one_line(printable(text)), style=style))
+
+    shown = [("Newer", item), ("Older", item["older"])] if item["older"] else [("Memory", item)]
+    for name, memory in shown:
+        facts = [f"m:{memory['id']}", memory["project"] or "every project", f"last seen {memory['last_seen'][:10]}"]
+        if memory["sessions"] > 1:
+            facts.append(counted(memory["sessions"], "session"))
+        row(name, memory["summary"], "bold")
+        row("", ", ".join(facts), "dim")
+        row("Failure" if memory["trigger"] == "recovery" else "You said", clipped(memory["said"], LONGEST_SAID))
+        row("Agent", clipped(memory["reply"], LONGEST_REPLY))
+        table.add_row()
+    row("Also in", ", ".join(item["also_in"]), "yellow")
+    row("Why" if item["older"] else "Held back", item["reason"], "yellow")
+    return table
+
+
+def _read_key() -> str:
+    """One key, without Enter. Ctrl-C and the end of the input count as "q"."""
+    try:
+        return (click.getchar() if sys.stdin.isatty() else sys.stdin.read(1)).lower() or "q"
+    except (KeyboardInterrupt, EOFError):
+        return "q"
+
+
+def _read_line(draft: str) -> str:
+    """Let the user edit `draft` in place. Ctrl-C gives ""."""
+    with suppress(ImportError):  # some builds of Python lack it, and then the line starts empty
+        import readline
+
+        readline.set_startup_hook(lambda: readline.insert_text(draft))
+    say("Enter saves, and Ctrl-C cancels.", dim=True)
+    try:
+        return input("> ")
+    except (KeyboardInterrupt, EOFError):
+        return ""

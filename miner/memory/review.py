@@ -1,0 +1,179 @@
+"""The review queue, and the choices that settle its items. `miner review` and the page both use it."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from miner.language.compare import compare
+from miner.memory import actions
+from miner.memory.record import together
+from miner.memory.serial import as_json
+from miner.model import Memory, Source
+from miner.store import acts, events, guards, memories, waiting
+from miner.store.connection import Store
+from miner.system.errors import MinerError
+
+Choice = Literal["keep", "edit", "drop", "global", "newer", "older", "both"]
+
+LABELS: dict[Choice, str] = {
+    "keep": "keep",
+    "edit": "edit",
+    "drop": "drop",
+    "global": "make global",
+    "newer": "newer replaces older",
+    "older": "older replaces newer",
+    "both": "keep both",
+}
+# Looking for a rule in other projects takes a full-text search, so only this many memories of each kind get one.
+MOST_COMPARED = 150
+# How many events after the person's words the agent's reply may come.
+REPLY_WITHIN = 12
+
+
+@dataclass(frozen=True)
+class Item:
+    """One decision for the user.
+
+    It is about a `suggestion`, a `conflict` between `memory` and an `older` one, or a confirmed rule that is `shared`
+    by several projects. `elsewhere` holds the memories of other projects that say the same.
+    """
+
+    kind: Literal["suggestion", "conflict", "shared"]
+    memory: Memory
+    reason: str
+    older: Memory | None = None
+    elsewhere: tuple[Memory, ...] = ()
+
+    @property
+    def key(self) -> str:
+        """Names the item, so that a choice cannot apply to another one."""
+        return "-".join([self.kind, *(str(memory.id) for memory in (self.memory, self.older) if memory)])
+
+    @property
+    def choices(self) -> tuple[Choice, ...]:
+        """The likeliest first."""
+        if self.older:
+            return ("newer", "older", "both")
+        if self.elsewhere:
+            return ("global", "keep", "edit", "drop")
+        return ("keep", "edit", "drop", "global") if self.memory.project_id else ("keep", "edit", "drop")
+
+
+def queue(store: Store, project_id: int | None = None) -> list[Item]:
+    """All that waits, most valuable first. `project_id` narrows it to that project and the global memories."""
+    current = {memory.id: memory for memory in memories.find(store, detailed=False)}
+    here = {
+        memory.id: memory
+        for memory in current.values()
+        if project_id is None or memory.project_id in (None, project_id)
+    }
+    items = [
+        Item("conflict", current[newer], reason, current[older])
+        for newer, older, reason in waiting.conflicts(store.conn)
+        if {newer, older} <= current.keys() and {newer, older} & here.keys()
+    ]
+    suggestions = sorted(
+        (here[each] for each in waiting.suggestions(store.conn) if each in here), key=_worth, reverse=True
+    )
+    for rank, memory in enumerate(suggestions):
+        elsewhere = _in_other_projects(store, memory, current) if rank < MOST_COMPARED else ()
+        items.append(Item("suggestion", memory, memory.held_because, elsewhere=elsewhere))
+    unreviewed = [memory for memory in here.values() if memory.confirmed and not memory.touched_at]
+    offered = {other.id for item in items for other in item.elsewhere}
+    for memory in unreviewed[:MOST_COMPARED]:
+        if memory.id not in offered and (elsewhere := _in_other_projects(store, memory, current)):
+            items.append(Item("shared", memory, "", elsewhere=elsewhere))
+            offered.update(other.id for other in elsewhere)
+    return sorted(items, key=_value, reverse=True)
+
+
+def decide(store: Store, key: str, choice: Choice, text: str = "", project_id: int | None = None) -> int:
+    """Apply a choice to the item with this key, if it still waits. Returns the act's id, for an undo."""
+    with together(store):
+        if not (item := next((each for each in queue(store, project_id) if each.key == key), None)):
+            raise MinerError("that no longer waits for review, so nothing was changed.")
+        if choice not in item.choices:
+            raise MinerError(f"the choices for this {item.kind} are: {', '.join(item.choices)}.")
+        if item.older:
+            _settle_conflict(store, item.memory, item.older, choice)
+        else:
+            _settle_memory(store, item, choice, text)
+        return acts.last_id(store)
+
+
+def item_as_json(store: Store, item: Item) -> dict[str, Any]:
+    """The memory's own JSON, with what the user needs in order to decide."""
+    return _with_exchange(store, item.memory) | {
+        "item": item.key,
+        "kind": item.kind,
+        "reason": item.reason,
+        "choices": [{"choice": choice, "label": LABELS[choice]} for choice in item.choices],
+        "older": _with_exchange(store, item.older) if item.older else None,
+        "also_in": sorted({other.project or "" for other in item.elsewhere}),
+    }
+
+
+def quoted_source(memory: Memory) -> Source | None:
+    """The latest source whose words the summary quotes or, if it quotes none, the latest of all."""
+    summary = memory.summary.casefold()
+    newest_first = memory.sources[::-1]
+    quoting = (s for s in newest_first if (chunk := s.chunk.casefold()) and (chunk in summary or summary in chunk))
+    return next(quoting, next(iter(newest_first), None))
+
+
+def _settle_conflict(store: Store, newer: Memory, older: Memory, choice: Choice) -> None:
+    if choice == "both":
+        actions.keep_both(store, newer.id, older.id)
+    elif choice == "newer":
+        actions.replace(store, older.id, newer.id)
+    else:
+        actions.replace(store, newer.id, older.id)
+
+
+def _settle_memory(store: Store, item: Item, choice: Choice, text: str) -> None:
+    memory_id = item.memory.id
+    if choice == "drop":
+        actions.forget(store, memory_id)
+    elif choice == "edit":
+        actions.edit(store, memory_id, text)
+    elif choice == "global":
+        actions.confirm(store, memory_id)
+        actions.set_scope(store, memory_id, None)
+        for other in item.elsewhere:
+            if not (other.pinned or other.edited or guards.get(store, other.id)):
+                actions.replace(store, other.id, memory_id)
+    else:
+        actions.confirm(store, memory_id)
+        for other in item.elsewhere:  # or the same question would be asked for each of them
+            if other.confirmed and not other.touched_at:
+                actions.confirm(store, other.id)
+
+
+def _in_other_projects(store: Store, memory: Memory, current: dict[int, Memory]) -> tuple[Memory, ...]:
+    if memory.project_id is None or memory.trigger == "recovery":
+        return ()
+    alike = (current[each] for each in memories.matching(store, memory.summary, None) if each in current)
+    others = (other for other in alike if other.project_id not in (None, memory.project_id))
+    return tuple(other for other in others if compare(other.summary, memory.summary).relation == "same")
+
+
+def _worth(memory: Memory) -> float:
+    """How likely the user is to keep the memory, times how often it is needed."""
+    return float(memory.confidence * max(memory.sessions, 1) ** 0.5)
+
+
+def _value(item: Item) -> tuple[bool, float, int]:
+    """A conflict between confirmed memories comes first, because agents are being told both."""
+    is_being_told = bool(item.older and item.older.confirmed and item.memory.confirmed)
+    return is_being_told, sum(map(_worth, (item.memory, *item.elsewhere))), -item.memory.id
+
+
+def _with_exchange(store: Store, memory: Memory) -> dict[str, Any]:
+    """The memory's JSON, with the words that it came from and the agent's reply to them."""
+    memory = memories.get(store, memory.id)
+    said = reply = ""
+    if source := quoted_source(memory):
+        cited, *following = events.exchange(store, source.event_id, 0, REPLY_WITHIN)
+        said = cited.text if cited.kind == "prompt" else source.chunk
+        answer = next((event for event in following if event.kind in ("reply", "prompt")), None)
+        reply = answer.text if answer and answer.kind == "reply" else ""
+    return as_json(memory) | {"said": said, "reply": reply}

@@ -1,0 +1,73 @@
+import pytest
+
+from miner.store import conflicts, memories
+from miner.store.conflicts import Conflict
+from tests.recalling import Agent, by_text
+
+
+@pytest.fixture
+def suggest(remember):
+    return lambda text, **more: remember(text, confirmed=False, held_because="it was said only once", **more)
+
+
+@pytest.fixture
+def rivals(store, remember):
+    older, newer = remember("Deploy to staging."), remember("Deploy to preview.", last_seen="2026-04-01T09:00:00.000Z")
+    conflicts.replace(store, newer, [Conflict(newer, older, "they name different targets")])
+    return newer, older
+
+
+def test_a_suggestion_is_shown_with_the_exchange_and_json_changes_nothing(cli, store, suggest, transcript, ingest):
+    transcript.user_says("ugh, [bold]use bun here").agent_runs("bun i", output="").agent_says("Switched to bun.")
+    ingest()
+    rule = suggest("use bun here", cites=["use bun here"])
+    before = list(store.conn.iterdump())
+    [item] = cli.json("review")
+    assert (item["id"], item["said"], item["reply"]) == (rule, "ugh, [bold]use bun here", "Switched to bun.")
+    shown = cli("review", input="").stdout
+    assert all(text in shown for text in (item["said"], item["reply"], "it was said only once", "1 left"))
+    assert list(store.conn.iterdump()) == before
+
+
+def test_one_key_keeps_edits_drops_or_skips_and_the_most_valuable_comes_first(cli, store, suggest):
+    ids = [suggest(text, probability=0.2 + n / 10) for n, text in enumerate(["Lint.", "Sign.", "Test.", "Ship."])]
+    cli("review", input="keTest twice.\ndsq")
+    skipped, dropped, edited, kept = (memories.get(store, each) for each in ids)
+    assert (kept.confirmed, edited.summary, dropped.status) == (True, "Test twice.", "forgotten")
+    assert [item["id"] for item in cli.json("review")] == [skipped.id]
+
+
+def test_undo_shows_the_item_again_even_after_the_last_one(cli, store, suggest):
+    rule = suggest("Lint first.")
+    cli("review", input="dusuk")
+    memory = memories.get(store, rule)
+    assert (memory.status, memory.confirmed) == ("active", True)
+
+
+@pytest.mark.parametrize("confirmed", [False, True])
+def test_a_rule_of_two_projects_is_offered_as_global_first_and_then_said_once(cli, remember, confirmed):
+    rule = remember("Always sign commits.", confirmed=confirmed, probability=0.9)
+    remember("Always sign commits.", "/home/me/blog", confirmed=confirmed)
+    before = cli.json("review")
+    assert (before[0]["choices"][0]["choice"], before[0]["also_in"]) == ("global", ["blog"])
+    cli("review", input="g")
+    assert [Agent(by_text, folder).starts() for folder in ("/home/me/blog", "/home/me/new")] == [[rule], [rule]]
+    cli("undo")
+    assert cli.json("review") == before
+
+
+@pytest.mark.parametrize(("key", "staying"), [("n", [0]), ("o", [1]), ("b", [0, 1])])
+def test_a_conflict_is_settled_for_good(cli, store, rivals, key, staying):
+    assert "they name different targets" in cli("review", input=key).stdout
+    conflicts.replace(store, rivals[0], [Conflict(*rivals, "found again")])
+    cli("remine")
+    assert {memory["id"] for memory in cli.json("list")} == {rivals[index] for index in staying}
+    assert cli.json("review") == []
+
+
+def test_only_the_first_of_several_sessions_is_told_what_waits(suggest, rivals):
+    suggest("Lint first.")
+    first, second = Agent(by_text), Agent(by_text)
+    first.starts(), second.starts()
+    assert "1 suggestion and 1 conflict to review" in first.output["systemMessage"] and "to review" not in first.text
+    assert "to review" not in second.output["systemMessage"]

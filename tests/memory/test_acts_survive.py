@@ -1,0 +1,177 @@
+"""Any sequence of the user's acts and miner's own operations keeps every act that no later one replaced."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+
+from miner.admin import upkeep
+from miner.config.settings import Config, Embedding, Retention
+from miner.memory import actions
+from miner.mining import stages
+from miner.pipeline import run_pass
+from miner.store import backup, guards, memories, projects
+from miner.store.opening import open_store
+from miner.transfer import merge, records
+from miner.transfer.export import export
+from tests.builder import Transcript
+
+CONFIG = Config(embedding=Embedding("none"))
+SAID = st.sampled_from(
+    [
+        "From now on, always run the linter before you commit.",
+        "From now on, never run the linter before you commit.",
+        "Never use npm, always use pnpm.",
+        "Never push to main.",
+        "Always push to main.",
+    ]
+)
+FOLDERS = st.sampled_from(["shop", "shop-feature", "blog"])
+PICK = st.integers(0, 99)
+
+
+@dataclass
+class Expected:
+    """What the user's acts say about one memory."""
+
+    columns: dict = field(default_factory=dict)
+    votes: int = 0
+    guarded: bool = False
+
+
+class ActsSurvive(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.folder = Path(tempfile.mkdtemp(dir=os.environ["HOME"]))
+        self.store, self.laptop = (open_store(self.folder / name / "miner.db") for name in ("desk", "laptop"))
+        self.expected, self.day, self.exports, self.backups = {}, 0, [], []
+        git = ["git", "-C", self.folder / "shop", "-c", "user.name=t", "-c", "user.email=t@example.com"]
+        (self.folder / "shop").mkdir()
+        for command in ("init", "commit --allow-empty -m first", "worktree add ../shop-feature"):
+            subprocess.run([*git, *command.split()], check=True, capture_output=True)
+
+    def teardown(self):
+        self.store.close()
+        self.laptop.close()
+        shutil.rmtree(self.folder)
+
+    def pick(self, number):
+        found = sorted(memories.find(self.store, statuses=memories.LISTED), key=lambda memory: memory.id)
+        memory = found[number % len(found)] if found else actions.add(self.store, f"Keep {number} backups.")
+        return memory, self.expected.setdefault(memory.id, Expected())
+
+    @initialize()
+    def start(self):
+        self.mine("Never push to main.", "shop-feature")
+        self.mine("Never use npm, always use pnpm.", "blog")
+
+    @rule(said=SAID, folder=FOLDERS)
+    def mine(self, said, folder):
+        self.day += 1
+        session = Transcript(self.folder / "transcripts", cwd=self.folder / folder, day=self.day)
+        session.user_says("Build the next page").agent_says("Done.").user_says(said)
+        run_pass(self.store, CONFIG, [str(session.path)])
+
+    @rule(number=PICK)
+    def edit(self, number):
+        memory, expected = self.pick(number)
+        expected.columns |= {"summary": f"Wording {number} of rule {memory.id}.", "confirmed": True}
+        actions.edit(self.store, memory.id, expected.columns["summary"])
+
+    @rule(number=PICK, pinned=st.booleans())
+    def pin(self, number, pinned):
+        memory, expected = self.pick(number)
+        actions.pin(self.store, memory.id, pinned)
+        expected.columns["pinned"] = pinned
+        expected.columns.pop("status", None)
+        if pinned:
+            expected.columns |= {"status": "active", "confirmed": True}
+
+    @rule(number=PICK)
+    def forget(self, number):
+        memory, expected = self.pick(number)
+        actions.forget(self.store, memory.id)
+        expected.columns |= {"status": "forgotten", "pinned": False}
+
+    @rule(number=PICK, folder=st.none() | FOLDERS)
+    def scope(self, number, folder):
+        memory, expected = self.pick(number)
+        expected.columns["project_id"] = folder and projects.ensure(self.store, str(self.folder / folder))
+        actions.set_scope(self.store, memory.id, expected.columns["project_id"])
+
+    @rule(number=PICK, up=st.booleans())
+    def vote(self, number, up):
+        memory, expected = self.pick(number)
+        actions.vote(self.store, memory.id, up)
+        expected.votes += 1 if up else -1
+
+    @rule(number=PICK)
+    def guard(self, number):
+        memory, expected = self.pick(number)
+        if memory.status == "active":
+            actions.set_guard(self.store, memory.id, guards.GuardRow("command", "npm", "", True))
+            expected.guarded = True
+            expected.columns["project_id"] = memory.project_id
+
+    @rule()
+    def remine(self):
+        stages.remine(self.store, CONFIG)
+
+    @rule()
+    def expire(self):
+        before = {memory.id for memory in memories.find(self.store)}
+        run_pass(
+            self.store, Config(embedding=CONFIG.embedding, retention=Retention(1)), [str(self.folder / "transcripts")]
+        )
+        stages.remine(self.store, CONFIG)
+        assert before <= {memory.id for memory in memories.find(self.store, statuses=memories.LISTED)}
+
+    @precondition(lambda self: len(projects.every(self.store)) > 1)
+    @rule()
+    def merge_projects(self):
+        source, target = (project.id for project in projects.every(self.store)[:2])
+        upkeep.merge_projects(self.store, CONFIG, source, target)
+        for expected in self.expected.values():
+            if expected.columns.get("project_id") == source:
+                expected.columns["project_id"] = target
+
+    @rule(number=PICK)
+    def vote_on_the_laptop(self, number):
+        """The laptop's copy is from any earlier time, so all else that it sends back is out of date."""
+        self.exports.append(export(self.store))
+        receive(self.laptop, self.exports[number % len(self.exports)])
+        ours = {memory.uid: memory.id for memory in memories.find(self.store, statuses=memories.LISTED)}
+        if shared := [memory for memory in memories.find(self.laptop) if memory.uid in ours]:
+            actions.vote(self.laptop, shared[0].id, up=True)
+            self.expected.setdefault(ours[shared[0].uid], Expected()).votes += 1
+        receive(self.store, export(self.laptop))
+
+    @rule()
+    def back_up_and_restore(self):
+        upkeep.restore(self.store.path, backup.back_up(self.store), CONFIG)
+        with closing(self.store):
+            self.store = open_store(self.store.path)
+
+    @invariant()
+    def every_act_holds(self):
+        guarded = {row["id"] for row in guards.every(self.store) if row["active"]}
+        for memory_id, expected in self.expected.items():
+            memory = memories.get(self.store, memory_id)
+            assert (memory.id, memory.user_votes) == (memory_id, expected.votes)
+            assert {name: getattr(memory, name) for name in expected.columns} == expected.columns
+            assert (memory_id in guarded) == (expected.guarded and memory.status != "forgotten")
+
+
+def receive(store, text):
+    merge.merge(store, CONFIG, records.read(text.encode(), "export"), {})
+
+
+TestActsSurvive = ActsSurvive.TestCase
+TestActsSurvive.settings = settings(settings.get_profile("seeded"), max_examples=12, stateful_step_count=20)
