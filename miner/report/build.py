@@ -54,7 +54,8 @@ def _lesson(
         "project": memory.project,
         "trigger": memory.trigger,
         "occurrences": len(came_up),
-        "sessions": len({session for _, session in came_up}),
+        # The memory's own count, which leaves out a session that repeats the lesson within minutes of another.
+        "sessions": min(memory.sessions, len({session for _, session in came_up})),
         "first_recalled": first_recalled,
         "recalled_sessions": len(recalled),
         "before": before,

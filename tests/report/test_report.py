@@ -7,7 +7,7 @@ def test_a_lesson_is_counted_before_and_since_its_first_recall(new_transcript, i
         new_transcript(day=day, name=f"day-{day}").user_says("I said bun!" if day in (1, 2, 4, 12) else "go on")
     new_transcript(cwd="/home/me/blog", day=3).user_says("unrelated")
     ingest()
-    rule = remember("Use bun, never npm.", cites=["I said bun"])
+    rule = remember("Use bun, never npm.", cites=["I said bun"], sessions=4)
     [lesson] = cli.json("report")["lessons"]
     assert (lesson["sessions"], lesson["since"], lesson["too_few"]) == (4, None, True)
     assert f"{rule}\t4\t4\tUse bun" in cli("report").stdout

@@ -1,16 +1,30 @@
-// What is shown, and what the keys do.
+// What is shown, and what the keys and buttons do.
 
+import { address, readAddress } from "./address.js";
 import { api } from "./api.js";
 import { byId, counted, empty, h } from "./dom.js";
+import { dropDraft, startDraft } from "./editor.js";
 import { detail, row } from "./memory.js";
 import { charts } from "./report.js";
+import { CHOICE_KEYS, TITLES, reviewItem } from "./review.js";
 
 const PAGE = 100;
-const state = { view: "memories", memories: [], current: null, entity: "", limit: PAGE, forgotten: [] };
+const CONTROLS = ["q", "project", "trigger", "status"];
+// `entries` are the list's memories or review items, and `current` is the one on screen.
+const state = { ...readAddress(), entries: [], current: null, limit: PAGE, lastAct: null };
 
-// One thing at a time, so that quick keys act on the memory that they were meant for.
 let queue = Promise.resolve();
-const run = (work) => (queue = queue.then(work).catch((error) => toast(error.message)));
+let pending = 0;
+
+/** Do the work after all that was asked for earlier. */
+function run(work) {
+  pending += 1;
+  document.body.ariaBusy = "true";
+  queue = queue.then(work).catch((error) => toast(error.message)).finally(() => (document.body.ariaBusy = String(--pending > 0)));
+}
+
+/** Do the work only if the screen is up to date. Otherwise it would apply to a memory that the user has not seen. */
+const runIfIdle = (work) => pending === 0 && run(work);
 
 let toastTimer;
 function toast(text) {
@@ -19,113 +33,179 @@ function toast(text) {
   toastTimer = setTimeout(() => (byId("toast").hidden = true), 4000);
 }
 
-async function route() {
-  const [view, id] = location.hash.slice(1).split("/");
-  state.view = ["review", "report"].includes(view) ? view : "memories";
+const keyOf = (entry) => entry?.item ?? String(entry?.id ?? "");
+const position = () => state.entries.findIndex((entry) => keyOf(entry) === keyOf(state.current));
+const inProject = () => new URLSearchParams({ project: state.filters.project });
+
+async function route(wanted) {
+  Object.assign(state, wanted);
+  for (const name of CONTROLS) byId(name).value = state.filters[name];
   document.body.dataset.view = state.view;
-  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${state.view}` ? "page" : null;
   byId("browser").hidden = state.view === "report";
   byId("charts").hidden = state.view !== "report";
-  if (state.view !== "report") return load(Number(id));
-  const report = await api("GET", `report?${new URLSearchParams({ project: byId("project").value })}`);
-  byId("charts").replaceChildren(...charts(report, on.open));
+  await load(state.selected);
 }
 
-/** Fetch the list, and show the memory with this id or else the one at this position. */
-async function load(id, position = 0) {
-  const filters = Object.fromEntries(["q", "project", "trigger", "status"].map((name) => [name, byId(name).value]));
-  const query = new URLSearchParams({ ...filters, entity: state.entity, review: state.view === "review", limit: state.limit });
-  const { total, memories } = await api("GET", `memories?${query}`);
-  state.memories = memories;
-  const showMore = () => run(() => ((state.limit += PAGE), load(state.current?.id)));
-  const more = total > memories.length ? [h("button.more", { onclick: showMore }, "Show more")] : [];
-  byId("list").replaceChildren(...memories.map((memory) => row(memory, () => run(() => show(memory.id)))), ...more);
-  byId("total").textContent = counted(total, "memory", "memories");
-  Object.assign(byId("entity"), { textContent: `${state.entity} ×`, hidden: !state.entity });
-  await show(id || memories[Math.min(position, memories.length - 1)]?.id);
-  byId("waiting").textContent = (await api("GET", "memories?review=true&limit=0")).total || "";
+/** Fetch the view again, and show the entry with this key or else the one at this position. */
+async function load(key, fallback = 0) {
+  const review = await api("GET", `review?${inProject()}&limit=${state.view === "review" ? state.limit : 0}`);
+  [state.lastAct] = (await api("GET", "acts?limit=1")).acts;
+  if (state.view === "report") {
+    byId("charts").replaceChildren(...charts(await api("GET", `report?${inProject()}`), on.open));
+    await show("");
+  } else if (state.view === "review") {
+    list(review.items, review.total, `${review.total.toLocaleString()} to review`);
+    // An undo names a memory, and its item may be of any kind.
+    const wanted = state.entries.find((item) => item.item === key) ?? state.entries.find((item) => [item.id, item.older?.id].includes(key));
+    await show(keyOf(wanted ?? state.entries[Math.min(fallback, state.entries.length - 1)]));
+  } else {
+    const { total, memories } = await api("GET", `memories?${new URLSearchParams({ ...state.filters, limit: state.limit })}`);
+    list(memories, total, counted(total, "memory", "memories"));
+    await show(String(key || keyOf(memories[Math.min(fallback, memories.length - 1)])));
+  }
+  byId("waiting").textContent = review.total || "";
+  byId("last").hidden = !state.lastAct;
+  byId("last-act").textContent = state.lastAct ? `m:${state.lastAct.memory_id} ${state.lastAct.description}` : "";
 }
 
-async function show(id) {
-  state.current = id ? await api("GET", `memories/${id}`) : null;
-  const nothing = state.view === "review" ? "Nothing left to review." : "No memory matches. `miner backfill` mines your transcripts.";
-  byId("detail").replaceChildren(...(id ? detail(state.current, on) : [empty(nothing)]));
-  for (const item of byId("list").children) item.ariaCurrent = Number(item.dataset.id) === id ? "true" : null;
+function list(entries, total, caption) {
+  state.entries = entries;
+  const showMore = () => run(() => ((state.limit += PAGE), load(keyOf(state.current))));
+  const more = total > entries.length ? [h("button.more", { onclick: showMore }, "Show more")] : [];
+  const rows = entries.map((entry) => row(entry, keyOf(entry), () => run(() => show(keyOf(entry))), TITLES[entry.kind]));
+  byId("list").replaceChildren(...rows, ...more);
+  byId("total").textContent = caption;
+  Object.assign(byId("entity"), { textContent: `${state.filters.entity} ×`, hidden: !state.filters.entity });
+}
+
+async function show(key) {
+  const isNew = key !== keyOf(state.current);
+  if (state.view === "review") state.current = state.entries.find((item) => item.item === key) ?? null;
+  else state.current = key ? await api("GET", `memories/${key}?forgotten=true`) : null;
+  draw();
+  if (isNew) byId("detail").scrollTop = 0;
+  for (const item of byId("list").children) item.ariaCurrent = item.dataset.key === key ? "true" : null;
   byId("list").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
-  history.replaceState(null, "", `#${state.view}${id ? `/${id}` : ""}`);
+  // If the user has gone elsewhere meanwhile, that address is about to be loaded.
+  if (readAddress().view === state.view) history.replaceState(null, "", address(state.view, key, state.filters));
+  for (const link of document.querySelectorAll("nav a")) {
+    link.href = address(link.dataset.view, "", state.filters);
+    link.ariaCurrent = link.dataset.view === state.view ? "page" : null;
+  }
 }
 
-const position = () => state.memories.findIndex((memory) => memory.id === state.current?.id);
-const move = (step) => state.memories[position() + step] && show(state.memories[position() + step].id);
+function draw() {
+  const nothing = state.view === "review" ? "Nothing left to review." : "No memory matches. `miner backfill` mines your transcripts.";
+  const full = state.view === "review" ? reviewItem : detail;
+  byId("detail").replaceChildren(...(state.current ? full(state.current, on) : [empty(nothing)]));
+}
 
-/** Change the current memory. In the review queue, the next one takes its place. */
-async function act(method, path, body, done) {
-  const changed = await api(method, `memories/${state.current.id}${path}`, body);
-  if (method === "DELETE") state.forgotten.push(changed.id);
-  toast(`m:${changed.id} ${done}`);
-  await load(state.view === "review" || method === "DELETE" ? null : changed.id, Math.max(position(), 0));
+function move(step) {
+  const next = state.entries[position() + step];
+  return next && show(keyOf(next));
+}
+
+/** Change the memory on screen. If that takes it out of the list, the next one takes its place. */
+async function change(method, path, body) {
+  const { id, status } = state.current;
+  const changed = await api(method, `memories/${id}${path}`, body);
+  if (body?.summary) dropDraft(id);
+  await load(changed.status === status ? id : "", Math.max(position(), 0));
+}
+
+async function decide(choice, text = "") {
+  const { id, item } = state.current;
+  await api("POST", "review", { item, choice, text, project: state.filters.project });
+  dropDraft(id);
+  await load("", Math.max(position(), 0));
 }
 
 function edit() {
-  if (!byId("summary")) return;
-  const keys = (event) => {
-    if (event.key === "Escape") run(() => show(state.current.id));
-    if (event.key !== "Enter" || event.isComposing) return;
-    event.preventDefault();
-    run(() => act("PATCH", "", { summary: box.value }, "saved."));
-  };
-  const box = h("textarea", { "aria-label": "Summary", rows: 3, onkeydown: keys }, state.current.summary);
-  byId("summary").replaceWith(box, h("p.note", {}, "Enter saves. Escape cancels."));
+  startDraft(state.current);
+  draw();
+  const box = byId("detail").querySelector("textarea");
   box.focus();
   box.selectionStart = box.value.length;
 }
 
-async function undo() {
-  if (state.forgotten.length) await load((await api("PATCH", `memories/${state.forgotten.pop()}`, { status: "active" })).id);
+async function undo(act) {
+  const { acts } = await api("POST", `acts/${act.id}/undo`);
+  toast(`Undone: m:${act.memory_id} ${act.description}`);
+  await load((acts.find((each) => each.kind === "scope") ?? act).memory_id);
 }
 
-const ON_ANY = { j: () => move(1), ArrowDown: () => move(1), k: () => move(-1), ArrowUp: () => move(-1), z: undo, "/": () => byId("q").focus() };
-const ON_CURRENT = {
-  u: () => act("POST", "/vote", { direction: "up" }, "voted up."),
-  d: () => act("POST", "/vote", { direction: "down" }, "voted down."),
-  p: () => act("PATCH", "", { pinned: !state.current.pinned }, state.current.pinned ? "unpinned." : "pinned."),
-  c: () => act("PATCH", "", { confirmed: true }, "confirmed."),
-  f: () => act("DELETE", "", undefined, "forgotten. Press z to undo."),
-  e: edit,
-};
+function filter(name, value) {
+  state.filters[name] = value;
+  return load("");
+}
+
+const MOVES = { j: () => move(1), ArrowDown: () => move(1), k: () => move(-1), ArrowUp: () => move(-1), "/": () => byId("q").focus() };
+
+/** The keys that change something, for what is on screen now. */
+function changes() {
+  const { current, lastAct, view } = state;
+  const undoing = lastAct ? { z: () => undo(lastAct) } : {};
+  if (!current) return undoing;
+  if (view === "review" && current.choices) {
+    const choices = current.choices.map(({ choice }) => [CHOICE_KEYS[choice], choice === "edit" ? edit : () => decide(choice)]);
+    return { ...undoing, ...Object.fromEntries(choices), s: () => move(1) ?? show(keyOf(state.entries[0])) };
+  }
+  if (current.status === "forgotten") return { ...undoing, r: () => change("PATCH", "", { status: "active" }) };
+  return {
+    ...undoing,
+    u: () => change("POST", "/vote", { direction: "up" }),
+    d: () => change("POST", "/vote", { direction: "down" }),
+    p: () => change("PATCH", "", { pinned: !current.pinned }),
+    c: () => change("PATCH", "", { confirmed: true }),
+    f: () => change("DELETE", ""),
+    e: edit,
+  };
+}
 
 const on = {
-  key: (key) => run(() => (ON_ANY[key] ?? (state.current && ON_CURRENT[key]))?.()),
-  open: (id) => (location.hash = `#memories/${id}`),
-  entity: (name) => run(() => ((state.entity = name), load())),
-  voteRecall: (id, direction) => run(() => api("POST", `recalls/${id}/vote`, { direction }).then(() => show(state.current.id))),
+  key: (key) => runIfIdle(changes()[key]),
+  save: (text) => runIfIdle(() => (state.view === "review" ? decide("edit", text) : change("PATCH", "", { summary: text }))),
+  cancel: () => runIfIdle(() => (dropDraft(state.current.id), draw())),
+  undo: (act) => runIfIdle(() => undo(act)),
+  open: (id) => (location.hash = address("memories", id, state.filters)),
+  entity: (name) => run(() => filter("entity", name)),
+  voteRecall: (id, direction) => runIfIdle(() => api("POST", `recalls/${id}/vote`, { direction }).then(() => load(state.current.id))),
 };
 
 document.addEventListener("keydown", (event) => {
   if (event.target.matches("input, select, textarea")) {
-    if (event.target.id === "q" && ["Escape", "Enter"].includes(event.key)) event.target.blur();
-  } else if (state.view !== "report" && !(event.ctrlKey || event.metaKey || event.altKey) && (ON_ANY[event.key] || ON_CURRENT[event.key])) {
+    if (event.target.id !== "q") return;
+    if (event.key === "Escape") (event.target.value = ""), run(() => filter("q", ""));
+    if (["Escape", "Enter"].includes(event.key)) event.target.blur();
+  } else if (state.view !== "report" && !(event.ctrlKey || event.metaKey || event.altKey) && (MOVES[event.key] || changes()[event.key])) {
     event.preventDefault();
     // A held key may scroll, but must not forget a whole list.
-    if (!event.repeat || ON_ANY[event.key]) on.key(event.key);
+    if (MOVES[event.key]) run(MOVES[event.key]);
+    else if (!event.repeat) on.key(event.key);
   }
 });
+// By the second click of a double click, the button under the pointer may belong to the next memory.
+document.addEventListener("click", (event) => event.detail > 1 && event.target.closest("button") && event.stopPropagation(), true);
 
 let searchTimer;
 byId("q").oninput = () => {
   clearTimeout(searchTimer);
-  searchTimer = setTimeout(() => run(() => load()), 150);
+  searchTimer = setTimeout(() => run(() => filter("q", byId("q").value)), 150);
 };
-for (const name of ["project", "trigger", "status"]) {
-  byId(name).onchange = () => run(() => (state.view === "report" ? route() : load()));
-}
+for (const name of ["project", "trigger", "status"]) byId(name).onchange = () => run(() => filter(name, byId(name).value));
 byId("entity").onclick = () => on.entity("");
+byId("undo").onclick = () => on.key("z");
 byId("theme").onclick = () => {
   const { dataset } = document.documentElement;
   const dark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   dataset.theme = dark ? "light" : "dark";
 };
-addEventListener("hashchange", () => run(route));
+
+function follow() {
+  const wanted = readAddress();
+  run(() => route(wanted));
+}
+addEventListener("hashchange", follow);
 
 run(async () => byId("project").append(...(await api("GET", "projects")).projects.map(({ name }) => h("option", {}, name))));
-run(route);
+follow();

@@ -1,11 +1,9 @@
 // Every string becomes a text node, and nothing is ever parsed as markup.
 
-const SVG_TAGS = new Set(["svg", "g", "rect", "line", "text", "title"]);
-
 /** An element from "tag.class.class", its attributes (onclick and the like are listeners) and its children. */
 export function h(selector, attributes = {}, ...children) {
   const [tag, ...classes] = selector.split(".");
-  const node = SVG_TAGS.has(tag) ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
+  const node = document.createElement(tag);
   node.classList.add(...classes.filter(Boolean));
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
@@ -23,6 +21,9 @@ export function meter(share, tone = "") {
   fill.style.width = `${100 * share}%`;
   return h("span.meter", {}, fill);
 }
+
+/** A button that does what the key does. */
+export const keyButton = (label, key, on, tone = "") => h(`button.${tone}`, { onclick: () => on.key(key) }, label, h("kbd", {}, key));
 
 export const byId = (id) => document.getElementById(id);
 export const percent = (share) => `${Math.round(100 * share)}%`;

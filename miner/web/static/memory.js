@@ -1,6 +1,7 @@
 // A memory as a row of the list, and in full.
 
-import { counted, day, empty, h, meter, percent, prose } from "./dom.js";
+import { counted, day, empty, h, keyButton, meter, percent, prose } from "./dom.js";
+import { editor, hasDraft } from "./editor.js";
 
 const ORIGINS = { user: "added by you", agent: "from an agent" };
 
@@ -14,36 +15,50 @@ function tags(memory) {
   ];
 }
 
-export function row(memory, select) {
+/** `title` names the kind of a review item. */
+export function row(memory, key, select, title) {
   const sure = h("span.right", { title: "Confidence" }, meter(memory.confidence), percent(memory.confidence));
   const times = memory.sources.length > 1 && h("span", {}, `${memory.sources.length} times`);
+  const labels = title ? [h("span.tag.pinned", {}, title), h("span", {}, memory.project ?? "global")] : tags(memory);
   const summary = h("p", {}, prose(memory.summary));
-  return h("li", { "data-id": memory.id, onclick: select }, summary, h("div.meta", {}, tags(memory), times, sure));
+  return h("li", { "data-key": key, onclick: select }, summary, h("div.meta", {}, labels, times, sure));
 }
 
 /** `on` holds what the buttons do. */
 export function detail(memory, on) {
-  const button = (label, key, tone = "") => h(`button.${tone}`, { onclick: () => on.key(key) }, label, h("kbd", {}, key));
   const fact = (name, value) => h("div", {}, h("dt", {}, name), h("dd", {}, value));
   const chip = ({ kind, name }) => h("button.chip", { onclick: () => on.entity(name) }, h("small", {}, kind), name);
   const cited = memory.sources.filter((source) => source.exchange).reverse();
   const older = memory.sources.length - cited.length;
   return [
     h("div.meta", {}, h("span", {}, `m:${memory.id}`), tags(memory)),
-    h("h1", { id: "summary" }, prose(memory.summary)),
-    h("div.actions", {},
-      !memory.confirmed && button("Confirm", "c", "primary"),
-      button("Vote up", "u"), button("Vote down", "d"), button("Edit", "e"),
-      button(memory.pinned ? "Unpin" : "Pin", "p"), button("Forget", "f", "danger")),
+    ...(hasDraft(memory.id) ? editor(memory, on) : [h("h1", { id: "summary" }, prose(memory.summary)), buttons(memory, on)]),
+    memory.held_because && h("p.reason", {}, `Held back: ${memory.held_because}`),
     h("dl", {},
       fact("Confidence", percent(memory.confidence)), fact("Votes", memory.votes), fact("Sessions", memory.sessions),
       fact("First seen", day(memory.first_seen)), fact("Last seen", day(memory.last_seen))),
     section("Entities", memory.entities.length && h("div.chips", {}, memory.entities.map(chip))),
     section("History", memory.history.length > 1 && memory.history.map((each) => version(each, memory, on))),
+    section("Changes", memory.acts.length > 0 && memory.acts.map((each) => act(each, on))),
     section("Where it came from", cited.length ? cited.map(source) : empty("It was written down, not mined.")),
     older > 0 && empty(`And ${counted(older, "older source")}: see \`miner show ${memory.id}\`.`),
     section("Recalls", memory.recalls.length ? memory.recalls.map((each) => recall(each, on)) : empty("Not recalled yet.")),
   ].filter(Boolean);
+}
+
+function buttons(memory, on) {
+  const button = (label, key, tone) => keyButton(label, key, on, tone);
+  if (memory.status === "forgotten") return h("div.actions", {}, button("Bring back", "r", "primary"));
+  return h("div.actions", {},
+    !memory.confirmed && button("Confirm", "c", "primary"),
+    button("Vote up", "u"), button("Vote down", "d"), button("Edit", "e"),
+    button(memory.pinned ? "Unpin" : "Pin", "p"), button("Forget", "f", "danger"));
+}
+
+function act(found, on) {
+  const what = found.kind === "edit" ? `${found.description}: ${found.summary}` : found.description;
+  const undo = found.undone_at ? h("span.tag", {}, "undone") : h("button.small", { onclick: () => on.undo(found) }, "Undo this");
+  return h("div.line", {}, h("time", {}, day(found.at)), h(found.undone_at ? "s" : "span", {}, what), h("span.right", {}, undo));
 }
 
 const section = (title, content) => content && h("section", {}, h("h2", {}, title), content);
@@ -54,10 +69,10 @@ function version(memory, shown, on) {
   return h("div.line", {}, h("time", {}, day(memory.last_seen)), link);
 }
 
-function source(found, index) {
+function source(found) {
   const head = h("summary", {}, h("time", {}, day(found.timestamp)), h("span.chunk", {}, found.chunk));
   const place = h("p.place", {}, `${found.path}:${found.line}`);
-  return h("details", index ? {} : { open: "" }, head, found.exchange.map(turn), place);
+  return h("details", found.quoted ? { open: "" } : {}, head, found.exchange.map(turn), place);
 }
 
 function turn(event) {
@@ -65,7 +80,9 @@ function turn(event) {
   const call = event.kind === "call" && h("code", {}, event.command || event.paths.join(" ") || event.tool);
   const text = event.kind === "interrupt" ? "(interrupted)" : event.text;
   const said = text && (event.kind === "call" ? h("pre", {}, text) : h("p", {}, prose(text)));
-  return h(`div.turn.${event.cited ? "cited" : ""}`, {}, h("b", {}, speaker), h("div", {}, call, said));
+  const refused = event.outcome === "rejected" && event.kind === "call";
+  const what = refused ? [h("s", {}, call), " ", h("span.tag.held", {}, "refused, did not run")] : call;
+  return h(`div.turn.${event.cited ? "cited" : ""}`, {}, h("b", {}, speaker), h("div", {}, what, said));
 }
 
 function recall(found, on) {

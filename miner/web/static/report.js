@@ -4,6 +4,7 @@ import { counted, empty, h, meter, prose } from "./dom.js";
 
 const ROWS = 8;
 const WEEKS = 20;
+const WEEK_MS = 7 * 24 * 3600 * 1000;
 const TOO_FEW = "too few to tell";
 
 export function charts(report, open) {
@@ -15,7 +16,7 @@ export function charts(report, open) {
   const rate = (name, side, tone) => [side.per_session ?? 0, `${name}: ${times(side)}`, tone];
   return [
     card("Corrections per 100 prompts", `By week, from ${counted(report.sessions, "session")}. Pale: ${TOO_FEW}.`,
-      report.weeks.length ? columns(report.weeks.slice(-WEEKS)) : empty("No prompts are stored. Run `miner backfill`."), "wide"),
+      report.weeks.length ? columns(everyWeek(report.weeks)) : empty("No prompts are stored. Run `miner backfill`."), "wide"),
     card("What you keep repeating", "Lessons by the number of sessions in which they came up.",
       bars(repeated, lesson, (each) => [[each.sessions, times(each)]], () => false) ?? empty("No lesson has come up in two sessions.")),
     card("Failures that cost the most time", "From the failed call to the agent's next attempt.",
@@ -41,20 +42,24 @@ function bars(all, label, values, few = (item) => item.too_few) {
   return items.length ? items.map(entry) : null;
 }
 
+/** The last weeks up to the latest with prompts, those without any included. */
+function everyWeek(weeks) {
+  const known = new Map(weeks.map((week) => [week.week, week]));
+  const monday = (back) => new Date(Date.parse(weeks.at(-1).week) - back * WEEK_MS).toISOString().slice(0, 10);
+  const mondays = Array.from({ length: WEEKS }, (_, back) => monday(back)).reverse();
+  return mondays.filter((week) => week >= weeks[0].week).map((week) => known.get(week) ?? { week, prompts: 0, per_100_prompts: 0 });
+}
+
+/** The style sheet draws these as columns or, in a narrow window, as rows. */
 function columns(weeks) {
-  const [width, height, top, base] = [1100, 210, 22, 184];
-  const step = width / Math.max(weeks.length, 8);
-  const left = (width - step * weeks.length) / 2;
   const tallest = Math.max(...weeks.map((week) => week.per_100_prompts), 1);
-  const column = (week, index) => {
-    const [x, y] = [left + step * (index + 0.5), base - ((base - top) * week.per_100_prompts) / tallest];
+  const column = (week) => {
     const monday = new Date(`${week.week}T12:00`).toLocaleDateString(undefined, { month: "short", day: "numeric" });
-    return h(`g.${week.too_few ? "few" : ""}`, {},
-      h("title", {}, `${counted(week.corrections, "correction")} in ${counted(week.prompts, "prompt")}`),
-      h("rect", { x: x - step * 0.3, y, width: step * 0.6, height: base - y, rx: 3 }),
-      h("text.value", { x, y: y - 6 }, Math.round(week.per_100_prompts)),
-      h("text", { x, y: base + 18 }, monday));
+    const title = week.prompts ? `${counted(week.corrections, "correction")} in ${counted(week.prompts, "prompt")}` : "No prompts";
+    const node = h(`div.week.${week.too_few ? "few" : ""}`, { title },
+      h("time", {}, monday), h("span.column"), h("b", {}, week.prompts ? Math.round(week.per_100_prompts) : "–"));
+    node.style.setProperty("--share", week.per_100_prompts / tallest);
+    return node;
   };
-  const attributes = { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "Corrections per 100 prompts by week" };
-  return h("svg", attributes, h("line", { x1: 0, x2: width, y1: base, y2: base }), weeks.map(column));
+  return h("div.weeks", {}, weeks.map(column));
 }
