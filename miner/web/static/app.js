@@ -81,7 +81,7 @@ function list(entries, total, caption) {
 async function show(key) {
   const isNew = key !== keyOf(state.current);
   if (state.view === "review") state.current = state.entries.find((item) => item.item === key) ?? null;
-  else state.current = key ? await api("GET", `memories/${key}?forgotten=true`) : null;
+  else state.current = key ? await api("GET", `memories/${key}?forgotten=true`).catch((error) => toast(error.message) ?? null) : null;
   draw();
   if (isNew) byId("detail").scrollTop = 0;
   for (const item of byId("list").children) item.ariaCurrent = item.dataset.key === key ? "true" : null;
