@@ -24,7 +24,7 @@ from miner.system.repository import repository_of
 from miner.transcripts.admission import Admission
 
 # Later text is searched for a purged phrase word by word, so "C++" would keep out every "C".
-TELLING_PHRASE = r"(?s)\w(?:.*\w)?|(?:\W*\w){6}.*"
+DISTINCTIVE_PHRASE = r"(?s)\w(?:.*\w)?|(?:\W*\w){6}.*"
 
 
 def project_target(store: Store, name_or_folder: str) -> Target:
@@ -50,7 +50,9 @@ def pattern_target(text: str, is_regex: bool) -> Target:
         raise MinerError(f"the regular expression is not valid: {error}.") from error
     if pattern.search(""):
         raise MinerError("the pattern matches everything. To delete all, run `miner uninstall --delete-data`.")
-    return Target(pattern=pattern, phrase=text if not is_regex and re.fullmatch(TELLING_PHRASE, text.strip()) else None)
+    return Target(
+        pattern=pattern, phrase=text if not is_regex and re.fullmatch(DISTINCTIVE_PHRASE, text.strip()) else None
+    )
 
 
 def purge_everywhere(store: Store, config: Config, target: Target) -> dict[Path, str]:
@@ -73,7 +75,7 @@ def purge_everywhere(store: Store, config: Config, target: Target) -> dict[Path,
 
 
 def merge_projects(store: Store, config: Config, source_id: int, target_id: int) -> None:
-    """A lesson that both projects held becomes one memory."""
+    """Merge two projects and mine again, so that a lesson of both becomes one memory unless the user acted on both."""
     with mining_lock(store.path):
         projects.merge(store, source_id, target_id)
         _mine_offline(store, config)

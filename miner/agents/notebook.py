@@ -10,7 +10,7 @@ from miner.api import Miner, MinerError
 from miner.memory import gate
 from miner.memory.actions import LONGEST
 from miner.recall.block import inert
-from miner.store import notes
+from miner.store import notes, tombstones
 from miner.text.normalize import one_line, printable
 from miner.text.redact import redact
 
@@ -63,6 +63,8 @@ def write(miner: Miner, path: str, text: str) -> None:
             raise MinerError(f"there are {MOST_FILES} files already. Delete some.")
     if reason := gate.refusal(text):
         raise MinerError(f"not stored: {reason}.")
+    if tombstones.phrase_test(miner.store)(f"{path} {text}"):
+        raise MinerError("not stored: it holds words that the user purged.")
     note_id = notes.save(miner.store, miner.project_id(create=True), path, text)
     held = {summary: memory_id for memory_id, summary in notes.parts(miner.store, note_id).items()}
     memory_ids = set()

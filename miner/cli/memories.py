@@ -60,7 +60,7 @@ def list_memories(
         return
     rows = [(m.id, f"{m.confidence:.2f}", m.trigger or m.origin, m.project or "global", _marked(m)) for m in found]
     empty = "No memory matches." if memories.summaries(store) else "No memories yet. `miner backfill` mines them."
-    print_table(["ID", "CONFIDENCE", "TRIGGER", "PROJECT", "MEMORY"], rows, empty)
+    print_table(["ID", "CONF", "TRIGGER", "PROJECT", "MEMORY"], rows, empty)
 
 
 @click.command()

@@ -25,7 +25,8 @@ def report(project: str | None, limit: int, as_json: bool) -> None:
     if as_json:
         print_json(figures)
         return
-    say(f"From {counted(figures['sessions'], 'session')}." + " Run `miner backfill` first." * (not figures["sessions"]))
+    hint = "" if figures["sessions"] else " Run `miner backfill` first."
+    say(f"From {counted(figures['sessions'], 'session')}.{hint}")
     lessons = figures["lessons"]
     _section(
         "What you keep repeating",

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 import click
+from rich.columns import Columns
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -115,10 +116,8 @@ def _ask(store: Store, item: Item | None, number: int, total: int, can_undo: boo
     if can_undo:
         options["u"] = "undo"
     options["q"] = "quit"
-    menu = (
-        Text.assemble((f"[{key}]", "bold cyan"), f" {label}".replace(" ", "\xa0")) for key, label in options.items()
-    )
-    console.print(Text("  ").join(menu))
+    menu = (Text.assemble((f"[{key}]", "bold cyan"), f" {label}") for key, label in options.items())
+    console.print(Columns(menu, padding=(0, 2)))
     while (key := _read_key()) not in options:
         if not item and key.isspace():
             return "q"
@@ -139,6 +138,7 @@ def _card(item: dict[str, Any]) -> Table:
         facts = [f"m:{memory['id']}", memory["project"] or "every project", f"last seen {memory['last_seen'][:10]}"]
         if memory["sessions"] > 1:
             facts.append(counted(memory["sessions"], "session"))
+        facts += [mark for mark in ("pinned", "guarded") if memory[mark]]
         row(name, memory["summary"], "bold")
         row("", ", ".join(facts), "dim")
         row("Failure" if memory["trigger"] == "recovery" else "You said", clipped(memory["said"], LONGEST_SAID))

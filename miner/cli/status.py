@@ -57,13 +57,12 @@ def _scribe_fields(scribe: dict[str, Any]) -> list[tuple[str, object]]:
         f"{scribe[span]['tokens']:,} tokens (${scribe[span]['dollars']:.4f})" for span in ("today", "in_all")
     )
     unread = scribe["sessions_unread"]
-    running = f", with {counted(scribe['batches_running'], 'batch', 'batches')} running" * bool(
-        scribe["batches_running"]
-    )
+    batches = scribe["batches_running"]
+    running = f", with {counted(batches, 'batch', 'batches')} running" if batches else ""
     fields: list[tuple[str, object]] = [
         ("Scribe", scribe["backend"] + running),
-        ("Unread", f"{counted(unread, 'session')}: `miner backfill` sends what the caps allow" * bool(unread)),
-        ("Spent", f"{today} today, {in_all} in all" * bool(scribe["in_all"]["requests"])),
+        ("Unread", f"{counted(unread, 'session')}: `miner backfill` sends what the caps allow" if unread else None),
+        ("Spent", f"{today} today, {in_all} in all" if scribe["in_all"]["requests"] else None),
         ("Problem", scribe["last_error"] if scribe["backend"] != "offline" else None),
     ]
     return [(name, value) for name, value in fields if value]

@@ -8,7 +8,7 @@ from miner.memory import gate
 from miner.memory.link import link
 from miner.memory.record import perform, take_back, together
 from miner.model import Memory
-from miner.store import acts, guards, memories, recalls
+from miner.store import acts, guards, memories, recalls, tombstones
 from miner.store.acts import Actor
 from miner.store.connection import Store, transaction
 from miner.store.guards import GuardRow
@@ -31,6 +31,8 @@ def add(
     summary, now = _clean(text), clock.now()
     if origin == "agent" and (reason := gate.refusal(summary)):
         raise MinerError(f"not stored: {reason}.")
+    if origin == "agent" and tombstones.phrase_test(store)(summary):
+        raise MinerError("not stored: it holds words that the user purged.")
     if key is not None and not KEY.fullmatch(key := _clean(key)):
         raise MinerError(f'the key "{key}" is not of the form project:kind:slug, such as shop:decision:cache.')
     with together(store):

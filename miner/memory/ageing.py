@@ -3,13 +3,13 @@
 from bisect import bisect_right
 
 from miner.store import ages
-from miner.store.ages import Age, Life
+from miner.store.ages import Age, Usage
 from miner.store.connection import Store, transaction
 
 # In days of work. A memory is archived after two half-lives: 30 days, or 180.
 HALF_LIVES = {"ephemeral": 15.0, "active": 90.0, "durable": float("inf")}
 FADED = 0.25
-AGAIN_AND_AGAIN = 3
+DURABLE_CONFIRMATIONS = 3
 
 
 def age(store: Store) -> None:
@@ -19,25 +19,27 @@ def age(store: Store) -> None:
     """
     worked = ages.worked_days(store)
     changes = []
-    for life in ages.lives(store):
-        days, tier = worked.get(life.project_id, []), _tier(life)
-        strength = round(0.5 ** (_after(days, life.renewed) / HALF_LIVES[tier]), 3)
-        current = Age(tier, _after(days, life.last_seen), strength, f"{life.confirmations} {life.renewed}")
-        rests = life.status == "archived" and current.evidence == (life.stored or current).evidence
-        status = "archived" if rests or strength <= FADED else "active"
-        if (current, status) != (life.stored, life.status):
-            changes.append((life.memory_id, current, status))
+    for usage in ages.usages(store):
+        days, tier = worked.get(usage.project_id, []), _tier(usage)
+        strength = round(0.5 ** (_days_worked_after(days, usage.renewed) / HALF_LIVES[tier]), 3)
+        current = Age(
+            tier, _days_worked_after(days, usage.last_seen), strength, f"{usage.confirmations} {usage.renewed}"
+        )
+        stays_archived = usage.status == "archived" and current.evidence == (usage.stored or current).evidence
+        status = "archived" if stays_archived or strength <= FADED else "active"
+        if (current, status) != (usage.stored, usage.status):
+            changes.append((usage.memory_id, current, status))
     if changes:
         with transaction(store):
             for change in changes:
                 ages.save(store, *change)
 
 
-def _tier(life: Life) -> str:
-    if life.kept or life.confirmations >= AGAIN_AND_AGAIN:
+def _tier(usage: Usage) -> str:
+    if usage.kept or usage.confirmations >= DURABLE_CONFIRMATIONS:
         return "durable"
-    return "active" if life.confirmations > 1 or life.used else "ephemeral"
+    return "active" if usage.confirmations > 1 or usage.used else "ephemeral"
 
 
-def _after(days: list[str], moment: str) -> int:
+def _days_worked_after(days: list[str], moment: str) -> int:
     return len(days) - bisect_right(days, moment[:10])

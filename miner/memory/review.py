@@ -176,4 +176,5 @@ def _with_exchange(store: Store, memory: Memory) -> dict[str, Any]:
         said = cited.text if cited.kind == "prompt" else source.chunk
         answer = next((event for event in following if event.kind in ("reply", "prompt")), None)
         reply = answer.text if answer and answer.kind == "reply" else ""
-    return as_json(memory) | {"said": said, "reply": reply}
+    guard = guards.get(store, memory.id)
+    return as_json(memory) | {"said": said, "reply": reply, "guarded": bool(guard and guard.active)}

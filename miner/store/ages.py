@@ -1,4 +1,4 @@
-"""What ageing reads and writes."""
+"""The queries behind ageing, which archives memories that are no longer needed."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -13,8 +13,8 @@ class Age(NamedTuple):
     evidence: str
 
 
-class Life(NamedTuple):
-    """What a memory's age depends on. `renewed` is the latest time that anything showed it to be alive."""
+class Usage(NamedTuple):
+    """What a memory's age depends on. `renewed` is when it was last said, recalled or acted on."""
 
     memory_id: int
     project_id: int | None
@@ -27,8 +27,11 @@ class Life(NamedTuple):
     stored: Age | None
 
 
-def lives(store: Store) -> list[Life]:
-    """Being stated at the start of every session shows that a memory is used, but not that it is still needed."""
+def usages(store: Store) -> list[Usage]:
+    """The usage of each current or archived memory.
+
+    A recall at session start does not renew a memory, since it happens whether or not the memory is needed.
+    """
     rows = store.execute(
         """SELECT id, project_id, status, pinned OR id IN (SELECT memory_id FROM guards WHERE active),
                   max(sessions, 1) + max(user_votes, 0),
@@ -41,7 +44,7 @@ def lives(store: Store) -> list[Life]:
                   tier, quiet_days, strength, evidence
            FROM memories LEFT JOIN ages ON ages.memory_id = memories.id WHERE status IN ('active', 'archived')"""
     )
-    return [Life._make([*row[:8], Age(*row[8:]) if row[8] else None]) for row in rows]
+    return [Usage._make([*row[:8], Age(*row[8:]) if row[8] else None]) for row in rows]
 
 
 def worked_days(store: Store) -> dict[int | None, list[str]]:
@@ -59,7 +62,7 @@ def worked_days(store: Store) -> dict[int | None, list[str]]:
 
 
 def save(store: Store, memory_id: int, age: Age, status: str) -> None:
-    """Call it in a transaction."""
+    """Store a memory's age, and archive or revive it. Call it in a transaction."""
     store.execute("INSERT OR REPLACE INTO ages SELECT id, ?, ?, ?, ? FROM memories WHERE id = ?", [*age, memory_id])
     store.execute(
         """UPDATE memories SET status = :status

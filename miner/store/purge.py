@@ -12,7 +12,7 @@ from miner.text.terms import words
 
 PURGED = "[purged]"
 AMONG = memories.AMONG
-# A match in these is blanked: to delete the row would take all that hangs from it.
+# A match in these is blanked: deleting the row would delete all that refers to it.
 BLANKED = ("projects", "files")
 
 
@@ -93,7 +93,7 @@ def purge(store: Store, target: Target) -> None:
         selected = find(store, target)
         if target.for_good:
             _bury(store, target, selected)
-        _withdraw_tainted(store, selected)
+        _remove_purged_wording(store, selected)
         touched = _column(store, "DISTINCT session_id", "events", selected.events)
         for name in {*_column(store, "name", "sessions", selected.sessions), target.session}:
             store.execute("DELETE FROM recalls WHERE session = ?", [name])
@@ -122,7 +122,7 @@ def _bury(store: Store, target: Target, selected: Selection) -> None:
         tombstones.bury(store, kind, filter(None, names))
 
 
-def _withdraw_tainted(store: Store, selected: Selection) -> None:
+def _remove_purged_wording(store: Store, selected: Selection) -> None:
     """Remove the wording of each mined memory that may have come from the purged events alone.
 
     Mining words such a memory anew. It leaves alone one that the user acted on, so that one quotes another source.
@@ -179,7 +179,10 @@ def _sweep(store: Store, pattern: re.Pattern[str] | None) -> None:
 
 
 def _forget_emptied_files(store: Store) -> None:
-    """A file's path names its project and its session. Its cursor stays, so it is not read again."""
+    """Blank the paths of files with no events left, since a path names its project and session.
+
+    The cursor stays, so that the file is not read again.
+    """
     emptied = "SELECT id FROM files WHERE id NOT IN (SELECT file_id FROM sightings)"
     store.execute(f"DELETE FROM problems WHERE file_id IN ({emptied})")
     store.execute(f"UPDATE files SET path = '', skipped = 0, withheld = 1 WHERE id IN ({emptied})")

@@ -1,4 +1,4 @@
-"""Reaches every column that can hold a transcript's or a person's words, and leaves no old copy behind."""
+"""Rewrites all free text in the store, for purge and redaction, and erases the old copies that SQLite keeps."""
 
 import re
 from collections.abc import Callable
@@ -39,7 +39,7 @@ def rewrite(store: Store, table: str, column: str, change: Callable[[str], str])
 
 
 def rebuild_derived(store: Store) -> None:
-    """Indexes keep the words of deleted rows, and vectors their meaning. Call it in a transaction."""
+    """Rebuild the indexes and drop the vectors, which still reflect deleted text. Call it in a transaction."""
     events.reindex(store)
     store.conn.create_function("index_text", 1, index_text, deterministic=True)
     store.execute("DELETE FROM memory_index")

@@ -1,8 +1,10 @@
 import shutil
 
 import pytest
+from anthropic.lib.tools import ToolError
 
 from miner.agents.memory_tool import MemoryTool
+from miner.api import Miner, MinerError
 from miner.store import notes, projects
 from tests.processes import hook
 from tests.stores import RULE, files_holding, prompts
@@ -172,3 +174,12 @@ def test_a_project_merge_keeps_both_memory_tool_files_of_one_name(cli, store):
     cli("project", "merge", "old", "new")
     files = notes.of_project(store, projects.resolve(store, "new"))
     assert files == {"/memories/a.md": "From new.", "/memories/from-old/a.md": "From old."}
+
+
+def test_an_agent_cannot_store_a_purged_phrase_again(cli, home):
+    cli("purge", "--pattern", "zeppelin", "--yes")
+    with Miner() as miner, pytest.raises(MinerError, match="purged"):
+        miner.add(HUSH)
+    with pytest.raises(ToolError, match="purged"):
+        MemoryTool("/home/me/shop").call({"command": "create", "path": "/memories/a.md", "file_text": HUSH})
+    assert files_holding(home / "miner", "zeppel") == []

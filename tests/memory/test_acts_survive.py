@@ -4,11 +4,11 @@ import os
 import shutil
 import subprocess
 import tempfile
-from contextlib import closing
+from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
@@ -67,17 +67,19 @@ class ActsSurvive(RuleBasedStateMachine):
         memory = found[number % len(found)] if found else actions.add(self.store, f"Keep {number} backups.")
         return memory, self.expected.setdefault(memory.id, Expected())
 
-    @initialize()
-    def start(self):
-        self.mine("Never push to main.", "shop-feature")
-        self.mine("Never use npm, always use pnpm.", "blog")
+    @initialize(number=PICK)
+    def start(self, number):
+        self.mine([("Never push to main.", "shop-feature"), ("Never use npm, always use pnpm.", "blog")])
+        self.guard(number)
+        self.back_up()
 
-    @rule(said=SAID, folder=FOLDERS)
-    def mine(self, said, folder):
-        self.day += 1
-        session = Transcript(self.folder / "transcripts", cwd=self.folder / folder, day=self.day)
-        session.user_says("Build the next page").agent_says("Done.").user_says(said)
-        run_pass(self.store, CONFIG, [str(session.path)])
+    @rule(sessions=st.lists(st.tuples(SAID, FOLDERS), min_size=3, max_size=6))
+    def mine(self, sessions):
+        for said, folder in sessions:
+            self.day += 1
+            session = Transcript(self.folder / "transcripts", cwd=self.folder / folder, day=self.day)
+            session.user_says("Build the next page").agent_says("Done.").user_says(said)
+        run_pass(self.store, CONFIG, [str(self.folder / "transcripts")])
 
     @rule(number=PICK)
     def edit(self, number):
@@ -154,10 +156,16 @@ class ActsSurvive(RuleBasedStateMachine):
         receive(self.store, export(self.laptop))
 
     @rule()
-    def back_up_and_restore(self):
-        upkeep.restore(self.store.path, backup.back_up(self.store), CONFIG)
-        with closing(self.store):
-            self.store = open_store(self.store.path)
+    def back_up(self):
+        self.backups.append((backup.back_up(self.store), deepcopy(self.expected)))
+
+    @rule(number=PICK)
+    def restore(self, number):
+        """A restore is the user's choice to go back to the backup's acts. The laptop goes back with it."""
+        path, expected = self.backups[number % len(self.backups)]
+        for store in (self.store, self.laptop):
+            upkeep.restore(store.path, path, CONFIG)
+        self.expected, self.exports = deepcopy(expected), []
 
     @invariant()
     def every_act_holds(self):
@@ -174,4 +182,6 @@ def receive(store, text):
 
 
 TestActsSurvive = ActsSurvive.TestCase
-TestActsSurvive.settings = settings(settings.get_profile("seeded"), max_examples=12, stateful_step_count=20)
+TestActsSurvive.settings = settings(
+    settings.get_profile("seeded"), max_examples=20, stateful_step_count=20, phases=[Phase.generate]
+)

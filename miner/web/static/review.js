@@ -24,7 +24,8 @@ export function reviewItem(item, on) {
 
 function facts(title, memory) {
   const link = h("a", { href: `#memories/${memory.id}` }, `m:${memory.id}`);
-  const rest = [memory.project ?? "global", memory.sessions > 1 && counted(memory.sessions, "session"), day(memory.last_seen)];
+  const rest = [memory.project ?? "global", memory.sessions > 1 && counted(memory.sessions, "session"), day(memory.last_seen),
+    memory.pinned && "pinned", memory.guarded && "guarded"];
   return h("div.meta", {}, h("span.tag.pinned", {}, title), link, rest.filter(Boolean).map((text) => h("span", {}, text)));
 }
 
