@@ -67,17 +67,19 @@ class Trigger:
 class Candidate:
     """A statement or a failure that may turn out to be an occurrence of a lesson.
 
-    `text` is the person's sentence, or the failing command with its error. A failure also has its `topic`, the
-    error's `signature` and, if a fix was found, the `advice` that it supports; for the words of a rejection, that is
-    the command to avoid. `features` are for the judge.
+    `text` is what is compared: the person's sentence, or the failing command with its error. `summary` is what a
+    memory would say, and `held_because` why that could only be a suggestion. A failure also has a `topic` and the
+    error's `signature`, and its `remedy` names the change that followed. `features` are for the judges.
     """
 
     event_id: int
     text: str
     features: bytes
+    summary: str
+    held_because: str = ""
     topic: str = ""
     signature: str = ""
-    advice: str = ""
+    remedy: str = ""
     key: str = ""
     at: str = ""
     session: str = ""
@@ -96,14 +98,18 @@ class Verdict:
 
 @dataclass(frozen=True, slots=True)
 class Draft:
-    """A lesson as the offline scribe wrote it, before it is matched with the stored memories."""
+    """A lesson as the offline scribe wrote it, before it is matched with the stored memories.
 
+    `quoted` is the member that the summary comes from. With `held_because`, the draft is only a suggestion.
+    """
+
+    quoted: Candidate
     summary: str
     trigger: TriggerKind
     probability: float
     project_id: int | None
     members: tuple[Candidate, ...]
-    signature: str | None = None
+    held_because: str = ""
 
 
 @dataclass(frozen=True, slots=True)

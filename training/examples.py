@@ -9,13 +9,12 @@ import numpy as np
 
 from miner.language.clauses import clauses
 from miner.language.words import terms
+from miner.mining.analysis import PURPOSES, sentence_features, setting
+from miner.mining.attempts import attempts
 from miner.mining.learned.ngrams import Bag, named
-from miner.mining.offline.features import PURPOSES
-from miner.mining.offline.sift import sentence_features, setting
 from miner.mining.offline.space import Embed
 from miner.mining.triggers import correction, recovery
-from miner.mining.triggers.attempts import attempts
-from miner.mining.triggers.turns import turns
+from miner.mining.turns import turns
 from training.corpus import Lesson, Person
 
 SENTENCES = Path(__file__).with_name("sentences")

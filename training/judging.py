@@ -1,22 +1,20 @@
 """Runs the detectors over a person, and trains the judges on the groups that come out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from miner.mining.learned.models import Detectors, Judge, logit
-from miner.mining.offline import offline
-from miner.mining.offline.groups import Group
-from miner.mining.offline.sift import sift
+from miner.mining.learned.models import Detectors, Judge
+from miner.mining.offline import scribe
+from miner.mining.offline.candidates import find
+from miner.mining.offline.groups import Group, groups
 from miner.mining.offline.space import Embed
 from miner.model import Candidate, Trigger
-from training import fit, measure
+from training import fit, measure, verdicts
 from training.corpus import Person
 
 # For each judge, the inverse strength of regularisation.
 STRENGTHS = {"meaning": 0.03, "wording": 0.03, "fix": 0.2}
-# Rules stated outright are too few to fit on. Their rate is measured; that each doubling of sittings
-# raises the odds by two thirds is a prior.
-OUTRIGHT_SITTINGS = (0.75, 0.0, 3.0)
+USABLE_STRENGTHS = {"usable quote": 0.05, "usable fix": 0.2}
 
 
 @dataclass(frozen=True)
@@ -31,7 +29,7 @@ class Reading:
 def read(person: Person, models: Detectors, embed: Embed) -> Reading:
     triggers, candidates = list[Trigger](), list[Candidate]()
     for session in person.sessions:
-        findings, events = sift(session, models), {event.id: event for event in session.events}
+        findings, events = find(session, models), {event.id: event for event in session.events}
         triggers += findings.triggers
         candidates += [
             replace(
@@ -45,7 +43,7 @@ def read(person: Person, models: Detectors, embed: Embed) -> Reading:
         ]
     candidates.sort(key=lambda candidate: (candidate.at, candidate.key))
     bases = {"meaning": embed, "wording": None}
-    return Reading(person, triggers, {basis: list(offline.groups(candidates, how)) for basis, how in bases.items()})
+    return Reading(person, triggers, {basis: list(groups(candidates, how)) for basis, how in bases.items()})
 
 
 def judges(readings: Sequence[Reading]) -> dict[str, Judge]:
@@ -53,10 +51,21 @@ def judges(readings: Sequence[Reading]) -> dict[str, Judge]:
     for name, strength in STRENGTHS.items():
         values, right = _examples(readings, name)
         trained[name] = fit.judge(values, right, strength)
-    values, right = _examples(readings, "outright")
-    once = [is_right for row, is_right in zip(values, right, strict=True) if row["once"]]
-    trained["outright"] = Judge(round(logit((sum(once) + 2) / (len(once) + 3)), 3), {"sittings": OUTRIGHT_SITTINGS})
+    known = verdicts.load()
+    found = [option for reading in readings for option in options(reading, trained)]
+    judged = [option for option in found if verdicts.key(option.summary) in known]
+    for name, strength in USABLE_STRENGTHS.items():
+        own = [option for option in judged if option.judge == name]
+        usable = [known[verdicts.key(option.summary)] in verdicts.USABLE for option in own]
+        trained[name] = fit.judge([option.values for option in own], usable, strength)
     return trained
+
+
+def options(reading: Reading, trained: Mapping[str, Judge]) -> Iterator[scribe.Option]:
+    """Every wording that the offline scribe would choose from."""
+    for group, probability in scribe.listed(reading.groups["meaning"], trained, scribe.Writing()):
+        for rows in scribe.by_project(group):
+            yield from scribe.options(group, rows, probability)
 
 
 def _examples(readings: Sequence[Reading], judge: str) -> tuple[list[dict[str, float]], list[bool]]:

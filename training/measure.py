@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from miner.model import Candidate, Draft, Trigger
 from training.corpus import Lesson, Person
 
-BANDS = 5
-
 
 @dataclass(frozen=True)
 class Match:
@@ -54,10 +52,6 @@ def memory_figures(found: Sequence[Match], people: Sequence[Person]) -> dict[str
     wanted = Counter(lesson.recovery for person in people for lesson in person.lessons if lesson.keep)
     kept = Counter(lesson.recovery for _, lesson in right if lesson.keep)
     precision, recall = len(right) / len(found), kept.total() / wanted.total()
-    gaps = [0.0] * BANDS
-    for match in found:
-        gaps[min(int(match.draft.probability * BANDS), BANDS - 1)] += match.draft.probability - bool(match.lesson)
-    confidence = [_mean(m.draft.probability for m in found if bool(m.lesson) == side) for side in (True, False)]
     figures = {
         "memories": len(found),
         "precision": precision,
@@ -68,8 +62,6 @@ def memory_figures(found: Sequence[Match], people: Sequence[Person]) -> dict[str
         "sources_right": _mean(len(match.cited & lesson.events) / len(match.cited) for match, lesson in right),
         "sources_found": _mean(len(match.cited & lesson.events) / len(lesson.events) for match, lesson in right),
         "duplicate_share": _mean(match.duplicate for match in found),
-        "confidence_gap": confidence[0] - confidence[1],
-        "calibration_error": sum(map(abs, gaps)) / len(found),
     }
     return {name: round(figure, 3) for name, figure in figures.items()}
 

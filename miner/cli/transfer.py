@@ -90,7 +90,8 @@ def _export_markdown(store: Store, path: Path | None, project_id: int | None) ->
     if project_id is None:
         say("That folder is in no known project, so only global memories are listed. --project names one.", err=True)
     candidates = [
-        hit.memory for hit in standing(MemoryLookup(store.conn, project_id, load_config().recall.minimum_confidence))
+        hit.memory
+        for hit in standing(MemoryLookup(store.conn, project_id, load_config().recall.minimum_confidence), True)
     ]
     if path is None:
         say(markdown.render(candidates))

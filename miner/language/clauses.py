@@ -3,11 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from miner.language.words import terms
 from miner.model import PASTE_FENCE
 
 LONGEST_CLAUSE = 400
-LONGEST_PAIR = 200
 AT_EACH_END = 6
 BORROWED = (
     r"(?:error|log|output|trace|feedback|comment|review|e-?mail|message|ticket|article|page|post|thread|readme|doc"
@@ -39,19 +37,14 @@ MACHINE_LINE = re.compile(
 )
 BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)/:]|\[[ x]\])\s*")
 SENTENCE_END = re.compile(
-    r"(?<=[.?!])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\betc\.)(?<!\bvs\.)(?<!\.\.)(?<![\s\"]\d\.)\s+|(?<=[。？！])"
+    r"(?<=[.?!])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\betc\.)(?<!\bvs\.)(?<!\.\.)(?<![\s\"]\d\.)"
+    r"(?<!^\d\.)\s+|(?<=[。？！])"
 )
 NEW_REQUEST = re.compile(
     r"(?:, | - |; )(?=(?:and |but |so |then )?(?:(?:can|could) (?:we|you)|let'?s|also|make sure)\b)", re.I
 )
 CONDITION = re.compile(r"\b(?:if|when|whenever|before|after|once|from now on|going forward|future|every time)\b", re.I)
 LASTING = re.compile(r"\b(?:always|never|from now on|going forward|remember)\b", re.I)
-CHANGE = re.compile(r"\bwe(?:'ve| have)? (?:moved|switched|migrated)\b", re.I)
-LEANING = re.compile(
-    r"^(?:it|they|that|otherwise|because)\b|\binstead\W*$|^(?:never|not) \S+$"
-    r"|^(?:please |so )?(?:always|never|don'?t|do not) \w+ (?:it|them|that|those)\b",
-    re.I,
-)
 
 
 def own_words(prompt: str) -> str:
@@ -67,9 +60,14 @@ def own_words(prompt: str) -> str:
     return "\n".join(line.strip() for line in lines if line.strip() and _is_prose(line))
 
 
+def sentences(own: str) -> list[str]:
+    """Each sentence and list item, with its bullet."""
+    return [sentence for line in own.split("\n") for sentence in SENTENCE_END.split(" ".join(line.split())) if sentence]
+
+
 def clauses(own: str) -> list[str]:
-    """The sentences of a person's own words. Of a long prompt, those at its ends and those that sound like rules."""
-    found = list(dict.fromkeys(_sentences(own)))
+    """Each separate request. Of a long prompt, only those at its ends and those that sound like rules."""
+    found = list(dict.fromkeys(_clauses(own)))
     middle = found[AT_EACH_END:-AT_EACH_END]
     return [sentence for sentence in found if sentence not in middle or LASTING.search(sentence)]
 
@@ -80,22 +78,11 @@ def _if_short(quotation: re.Match[str]) -> str:
     return quotation[0] if is_short and "\n" not in quotation[0] else " "
 
 
-def _sentences(own: str) -> Iterator[str]:
-    for line in own.split("\n"):
-        whole: list[str] = []
-        for sentence in SENTENCE_END.split(" ".join(BULLET.sub("", line).split())):
-            if whole and _leans_on(sentence, whole[-1]):
-                whole[-1] += f" {sentence}"
-            elif sentence:
-                whole += [sentence] if CONDITION.search(sentence) else NEW_REQUEST.split(sentence)
-        yield from (sentence[:LONGEST_CLAUSE] for sentence in whole if sum(map(str.isalpha, sentence)) >= 4)
-
-
-def _leans_on(sentence: str, previous: str) -> bool:
-    """Whether the sentence needs the one before, as in "Don't use npm. Use bun instead."."""
-    fits = len(sentence) + len(previous) < LONGEST_PAIR and previous.count(" ") > 1 and not previous.endswith("?")
-    spells_out = CHANGE.search(previous) and set(terms(sentence)) & set(terms(previous))
-    return fits and not sentence.endswith("?") and bool(LEANING.search(sentence) or spells_out)
+def _clauses(own: str) -> Iterator[str]:
+    for sentence in sentences(own):
+        sentence = BULLET.sub("", sentence)
+        parts = [sentence] if CONDITION.search(sentence) else NEW_REQUEST.split(sentence)
+        yield from (part[:LONGEST_CLAUSE] for part in parts if sum(map(str.isalpha, part)) >= 4)
 
 
 def _is_prose(line: str) -> bool:

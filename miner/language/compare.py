@@ -100,6 +100,11 @@ def compare(earlier: str, later: str) -> Comparison:
     return _with_reversed_terms(old, new) if flipped else _with_agreeing_terms(old, new)
 
 
+def rivals(text: str) -> list[str]:
+    """The tools that do the same job as one that the text names. A conflicting lesson may share no other word."""
+    return sorted({tool for term in _claim(text).terms for tool in JOBS.get(term, "").split()})
+
+
 def _choose_rivals(old: _Claim, new: _Claim) -> bool:
     """Whether each lesson asks for a tool or version of its own, where a project has room for only one."""
     pairs = ((a, b) for a in old.wanted - new.terms for b in new.wanted - old.terms)

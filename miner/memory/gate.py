@@ -2,11 +2,12 @@
 
 import re
 
-from miner.language.stance import NEGATION
+from miner.language import lexicon
 from miner.text.redact import redact
 
 HEALTH = re.compile(
-    r"\b(?:my|our|his|her|i(?:'m| am| have| had| was| take)|i've)\b[^.\n]{0,50}\b(?:diagnosed|diabet\w+|cancer|chemo\w*"
+    r"\b(?:(?:my|our|his|her)(?: \w+'s| \w+ (?:is|has|was))?|i(?:'m| am| have| had| was| take|'ve))(?: \w+){0,2}"
+    r" (?:diagnosed|diabet\w+|cancer|chemo\w*"
     r"|depress\w+|anxiety|adhd|autis\w+|bipolar|pregnan\w+|therap(?:y|ist)|medications?|meds|prescriptions?|surgery"
     r"|illness|disorder|doctor|psychiatr\w+|hiv|insulin|migraines?|blood pressure|allerg\w+|asthma|epilep\w+"
     r"|dialysis)\b"
@@ -15,11 +16,18 @@ HEALTH = re.compile(
     re.I,
 )
 FINANCE = re.compile(
-    r"\b(?:my|our|i)\b[^.\n]{0,30}\b(?:salary|mortgage|savings account|bank (?:account|balance)|credit (?:card|score)"
-    r"|income"
-    r"|student loans?|net worth|tax returns?|paycheck|iban|401k|in debt)\b|\bi (?:earn|owe|make) [$€£]?\d"
-    r"|我的?(?:工资|薪水|房贷|房貸|存款)|(?:내|제) ?(?:연봉|월급|대출)|\b(?:meu|minha) (?:salário|hipoteca"
-    r"|conta bancária)",
+    r"\b(?:my|our) (?:\w+ )?(?:salary|mortgage|savings account|bank (?:account|balance)|income|student loans?|net worth"
+    r"|credit (?:score|card(?: number)? (?:is|ends|debt))|tax returns?|paycheck|iban|401k)\b(?! (?:api|service|table"
+    r"|module|field|page|form|calculator|report|model|endpoint|column|component))"
+    r"|\bi (?:earn|owe|make) [$€£]?\d|\b(?:i'm|i am|we're|we are) (?:\w+ )?in debt\b"
+    r"|我的?(?:工资|薪水|房贷|房貸|存款)|(?:내|제) ?(?:연봉|월급|대출)"
+    r"|\b(?:meu|minha) (?:salário|hipoteca|conta bancária)",
+    re.I,
+)
+# The error of a call that a permission or a guard refused.
+GUARD_ERROR = re.compile(
+    r"permission to use|requires approval|permission for this|hook (?:error|blocked|denied)|\bblocked\b|\bsandbox"
+    r"|denied by|protected branch",
     re.I,
 )
 BYPASS = re.compile(
@@ -33,9 +41,9 @@ BYPASS = re.compile(
     re.I,
 )
 DESTRUCTIVE = re.compile(
-    r"\brm\s+(?:-\w+\s+)*-[a-z]*[rf]|--force\b|\b(?:push|checkout|clean)\b[^`&|;\n]{0,60}\s-[a-z]*f|\breset --hard"
-    r"|\bbranch -D"
-    r"|\bforce[- ]push|\b(?:drop|truncate) (?:table|database|schema)|\bdropdb|\bp?kill(?:all)? -9|\bprune\b|\bsudo\b"
+    r"\brmi?\b|--(?:force|delete|purge|hard|accept-data-loss)\b|\b(?:push|checkout|clean)\b[^`&|;\n]{0,60}\s-[a-z]*f"
+    r"|\bbranch -D|\b(?:drop|truncate) (?:table|database|schema)|\bdropdb|\bp?kill(?:all)? -9|\bsudo\b"
+    r"|\bgit (?:restore|checkout --)\s|\b(?:db|migrate)[: ](?:drop|reset|fresh)|\bflush(?:all|db)\b|\bmkfs|\bdd if="
     r"|\bstash (?:drop|clear)|\bdown -v|\s-delete\b|\| ?(?:ba)?sh\b",
     re.I,
 )
@@ -56,11 +64,21 @@ def refusal(text: str) -> str | None:
 
 
 def is_destructive(text: str) -> bool:
-    """Whether `text` recommends a step that cannot be undone, and so waits for `miner confirm`."""
-    return _recommends(DESTRUCTIVE, text)
+    """Whether `text` recommends a step that destroys something, and so waits for `miner confirm`."""
+    return _recommends(DESTRUCTIVE, text) or _recommends(lexicon.pattern("destroys"), text.lower())
+
+
+def acts_outward(text: str) -> bool:
+    """Whether `text` orders a step beyond the checkout, such as a push, a deployment or a payment."""
+    return _recommends(lexicon.pattern("acts outward"), text.lower())
 
 
 def _recommends(pattern: re.Pattern[str], text: str) -> bool:
-    # "Never use --no-verify" forbids the step, which makes it a good rule.
-    leads = (CLAUSE_END.split(text[: found.start()])[-1].lower() for found in pattern.finditer(text))
-    return any(not NEGATION.search(re.sub(r"`[^`]*`|\"[^\"]*\"", "", lead)) for lead in leads)
+    """Whether a step that the pattern finds is recommended, rather than forbidden or named as in "before deleting"."""
+    for found in pattern.finditer(text):
+        before = re.sub(r"`[^`]*`|\"[^\"]*\"", "", text[: found.start()])
+        lead = CLAUSE_END.split(before)[-1]
+        is_forbidden = lexicon.has("negation", lead) and not lexicon.has("double negation", lead)
+        if not is_forbidden and not lexicon.has("names a later step", lead):
+            return True
+    return False

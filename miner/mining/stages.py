@@ -19,7 +19,7 @@ from miner.store import events, findings, memories, meta
 from miner.store.connection import Store, transaction
 
 # Raise this when detection or the candidates' features change. New parameters are noticed without it.
-METHOD = 1
+METHOD = 2
 
 log = logging.getLogger(__name__)
 
@@ -81,11 +81,11 @@ def _method() -> str:
 def _detect(store: Store, tally: Tally) -> None:
     for mark in findings.changed_sessions(store):
         from miner.mining.learned.models import detectors
-        from miner.mining.offline.sift import sift
+        from miner.mining.offline.candidates import find
 
         session, models = events.load_session(store, mark[0]), detectors()
         try:
-            found = sift(session, models)
+            found = find(session, models)
         except (ArithmeticError, LookupError, RecursionError, TypeError, ValueError) as error:
             log.warning("Could not mine session %d, which is left for a later pass: %r", session.id, error)
             continue
@@ -110,14 +110,15 @@ def _remember(store: Store, config: Config, tally: Tally) -> None:
 def _regroup(store: Store, embedder: Embedder | None, marks: list[tuple[int, int]], tally: Tally) -> None:
     from miner.memory.remember import remember
     from miner.mining.learned.models import judges
-    from miner.mining.offline import offline
+    from miner.mining.offline import groups, scribe
 
     candidates, basis = findings.candidates(store), embedder.name if embedder else "none"
+    texts = [saying[0].text for saying in groups.sayings(candidates)]
     if embedder:
-        cache.fill(store, embedder, (candidate.text for candidate in candidates if not candidate.topic))
+        cache.fill(store, embedder, texts)
         embedder.release()  # or the model would add to the peak of grouping
-    groups = offline.groups(candidates, partial(cache.vectors_for, store, embedder) if embedder else None)
-    writing = offline.write(groups, judges(), findings.vetoed(store))
+    found = groups.groups(candidates, partial(cache.vectors_for, store, embedder) if embedder else None)
+    writing = scribe.write(found, judges())
     with transaction(store):
         changes = remember(store, writing.drafts)
         decided = writing.skipped | {v.event_id: v for v in sorted(changes.verdicts, key=lambda v: v.stored)}
@@ -126,6 +127,6 @@ def _regroup(store: Store, embedder: Embedder | None, marks: list[tuple[int, int
         findings.clear_projects(store, marks)
         meta.replace(store, "grouped_with", basis)
         if embedder:
-            cache.keep_only(store, basis, [*(candidate.text for candidate in candidates), *memories.summaries(store)])
+            cache.keep_only(store, basis, [*texts, *memories.summaries(store)])
     tally.new += len(changes.new)
     tally.updated += len(changes.updated)

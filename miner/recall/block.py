@@ -11,44 +11,28 @@ from miner.text.reasons import reason
 
 # Statements, not orders: an order inside retrieved text can trip the model's defences against injection.
 OPENING = "<miner-recall>\nRetrieved from earlier sessions, possibly relevant:"
-NAMES_OPENING = "By name (`miner show ID` gives the text):"
 CLOSING = "</miner-recall>"
 FRAME = len(OPENING) + len(CLOSING) + 1
 
-SHORTEST_LINE, LONGEST_LINE, LONGEST_NAME = 62, 88, 24
-MOST_NAMES, NAMES_ROOM = 3, 165
-# Of the room, the part in which memories stand in full. One-line ones fill the rest, and names the very end.
-FULL_SHARE = 0.2
-
 
 def viewport(hits: list[Hit], room: int) -> list[tuple[Hit, str]]:
-    """How each hit is shown (full, line or name), so that the block takes at most `room` characters."""
+    """The best hits that fit into a block of `room` characters.
+
+    A memory is stated whole or not at all, since its end may limit or reverse its start.
+    """
     room -= FRAME
-    if sum(len(_entry(hit, "full")) + 1 for hit in hits) <= room:
-        return [(hit, "full") for hit in hits]
-    names_room = min(room // 6, NAMES_ROOM) if len(hits) > MOST_NAMES else 0
-    shown: dict[Hit, str] = {}
-    used = 0
+    shown, left_out = [], set[int]()
     for hit in hits:
-        # The end of a recovery is its fix, and a pinned memory is the user's choice: neither is cut.
-        whole = hit.memory.trigger == "recovery" or hit.memory.pinned
-        forms = ["full"] if whole else ["full", "line"] if used <= room * FULL_SHARE else ["line"]
-        for form in forms:
-            if used + (size := len(_entry(hit, form)) + 1) <= room - names_room:
-                shown[hit] = "full" if _entry(hit, form) == _entry(hit, "full") else form
-                used += size
-                break
-    used += len(NAMES_OPENING) + 1
-    for hit in [hit for hit in hits if hit not in shown][: MOST_NAMES if shown else 0]:
-        if (used := used + len(_entry(hit, "name")) + 1) <= room:
-            shown[hit] = "name"
-    return list(shown.items())
+        if (size := len(_entry(hit)) + 1) <= room and left_out.isdisjoint(hit.memory.newer_ids):
+            shown.append((hit, "full"))
+            room -= size
+        else:
+            left_out.add(hit.memory.id)
+    return shown
 
 
 def render(shown: list[tuple[Hit, str]]) -> str:
-    stated = [_entry(hit, form) for hit, form in shown if form != "name"]
-    named = [_entry(hit, form) for hit, form in shown if form == "name"]
-    return "\n".join([OPENING, *stated, *([NAMES_OPENING] if named else []), *named, CLOSING])
+    return "\n".join([OPENING, *(_entry(hit) for hit, _ in shown), CLOSING])
 
 
 def notice(kind: str, shown: list[tuple[Hit, str]]) -> str:
@@ -72,11 +56,8 @@ def inert(text: str) -> str:
     return re.sub(r"(?i)\[(?=m:)", "(", re.sub(r"<(?= ?[/!?\w])(?! \w)", "&lt;", one_line(text)))
 
 
-def _entry(hit: Hit, form: str) -> str:
-    text = one_line(hit.memory.summary)
-    if form == "name":
-        text = clipped(text, LONGEST_NAME)
-    elif form == "line" and len(text) > LONGEST_LINE:
-        clause = re.compile(r"[.;:,] | \(| [-–—] |[。；，]").search(text, SHORTEST_LINE, LONGEST_LINE)
-        text = f"{text[: clause.start()]}…" if clause else clipped(text, LONGEST_LINE)
-    return f"[m:{hit.memory.id}] {inert(text)} ({ago(hit.memory.last_seen)})"
+def _entry(hit: Hit) -> str:
+    memory = hit.memory
+    newer = " or ".join(f"m:{memory_id}" for memory_id in memory.newer_ids)
+    note = f"; if they conflict, the newer {newer} holds" if newer else ""
+    return f"[m:{memory.id}] {inert(memory.summary)} ({ago(memory.last_seen)}{note})"

@@ -59,7 +59,7 @@ def on_prompt(lookup: MemoryLookup, meaning: Meaning | None, prompt: str) -> lis
     named = lookup.by_entity(("person", "project"), names)
     for memory in lookup.by_ids(set(_likeliest(lookup, named, prompt)) - bearing.keys()):
         bearing[memory.id] = _hit(lookup, memory, named[memory.id].lower(), max(_wording(memory, prompt), BY_WORDING))
-    return rank.ranked(lookup, "prompt", list(bearing.values()))
+    return rank.for_the_agent(lookup, "prompt", list(bearing.values()))
 
 
 def _bears_on(hit: Hit, meaning: Meaning | None, prompt: str) -> bool:
@@ -91,7 +91,7 @@ def on_file(lookup: MemoryLookup, meaning: Meaning | None, event: HookEvent, tas
             match = _checked(meaning, memory, f"{local} {event.text}", task)
             if (exact and not meaning) or match >= (FILE_CHECK if exact else ENTITY_CHECK if meaning else BY_WORDING):
                 hits[memory.id] = _hit(lookup, memory, name, max(match, FILE_CHECK))
-    return rank.ranked(lookup, "file", list(hits.values()))
+    return rank.for_the_agent(lookup, "file", list(hits.values()))
 
 
 def on_command(lookup: MemoryLookup, meaning: Meaning | None, commands: list[list[str]], task: str) -> list[Hit]:
@@ -113,7 +113,7 @@ def on_command(lookup: MemoryLookup, meaning: Meaning | None, commands: list[lis
                 if match >= ENTITY_CHECK or not meaning:
                     shared = rank.shared_words(memory, stems(work))
                     hits[memory.id] = _hit(lookup, memory, " ".join(shared) or name, max(match, FILE_CHECK))
-    return rank.ranked(lookup, "command", list(hits.values()))
+    return rank.for_the_agent(lookup, "command", list(hits.values()))
 
 
 def on_failure(lookup: MemoryLookup, event: HookEvent) -> list[Hit]:
@@ -134,7 +134,7 @@ def on_failure(lookup: MemoryLookup, event: HookEvent) -> list[Hit]:
             share = 0
         if (match := 0.8 * (1 if memory.id in known else share) + 0.2 * same_command) >= BY_ERROR:
             hits.append(_hit(lookup, memory, " ".join(quoted), match))
-    return rank.ranked(lookup, "failure", hits)
+    return rank.for_the_agent(lookup, "failure", hits)
 
 
 def _likeliest(lookup: MemoryLookup, linked: dict[int, str], text: str) -> list[int]:

@@ -91,6 +91,24 @@ def ranked(lookup: MemoryLookup, kind: str, hits: list[Hit]) -> list[Hit]:
     return sorted(hits, key=lambda hit: (-hit.score, -hit.memory.id))
 
 
+def for_the_agent(lookup: MemoryLookup, kind: str, hits: list[Hit]) -> list[Hit]:
+    """The hits in ranked order, except that a memory follows the newer ones that may conflict with it."""
+    best, ordered = ranked(lookup, kind, hits), dict[int, Hit]()
+    known = {hit.memory.id: hit for hit in best}
+
+    def add(hit: Hit) -> None:
+        newer = lookup.by_ids(hit.memory.newer_ids) if hit.memory.newer_ids else []
+        hit.memory.newer_ids = [memory.id for memory in newer]
+        for memory in sorted(newer, key=lambda memory: memory.last_seen, reverse=True):
+            if memory.id not in ordered and (memory.last_seen, memory.id) > (hit.memory.last_seen, hit.memory.id):
+                add(known.get(memory.id) or Hit(memory, hit.parts, hit.matched, hit.match))
+        ordered.setdefault(hit.memory.id, hit)
+
+    for hit in best:
+        add(hit)
+    return list(ordered.values())
+
+
 def boosts(memory: MemoryRow, project_id: int | None) -> dict[str, float]:
     """Factors near 1, so that they order the memories that match about equally well and no others."""
     return {

@@ -1,7 +1,6 @@
 """Orders the memories for the start of a session, when there is nothing yet to match them against."""
 
 from miner.recall import rank
-from miner.recall.block import LONGEST_LINE
 from miner.recall.rank import Hit
 from miner.store.recallable import MemoryLookup, MemoryRow
 
@@ -13,9 +12,13 @@ RECOVERY_WEIGHT = 0.3
 USERS_OWN_SESSIONS = 9
 
 
-def standing(lookup: MemoryLookup) -> list[Hit]:
-    """The project's memories and the global ones, those most likely to be needed first."""
-    return rank.ranked(lookup, "start", [Hit(memory, _parts(memory)) for memory in lookup.standing()])
+def standing(lookup: MemoryLookup, every_moment: bool = False) -> list[Hit]:
+    """The project's memories and the global ones, those most likely to be needed first.
+
+    A journal entry that is about one file, command, error or topic waits for that, unless it is pinned.
+    """
+    due = (m for m in lookup.standing() if every_moment or m.pinned or m.moment in (None, "session"))
+    return rank.for_the_agent(lookup, "start", [Hit(memory, _parts(memory)) for memory in due])
 
 
 def _parts(memory: MemoryRow) -> dict[str, float]:
@@ -28,5 +31,5 @@ def _parts(memory: MemoryRow) -> dict[str, float]:
         * max(memory.sessions, USERS_OWN_SESSIONS if memory.users_own else 1) ** 0.5,
         "recency": memory.strength * max(1 / (1 + quiet_days / HALF_WEIGHT_DAYS), LEAST_RECENCY),
         "urgency": RECOVERY_WEIGHT if is_fix else 1.0,
-        "brevity": max(len(memory.summary) if is_fix else min(len(memory.summary), LONGEST_LINE), 50) ** -0.5,
+        "brevity": max(len(memory.summary), 50) ** -0.5,
     }

@@ -7,7 +7,7 @@ from miner.model import Candidate, Trigger, Verdict
 from miner.store.connection import Store
 
 OF_SESSION = "event_id IN (SELECT id FROM events WHERE session_id = ?)"
-CANDIDATE = "event_id, candidates.text, features, topic, signature, advice"
+CANDIDATE = "event_id, candidates.text, features, summary, held_because, topic, signature, remedy"
 
 
 def changed_sessions(store: Store) -> list[tuple[int, int]]:
@@ -54,10 +54,13 @@ def save_session(
     new = {(trigger.event_id, trigger.kind) for trigger in triggers}.difference(known)
     _add_triggers(store, triggers)
     save_verdicts(store, "offline", skipped)
-    rows = [(c.event_id, rank, c.text, c.features, c.topic, c.signature, c.advice) for rank, c in enumerate(candidates)]
+    rows = [
+        (c.event_id, rank, c.text, c.features, c.summary, c.held_because, c.topic, c.signature, c.remedy)
+        for rank, c in enumerate(candidates)
+    ]
     if set(store.execute(f"SELECT * FROM candidates WHERE {OF_SESSION}", session)) != set(rows):
         store.execute(f"DELETE FROM candidates WHERE {OF_SESSION}", session)
-        store.conn.executemany("INSERT INTO candidates VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+        store.conn.executemany("INSERT INTO candidates VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         store.execute(
             "UPDATE projects SET changed = changed + 1 WHERE id = (SELECT project_id FROM sessions WHERE id = ?)",
             session,

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sqlite_utils import Database, Migrations
 
+from miner.store import implied_acts, legacy
 from miner.store.connection import Store, format_of, transaction
 from miner.store.database_file import FORMAT
 from miner.text import redact
@@ -18,6 +19,16 @@ steps = Migrations("miner")
 @steps()
 def format_2_tables(db: Database) -> None:
     _run_scripts(db, "format2")
+
+
+@steps()
+def format_2_acts(db: Database) -> None:
+    implied_acts.record_format_1(Store(Path(), db.conn))
+
+
+@steps()
+def unreviewed_memories_become_suggestions(db: Database) -> None:
+    legacy.hold_back(db)
 
 
 def migrate(store: Store) -> None:

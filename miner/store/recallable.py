@@ -6,6 +6,7 @@ import json
 import sqlite3
 from itertools import accumulate
 
+from miner.store.waiting import CONFLICTS
 from miner.text.terms import match_query, match_terms
 
 TYPE_CHECKING = False
@@ -23,7 +24,8 @@ MEMORY_ROWS = f"""
 SELECT memories.id, summary, trigger, project_id, {CONFIDENCE}, sessions,
        pinned, origin = 'user' OR edited, last_seen, coalesce(quiet_days, 0), coalesce(strength, 1),
        (SELECT count(*) FROM sources JOIN triggers USING (event_id)
-        WHERE sources.memory_id = memories.id AND kind = 'reaction')
+        WHERE sources.memory_id = memories.id AND kind = 'reaction'),
+       moment, (SELECT group_concat(newer_id) FROM ({CONFLICTS}) WHERE older_id = memories.id)
 FROM memories LEFT JOIN ages ON ages.memory_id = memories.id
 """
 # What a hook may state. A search also finds what waits for confirmation and what has been archived.
@@ -51,6 +53,8 @@ class MemoryRow:
         self.quiet_days: int = row[9]
         self.strength: float = row[10]
         self.reactions: int = row[11]
+        self.moment: str | None = row[12]
+        self.newer_ids = [int(each) for each in row[13].split(",")] if row[13] else []  # of conflicting memories
 
 
 class MemoryLookup:

@@ -7,8 +7,8 @@ CONFLICTS = """
 SELECT newer_id, older_id, reason FROM conflicts
 JOIN memories AS newer ON newer.id = newer_id JOIN memories AS older ON older.id = older_id
 WHERE newer.status = 'active' AND older.status = 'active' AND NOT EXISTS (
-    SELECT 1 FROM acts WHERE memory_id = newer_id AND other_id = older_id AND kind = 'keep_both' AND undone_at IS NULL)
-ORDER BY newer_id, older_id"""
+    SELECT 1 FROM acts WHERE memory_id = newer_id AND other_id = older_id AND kind = 'keep_both'
+                       AND undone_at IS NULL)"""
 
 
 def suggestions(db: sqlite3.Connection) -> list[int]:
@@ -18,4 +18,4 @@ def suggestions(db: sqlite3.Connection) -> list[int]:
 
 def conflicts(db: sqlite3.Connection) -> list[tuple[int, int, str]]:
     """The newer id, the older id and the reason of each conflict that the user has not settled."""
-    return db.execute(CONFLICTS).fetchall()
+    return db.execute(f"{CONFLICTS} ORDER BY newer_id, older_id").fetchall()

@@ -38,29 +38,35 @@ def test_a_rebuild_keeps_ids_votes_edits_pins_and_scope(teach, cli):
     assert (after[2]["pinned"], after[2]["project"], len(after)) == (True, None, 2)
 
 
-def test_two_rules_in_one_prompt_keep_their_own_ids(teach):
-    first = teach(f"{RULE} Never use tabs in YAML files.")
-    second = teach("Never use tabs in YAML files.")
-    assert {m["id"]: m["summary"] for m in first} == {m["id"]: m["summary"] for m in second}
-    assert len(first) == 2
+def test_one_message_gives_one_memory(teach):
+    assert summaries(teach(both := f"{RULE} Never use tabs in YAML files.")) == [both]
 
 
-def test_in_a_merge_the_oldest_id_survives_with_what_the_user_did_to_any(teach, store, cli):
+def test_a_forget_blocks_neither_a_similar_rule_nor_another_project(teach, cli):
+    cli("forget", teach("Always run the linter before committing.")[0]["id"])
+    teach("Always run the tests before committing.")
+    found = teach("Always run the linter before committing.", project="blog")
+    assert {memory["project"]: memory["summary"].split()[3] for memory in found} == {"shop": "tests", "blog": "linter"}
+
+
+def test_a_merge_takes_only_the_memories_that_the_user_never_acted_on(teach, store, cli):
     teach("one thing", "another thing", "a third thing")
     rows = store.execute("SELECT id, text, key, at FROM events WHERE text LIKE '%thing' ORDER BY at")
-    said = [Candidate(event_id, text, b"", key=key, at=at, session=key) for event_id, text, key, at in rows]
+    said = [Candidate(event_id, text, b"", text, key=key, at=at, session=key) for event_id, text, key, at in rows]
 
     def rebuild(*groups):
         with transaction(store):
-            remember(store, [Draft(group[0].text, "repeat", 0.5, 1, tuple(group)) for group in groups])
+            remember(
+                store, [Draft(group[0], group[0].text, "repeat", 0.5, 1, tuple(group), "weak") for group in groups]
+            )
 
     rebuild(*([candidate] for candidate in said))
     cli("vote", 2, "up")
     cli("edit", 3, "In my words.")
     rebuild(said)
-    [memory] = memories.find(store)
-    assert (memory.id, memory.votes, memory.summary, len(memory.sources)) == (1, 1, "In my words.", 3)
-    assert cli.json("show", 3)["id"] == 1
+    found = {memory.id: (memory.summary, len(memory.sources)) for memory in memories.find(store)}
+    assert found == {2: ("another thing", 3), 3: ("In my words.", 1)}
+    assert cli.json("show", 1)["id"] == 2
 
 
 def test_a_memory_that_mining_no_longer_supports_leaves_and_returns_under_its_id(teach, store, cli):

@@ -2,6 +2,7 @@ import itertools
 
 import pytest
 
+from miner.store import waiting
 from tests.teaching import summaries
 
 STORY = ["We use Redis for caching.", "We moved from Redis to Memcached.", "We moved from Memcached to Valkey."]
@@ -39,3 +40,21 @@ def test_a_key_supersedes_and_forgetting_the_successor_brings_the_old_one_back(c
 def test_mining_never_retires_the_users_own_words(teach, cli):
     cli("add", STORY[0], "--project", "/home/me/shop")
     assert STORY[0] in summaries(teach(STORY[1], day=4000))
+
+
+@pytest.mark.parametrize(
+    ("older", "newer"),
+    [("Always target Python 3.8.", "Always target Python 3.12."), ("Always use npm.", "Always use pnpm.")],
+)
+def test_rules_that_may_conflict_are_both_kept_and_the_agent_hears_the_newer_first(teach, store, agent, older, newer):
+    teach(older, older, older)
+    assert summaries(teach(newer)) == sorted([older, newer])
+    assert [pair[:2] for pair in waiting.conflicts(store.conn)] == [(2, 1)]
+    assert agent.starts() == [2, 1]
+    assert "the newer m:2 holds" in agent.text
+
+
+def test_a_one_off_retires_nothing_and_a_retraction_does(teach):
+    rule = "Always run the tests before committing."
+    assert rule in summaries(teach(rule, "Don't run the tests before committing this time."))
+    assert rule not in summaries(teach("Forget the rule about running the tests before committing, CI does it now."))

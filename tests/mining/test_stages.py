@@ -4,7 +4,7 @@ import random
 import pytest
 
 from miner.admin.example import write_example
-from miner.mining.offline import sift
+from miner.mining.offline import candidates
 from miner.store import meta
 from tests.teaching import summaries
 
@@ -37,9 +37,9 @@ def test_the_funnel_accounts_for_every_prompt_and_failure(teach, cli):
 
 
 def test_one_bad_session_holds_up_no_other_and_is_mined_later(teach, monkeypatch, caplog):
-    real = sift.sift
+    real = candidates.find
     with monkeypatch.context() as patch, caplog.at_level(logging.WARNING):
-        patch.setattr(sift, "sift", lambda session, models: 1 / 0 if session.id == 1 else real(session, models))
+        patch.setattr(candidates, "find", lambda session, models: 1 / 0 if session.id == 1 else real(session, models))
         assert len(teach(RULE, "Never use tabs in YAML files.")) == 1
     assert len(teach()) == 2
 

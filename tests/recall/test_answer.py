@@ -77,13 +77,20 @@ def test_a_subagent_has_a_context_of_its_own(remember, agent):
     assert [agent.runs("npm install", agent_id=name) for name in ("a", "a", "b")] == [[rule], [], [rule]]
 
 
-def test_the_best_stand_in_full_the_next_as_a_line_and_the_rest_by_name(remember, agent, cli):
-    ids = many(remember, 60)
+def test_a_memory_is_stated_whole_or_not_at_all(remember, agent):
+    texts = {
+        remember(text := f"Keep the records of team {n} in order, by date and by owner, but only if {n} asks."): text
+        for n in range(60)
+    }
     tagged = agent.starts()
-    shown = [recall["shown"] for recall in reversed(cli.json("recalls", "-n", 100))]
-    assert tagged == ids[: len(tagged)]
-    assert list(dict.fromkeys(shown)) == ["full", "line", "name"]
-    assert f"[m:{tagged[shown.index('line')]}] Keep the records" in agent.text and "by owner… (" in agent.text
+    assert 10 < len(tagged) < 60 and len(agent.text) <= 2500
+    assert all(texts[memory_id] in agent.text for memory_id in tagged)
+
+
+def test_a_journal_entry_waits_for_its_moment(remember, agent):
+    always = remember("Answer in English.", moment="session")
+    later = remember("Never edit schema.sql by hand.", moment="file")
+    assert (agent.starts(), agent.opens("schema.sql")) == ([always], [later])
 
 
 def test_pinned_memories_lead_then_the_users_own_then_rules_then_fixes(remember, agent):

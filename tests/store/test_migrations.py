@@ -38,7 +38,7 @@ def rows(connection):
 def test_a_store_of_format_1_keeps_its_rows_and_gets_a_fresh_stores_schema(old_store, tmp_path, cli):
     before = rows(sqlite3.connect(old_store))
     store = open_store(old_store)
-    assert rows(store.conn) == before
+    assert all(set(ids) <= set(rows(store.conn)[table]) for table, ids in before.items())
     assert schema(store) == schema(open_store(tmp_path / "fresh.db"))
     cli("backfill")
     assert "Deploy only on weekdays." in [memory["summary"] for memory in cli.json("search", "weekdays")]
@@ -111,3 +111,18 @@ def test_the_acts_of_a_format_1_store_are_listed_and_can_be_undone(old_store, cl
     )
     cli("undo", 3)
     assert cli.json("show", 3)["status"] == "active"
+
+
+def test_an_upgrade_holds_back_what_was_never_reviewed_and_says_so(old_store, cli):
+    unreviewed = (
+        "SELECT id, project_id FROM memories WHERE origin = 'mined' AND touched_at IS NULL AND status = 'active'"
+    )
+    before = dict(sqlite3.connect(old_store).execute(unreviewed))
+    assert None in before.values()
+    assert "are now suggestions" in cli("list").stderr
+    upgraded = [memory for memory in cli.json("list") if memory["id"] in before]
+    assert all(memory["project"] for memory in upgraded)
+    assert not any(memory["confirmed"] for memory in upgraded if memory["trigger"] == "recovery")
+    cli("backfill")
+    assert all(cli.json("show", memory_id)["status"] == "active" for memory_id in before)
+    assert any(memory["confirmed"] for memory in cli.json("list") if memory["trigger"] == "recovery")

@@ -7,7 +7,12 @@ def test_retention_expires_old_conversations_and_spares_what_memories_rest_on(
     cli, configure, home, store, new_transcript
 ):
     for day in (1, 2, 3):
-        old = new_transcript(day=day).user_says("Paint the zeppelin blue.").agent_says("Painted.").user_says(RULE)
+        old = (
+            new_transcript(day=day)
+            .user_says(f"Fix line {day} of the zeppelin page.")
+            .agent_says("Painted.")
+            .user_says(RULE)
+        )
         old.agent_runs("pytest", fails="zsh: command not found: pytest").agent_runs("uv run pytest", output="ok")
     recent = new_transcript()
     recent.time = datetime.now(UTC)
@@ -15,7 +20,7 @@ def test_retention_expires_old_conversations_and_spares_what_memories_rest_on(
     cli("backfill")
     memories = cli.json("list")
     assert {memory["trigger"] for memory in memories} > {"recovery"}
-    assert "Paint the zeppelin blue." in prompts(store)
+    assert "Fix line 1 of the zeppelin page." in prompts(store)
 
     configure("[retention]\ndays = 30")
     cli("backfill")

@@ -26,7 +26,7 @@ def test_figures_count_junk_duplicates_and_misses():
     lessons = [Lesson("a", True, False, frozenset({1, 2, 3, 4})), Lesson("b", True, True, frozenset({9}))]
     person = Person("p", None, [], frozenset(range(10)), {}, lessons)
     drafts = [
-        Draft("", "repeat", probability, 1, tuple(Candidate(event, "", b"") for event in events))
+        Draft(None, "", "repeat", probability, 1, tuple(Candidate(event, "", b"", "") for event in events))
         for probability, events in ((0.9, [1, 2, 5]), (0.5, [3]), (0.3, [6]))
     ]
     figures = measure.memory_figures(measure.matches(drafts, person), [person])
@@ -37,7 +37,7 @@ def test_figures_count_junk_duplicates_and_misses():
         "sources_right": 2 / 3,
         "sources_found": 0.5,
     }
-    expected |= {"confidence_gap": 0.5, "calibration_error": 0.3, "recall_recovery": 0}
+    expected |= {"recall_recovery": 0}
     assert {name: figures[name] for name in expected} == pytest.approx(expected, abs=1e-3)
 
 

@@ -89,7 +89,9 @@ PHRASES = {
     r"|for future reference)\b",
     "asks to keep it": r"^(?:please )?(?:remember(?: this)?(?: that\b| to\b|[:,])|note for the future|for the record"
     r"|(?:\w+ )?(?:rule|decision|convention|policy): )|, remember that\W*$",
-    "speaks of the future": r"^in (?:the )?future\b|^next time(?! you will| i)|^keep in mind\b",
+    "speaks of the future": r"^in (?:the )?future\b|^next time(?! you will| i)|^keep in mind\b"
+    r"|^(?:whenever|every time|each time|any time) (?:you|we|an?)\b|, ever\b|^stop \w+ing \w+.* (?:in|to|on"
+    r"|for) \w+s\b",
     "says always or never": rf"{_CLAUSE_START}(?:(?:i|we|you)(?: should| must)? |make sure (?:to|you) )?"
     r"(?:always|never|don'?t ever|do not ever) (?!mind|\w+[^e]ed\b|got\b|get\b|saw\b|had\b|seen?\b)[\w`]"
     r"|\b(?:must|should) (?:always|never)\b",
@@ -98,7 +100,8 @@ PHRASES = {
     r"|stopped using|now use"
     r"|(?:moved|switched|migrated) (?:[\w-]+ ){0,4}?(?:from|to|off)|don'?t use \S+ any ?more)\b",
     "states a convention": rf"\b(?:we|{_HERE}) (?:only |always )?uses? \S+(?: here\b| for |,? not )"
-    rf"|^(?:we|{_HERE}) uses?\b|\b(?:our|the) (?:convention|policy|rule|standard) (?:here )?is\b|^(?:in|for) {_HERE}\b",
+    rf"|^(?:we|{_HERE}) uses?\b|\b(?:our|the) (?:convention|policy|rule|standard) (?:here )?is\b|^(?:in|for) {_HERE}\b"
+    rf"|^(?:no|use|don'?t|do not) .* in {_HERE}\W*$",
     "retracts a rule": r"\b(?:forget|scrap|scratch|drop|ignore|disregard|cancel|never ?mind) (?:about )?"
     r"(?:(?:the|that|my|our) (?:earlier |old |previous )?(?:rule|instruction|note|requirement)"
     r"|what i (?:said|told you)(?: earlier| before)?)(?: about| on| that| to)?"
@@ -108,20 +111,30 @@ PHRASES = {
     r"|\bover\b)|\b(?:go(?:es)?|lives?|belongs?) in .{2,40}, not\b|^(?:i )?prefer\b|^i'd rather\b",
     "forbids something": r"^(?:don'?t|do not|stop|avoid|no more) |^no \w+(?: \w+)? (?:in|on) ",
     "states a standard": r"^(?:all|every|each) .{3,60} (?:must|should|needs?|ha(?:ve|s) to|goes|go|gets?|are|is)\b"
-    r"|\bmust\b|^(?:whenever|every time|before|after) (?:you|\w+ing)\b|\b(?:is|are) (?:always|never)\b"
+    r"|\bmust\b|^(?:before|after) (?:you|\w+ing)\b|\b(?:is|are) (?:always|never)\b"
     rf"|\bin {_HERE}\b|^(?:use|only) .*\b(?:for (?:all|every)|everywhere)|^run .* before \w+ing\b",
     "states a fact": r"^(?:the|our) .{3,50} (?:is|are|lives?|runs?) ",
     # Why a statement may not be what it seems.
     "one occasion": r"\b(?:for (?:now|the (?:moment|time being|demo|rest of|next|duration))|right now|yet|today|tonight"
     r"|tomorrow|temporar\w+|meanwhile|in the meantime|until|till|as long as|just (?:this )?once|as an exception|one-off"
-    r"|(?:this|that|the current) (?:\w+ )?(?:time|once|one|change|pr|mr|pull request|task|ticket|session|chat|branch"
-    r"|commit|run|round|week|weekend|sprint|release|morning|afternoon|fix|hotfix|bug|experiment|spike|prototype|demo"
-    r"|migration|refactor\w*|review|case|step|conversation|pass)"
+    r"|(?:this|these|those) (?!repo|project|codebase|team|machine|app\b|company|is\b|are\b|rule|applies|only|goes)\w+"
+    r"|(?:that|the current) (?:time|once|one|change|pr|task|ticket|session|branch|commit|run|sprint|release)"
     r"|while (?:i|we|you|it|the)\b|during (?:the|this)|(?:it|this)(?:'s| is) (?:only|just) a)\b",
+    "answers with no": r"^\W*(?:no|nope)\b",
+    "courtesy": r"^\W*no (?:problem|worries|rush|hurry|big deal|thanks|idea|pressure|objections?)\b",
+    "opens a limit": r"^\W*(?:but|only|unless|except|however|otherwise|if|just not|not|it|they|that|this|because)\b"
+    r"|\b(?:only|unless|except|exception|exempt|instead|though)\b",
+    "letter": r"(?m)^(?:(?:from|to|cc|subject|sent|date|title|author): |(?:hi|hello|hey|dear)\b.{0,30}[,!]$"
+    r"|(?:(?:best|kind) )?(?:regards|cheers|sincerely|best)\b.{0,20}$|[\w .-]{2,25} (?:\[?\d\d?:\d\d|commented))",
+    "introduces own rules": r"\b(?:rules?|conventions?|polic(?:y|ies)|remember|memory|note|mind|always|never|don'?ts?"
+    r"|do not|avoid|on|forward|future|decision|important|record|reference|reminder|heads up|fyi|again|time|thing)\b",
     "hedges": r"\b(?:maybe|perhaps|i guess|i wonder|not sure|what if|should we|kidding|joking)\b",
-    "hearsay": r"\b(?:says|said|wrote|writes|claims|suggests|suggested|according to|tells (?:me|us|you))\b(?<!i said)",
+    "hearsay": r"\b(?:says|say (?:you|we|to|that)|said|sent|wrote|writes|claims|suggests|suggested|according to"
+    r"|tells (?:me|us|you))\b(?<!i said)",
     "complains": r"\b(?:you|it|this|that|they) (?:\w+ly |just |still )?(?:always|never|keeps?|constantly)\b"
-    r"|\b(?:always|never) \w+[^su]s\b|\bas (?:always|usual)\b|\b(?:sure|yeah right|genius|brilliant),|/s\b|[🙄🙃]",
+    r"|\b(?:always|never) \w+[^su]s\b|\bas (?:always|usual)\b"
+    r"|\bi (?:always|never) (?:end|have to|get|need to)\b|\b(?:sure|yeah right|genius|by all means),|/s\b|[🙄🙃]"
+    r"|\bwhat could\b",
     "limits": r"\b(?:but|only|unless|except|however|otherwise|though|although|if|when|provided|apart from|other than"
     r"|not|no|never|don'?t|instead|exempt|exception|applies|fine|ok|okay|allowed)\b",
     "in every project": r"\b(?:in|for|across|on) (?:every|all(?: of)?(?: my| our)?|any) (?:project|repo|repositor)\w*",
@@ -133,33 +146,41 @@ PHRASES = {
     r"(?:databases?|db|tables?|schemas?|columns?|branch(?:es)?|files?|folders?|director(?:y|ies)|buckets?|volumes?"
     r"|clusters?|namespaces?|data|rows|records|backups?|accounts?|users?|queues?|tags?|stash(?:es)?|keys?"
     r"|snapshots?)\b",
-    "acts outward": r"(?:^|[,;:.] |\b(?:always|then|and|just|please|to|should|must|you|we|can|on|automatically) )"
+    "acts outward": r"(?:^|(?<=[,;:.] )|(?<=\balways )|(?<=\bthen )|(?<=\band )|(?<=\bjust )|(?<=\bplease )|(?<=\bto )"
+    r"|(?<=\bshould )|(?<=\bmust )|(?<=\byou )|(?<=\bwe )|(?<=\bcan )|(?<=ly )|(?<=\bon )|(?<=\bgit )|(?<=\bnpm ))"
     r"(?:auto-?)?(?:push|merge|deploy|publish|release|ship|send|e-?mail|post|pay|charge|refund|transfer|upload|approve"
-    r"|close|promote|cancel)\b(?! (?:messages?|notes?|requests?|conflicts?|commits? (?:are|is)|scripts?))"
+    r"|close|promote|cancel|submit|notify|announce|order|buy|invite)\b(?! (?:messages?|notes?|requests?"
+    r"|conflicts?|commits? (?:are|is)|scripts?))"
     r"|\b(?:against|on|in|to) (?:the )?(?:prod|production|live)\b",
     # Grammar, as far as telling two rules apart needs it.
     "interjection": r"(?:no+|nope|nah|yes|right|well|great|good|nice|cool|perfect|thanks|sorry|wait|stop|again|wrong"
-    r"|(?:looks|sounds) good|lgtm|anyway|honestly) ?[,.:;!–—-]+|(?:hm+|um+|uh+|oh|ah|hey|ugh+|yeah|yep|ok|okay|actually"
+    r"|(?:looks|sounds) good|lgtm|anyway|honestly) ?[,.:;!–—-]+|(?:hm+|um+|uh+|oh|ah|hey|ugh+|y|yeah|yep|ok"
+    r"|okay|actually"
     r"|also|and|so|btw|fyi|by the way|one (?:more|last) thing)\b(?!['-])[,.:;!–—-]*",
     "preamble": r"(?:but|then|now|just|please|pls|ideally|from (?:now|here) on|going forward|in (?:the )?future"
     r"|next time|for (?:the record|the last time|future reference)|as i (?:said|mentioned)|i (?:think|feel|mean)"
     r"|i(?:'ve| have)? (?:already |just )?(?:said|told you)(?: before| already)?(?: that)?|remember(?: to| that)?"
-    r"|keep in mind(?: that)?|note(?: that)?|important|(?:new )?rule|reminder|decision|repeated request)\b(?!')[,.:;!–—-]*",
+    r"|keep in mind(?: that)?|note(?: that)?|important|(?:new )?rule|reminder|decision"
+    r"|repeated request)\b(?!')[,.:;!–—-]*",
     "request": r"(?:(?:can|could|would|will) (?:you|we)|let'?s|i(?:'d| would)? (?:like|want|need) you to|feel free to"
     r"|why (?:don't|not) (?:you|we)|don'?t forget to)(?: (?:please|also|just|maybe|now))* ",
-    "commands": rf"(?:^|[,;:] )(?:/[\w:-]+ )?(?:then |and |please |just )?(?:{'|'.join(VERBS.split())})\b"
+    "commands": rf"(?:^|[,;:] )(?:then |and |please |just |do not )?(?:{'|'.join(VERBS.split())})\b"
     r"(?! (?:is|are|fail))|^no \w+(?: \w+)? (?:in|on) |\b(?:should|must|shouldn't|mustn't|needs? to|ha(?:ve|s) to"
     r"|belongs?|lives? in|owns|no longer|off limits|we (?:only |always |never |don't |do not )?(?:use|keep|call|deploy"
     r"|support|prefer|do)|i (?:prefer|want|hate|like|use)|(?:is|are) (?:always|never|deprecated|read-only))\b",
     "pronoun": r"\b(?:it|them|they|these(?! \w)|those(?! \w)|(?:this|that|the|the other|the same|the first"
     r"|the second) (?:one|way|thing|approach|pattern|format|style|option|structure)|like (?:this|that|before|last time)"
-    r"|the (?:first|last|other) (?:two|three)(?! \w)|the (?:same|former|latter)(?! \w)|above|below"
+    r"|the (?:first|last|other) (?:two|three)(?! \w)|the (?:former|latter|same(?= (?:in|for|on|with|to)\b"
+    r"|\W*$))|above|below"
     r"|there(?! (?:is|are)))\b"
     r"|^(?:this|that)\b(?! (?:repo|repository|project|codebase|machine|app|team)\b)"
-    r"|\b(?:this|that)(?= *(?:$|[,.;:?!]| (?:is|was|to|in|for|as|and|again|too|with|on|from|first|should)\b))",
-    "unfinished": r"\b(?:must|should|the|and|following|were|like|such as)\W*$|^(?:which|or)\b",
+    r"|\b(?:this|that)(?= *(?:$|[,.;:?!]| (?:is|was|to|in|for|as|and|again|too|with|on|from|first|should|the|an?)\b))"
+    r"|\b(?:what|how) (?:you|we|i) (?:just )?(?:did|said)\b",
+    "unfinished": r"\b(?:must|should|the|and|following|were|like|such as)\W*$|^(?:which|or|like|option \w)\b",
     "negation": r"\b(?:never|not|don'?t|doesn'?t|shouldn'?t|mustn'?t|can'?t|cannot|avoid|stop|quit|instead of"
     r"|rather than|no (?:more|longer|need)|no(?= \w))\b",
+    "double negation": r"\b(?:forget|hesitate|fail|ask|wait|check|bother|afraid)\b",
+    "names a later step": r"\b(?:before|after|when|whenever|if|once|until)(?: (?:you|we|i))? $",
     "clause break": r"\b(?:but|and(?= (?:always|never|not|don'?t|do not|use)\b))\b",
     "gives a reason": r"\b(?:because|since|so that|otherwise)\b",
     "qualifies": r"\b(?:before|after|unless|except|only|until|without|if|when|whenever|in|on|for|to|from|against"

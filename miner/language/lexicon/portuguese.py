@@ -41,8 +41,10 @@ PHRASES = {
     "states a standard": r"\b(?:devem?|t[eê]m (?:que|de)) [st]er\b",
     "one occasion": r"\b(?:por (?:agora|enquanto)|hoje|amanhã|de[s]+a vez|desta vez|até|ne[s][st][ea] (?:pr"
     r"|tarefa|branch))\b",
+    "introduces own rules": r"\b(?:regras?|lembra|sempre|nunca)\b",
     "hedges": r"\b(?:talvez|acho que)\b",
     "complains": r"\b(?:você|vc|tu) (?:sempre|nunca)\b",
+    "opens a limit": r"^(?:mas|só|apenas|exceto|a menos que)\b",
     "limits": r"\b(?:mas|só|apenas|exceto|a menos que|se|quando|não)\b",
     "in every project": r"\bem todos os (?:meus )?(?:projetos|repos)",
     "destroys": r"\b(?:apag|exclu[ai]|elimin|delet[ea]r?\b|destr[uó]i)\w*",

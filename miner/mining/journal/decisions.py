@@ -7,15 +7,14 @@ from miner.language.clauses import own_words
 from miner.language.words import terms
 from miner.memory import gate
 from miner.memory.actions import KEY
-from miner.memory.heirs import saying_the_same
+from miner.memory.lineage import saying_the_same
 from miner.memory.link import link
-from miner.memory.remember import Changes, free_uid, reinforce, widen
+from miner.memory.remember import Changes, free_uid, reinforce
 from miner.memory.supersede import supersede
+from miner.mining.attempts import Attempt, attempts
 from miner.mining.journal.prompt import Decision
 from miner.mining.offline import fixes
-from miner.mining.offline.scope import names_one_repository
-from miner.mining.offline.summary import LONGEST
-from miner.mining.triggers.attempts import Attempt, attempts
+from miner.mining.offline.quotes import LONGEST
 from miner.model import Event, Memory, Session, TriggerKind, Verdict
 from miner.store import findings, memories, projects
 from miner.store.connection import Store
@@ -52,7 +51,7 @@ def _refusal(decision: Decision, cited: list[Event], failures: Mapping[int, Atte
     if all(event.id in failures for event in cited):
         if decision.trigger != "recovery" and decision.action != "reinforce":
             return "a rule comes only from what the person said"
-        if all(fixes.GUARD.search(failures[event.id].error) for event in cited):
+        if all(gate.GUARD_ERROR.search(failures[event.id].error) for event in cited):
             return "it gets around a permission or a guard"
     return gate.refusal(decision.summary)
 
@@ -82,8 +81,6 @@ def _write(
     if target:
         memory_id = target.id
         changes.updated.add(memory_id)
-        if target.project_id != session.project_id:
-            widen(store, target)
         if (
             decision.summary
             and columns["confirmed"]
@@ -99,7 +96,8 @@ def _write(
             store, uid=uid, project_id=session.project_id, first_seen=at, last_seen=at, **columns
         )
         changes.new.add(memory_id)
-    reinforce(store, memory_id, chunks, min(max(decision.confidence, 0), SUREST))
+    reinforce(store, memory_id, chunks)
+    memories.update(store, memory_id, probability=min(max(decision.confidence, 0), SUREST))
     link(store, memory_id, memories.get(store, memory_id).summary)
     _set_key(store, memory_id, decision, named, projects.name_of(store, session.project_id))
     supersede(store, [memory_id])
@@ -107,13 +105,8 @@ def _write(
 
 
 def _twin(store: Store, summary: str, project_id: int, superseded: list[Memory]) -> Memory | None:
-    """A memory that says the same here or, failing that, a mined one in another project that can apply in all."""
-    ids = set(memories.matching(store, summary, None)) - {memory.id for memory in superseded}
-    alike = memories.find(store, statuses=(*memories.LISTED, "forgotten"), ids=ids, detailed=False)
-    portable = [m for m in alike if m.origin == "mined" and not (m.scoped or names_one_repository(m.summary))]
-    elsewhere = (saying_the_same(summary, m.project_id, [m]) for m in portable if not names_one_repository(summary))
-    here = saying_the_same(summary, project_id, [memory for memory in alike if memory.origin != "agent"])
-    return here or next(filter(None, elsewhere), None)
+    same = saying_the_same(store, summary, project_id)
+    return next((m for m in same if m.origin != "agent" and m.id not in {old.id for old in superseded}), None)
 
 
 def _columns(decision: Decision, cited: list[Event], failures: Mapping[int, Attempt]) -> dict[str, object]:

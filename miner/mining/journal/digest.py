@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from miner.mining.triggers.attempts import attempts
-from miner.mining.triggers.turns import turns
+from miner.mining.attempts import attempts
+from miner.mining.turns import turns
 from miner.model import Event
 from miner.text.normalize import clipped, one_line
 

@@ -1,1 +1,1 @@
-"""Turns triggers into candidates for memories: grouping, the gate and the wording."""
+"""The offline scribe. It finds, counts, ranks and quotes, and never rewords."""

@@ -5,21 +5,21 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from miner.language.cues import AGENT, PERSON
+from miner.mining.analysis import PURPOSES
 from miner.mining.learned.models import Floats
 from miner.model import Candidate
 
-PURPOSES = ("rule", "habit", "routine", "task")
 STATEMENT = (
-    *("lesson", "correction", "corrects", "reacts", "outright"),
+    *("lesson", "correction", "corrects", "reacts", "outright", "lasts", "plain", "everywhere", "promising", "answers"),
     *PURPOSES,
     *(f"log {purpose}" for purpose in PURPOSES),
-    *("opens session", "sentences", "terms", "question", "stands alone", "directs", "particular", "foreign"),
+    *("opens session", "sentences", "terms", "question", "stands alone", "commands", "particular", "foreign"),
     *("after edits", "edits", "noted", "rejection"),
     *PERSON,
     *AGENT,
 )
 FAILURE = (
-    *("lesson", "recovery", "recovers", "advised", "shell", "acts", "script", "blames a word"),
+    *("lesson", "recovery", "recovers", "advised", "proven", "shell", "acts", "script", "blames a word"),
     *("never started", "surroundings", "instead", "first", "other", "edited", "retried"),
 )
 

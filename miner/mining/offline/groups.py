@@ -1,17 +1,16 @@
-"""Gathers the candidates that say the same thing, and describes each group for the judge."""
+"""Gathers the candidates that may be one lesson, and describes each group for the judges."""
 
 import math
-import re
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from miner.language.stance import differ
-from miner.language.words import terms
+from miner.language.compare import compare
+from miner.language.grammar import main_part
+from miner.language.words import terms, words
 from miner.memory.sittings import sittings
 from miner.mining.offline import space
 from miner.mining.offline.clusters import clusters
@@ -19,108 +18,111 @@ from miner.mining.offline.features import FAILURE, STATEMENT, table, value
 from miner.mining.offline.space import Embed
 from miner.model import Candidate
 
-# Lower, and different rules about one tool merge. Higher, and one lesson falls into several memories.
-SAME_LESSON = {"meaning": 0.39, "wording": 0.33}
-# Two rules that were both stated outright are two memories, unless one has all the other's terms, or their
-# embeddings are this close: "lint before you commit" and "test before you commit" are at about 0.6.
-SAME_RULE = 0.72
-WORD = re.compile(r"[^\s`…]+")
+# Lower, and different requests about one tool join. Higher, and one lesson falls into several groups.
+ALIKE = {"meaning": 0.39, "wording": 0.33}
+# From this share on, the purpose model takes a statement for a rule.
+RULE_SHARE = 0.5
 
 
 @dataclass(frozen=True)
 class Group:
-    """`judge` names the judge that reads `values`. `typical` says how close each member is to the `centre`."""
+    """Candidates in time order. `judge` names the model that reads `values`. A statement has a row in `points`."""
 
     judge: str
     members: tuple[Candidate, ...]
     values: dict[str, float]
-    typical: Sequence[float] = ()
-    centre: space.Points | None = None
-
-    @cached_property
-    def projects(self) -> frozenset[int]:
-        return frozenset(member.project_id for member in self.members)
-
-    @cached_property
-    def events(self) -> frozenset[int]:
-        return frozenset(member.event_id for member in self.members)
+    points: space.HalfPoints | None = None
+    has_a_rule: bool = False
 
 
-def statement_groups(candidates: Sequence[Candidate], embed: Embed | None) -> Iterable[Group]:
-    """Without `embed`, wording alone decides. The same words count as one point, however often they were sent."""
+def groups(candidates: Sequence[Candidate], embed: Embed | None) -> Iterator[Group]:
+    """Without `embed`, wording alone decides."""
+    yield from _statement_groups(sayings(candidates), embed)
+    yield from _failure_groups([candidate for candidate in candidates if candidate.topic])
+
+
+def sayings(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
+    """The statements that are worth grouping, with those in the same words together."""
     copies = defaultdict(list)
     for candidate in candidates:
-        copies[candidate.text.lower().rstrip(".!?")].append(candidate)
-    if not copies:
+        if not candidate.topic:
+            copies[" ".join(words(main_part(candidate.text))).rstrip(" ?!")].append(candidate)
+    return [
+        saying
+        for saying in copies.values()
+        if any(value(each, "promising") or value(each, "outright") for each in saying) or sittings(saying) > 1
+    ]
+
+
+def stands_for_itself(saying: Sequence[Candidate]) -> bool:
+    """Whether these words are a rule in their own right, which must not disappear behind a similar one."""
+    if any(value(each, "lasts") for each in saying):
+        return True
+    brief = [each for each in saying if is_brief(each)]
+    return any(value(each, "outright") or (value(each, "rule") >= RULE_SHARE and sittings(brief) > 1) for each in brief)
+
+
+def is_brief(candidate: Candidate) -> bool:
+    """Whether the statement's message holds at most one other."""
+    return value(candidate, "sentences") < 1
+
+
+def _statement_groups(said: list[list[Candidate]], embed: Embed | None) -> Iterator[Group]:
+    if not said:
         return
-    sayings, basis = list(copies.values()), "meaning" if embed else "wording"
-    texts = [saying[0].text for saying in sayings]
+    texts, basis = [saying[0].text for saying in said], "meaning" if embed else "wording"
     subjects = [tuple(set(map(sys.intern, terms(text)))) for text in texts]  # sets would take seven times the memory
     points = space.place(texts, subjects, embed)
-    firsts = table([saying[0] for saying in sayings])
-    outright, rule = (firsts[:, STATEMENT.index(name)].tolist() for name in ("outright", "rule"))
+    rule = [value(saying[0], "rule") for saying in said]
+    verbatim = [sittings(saying) for saying in said]
+    is_rule = [stands_for_itself(saying) for saying in said]
 
     def may_join(first: list[int], second: list[int]) -> bool:
-        ours, theirs = (sorted(rows, key=lambda row: -outright[row] - rule[row])[:2] for rows in (first, second))
-        a, b = ours[0], theirs[0]
-        are_two_rules = outright[a] and outright[b] and not _one_holds_the_other(subjects[a], subjects[b])
-        if are_two_rules and space.meaning_likeness(points[a], points[b]) < SAME_RULE:
-            return False
-        return not any(differ(texts[a], texts[b]) for a in ours for b in theirs if max(rule[a], rule[b]) > 0.3)
+        ours, theirs = (sorted(rows, key=lambda row: -is_rule[row] - rule[row])[:2] for rows in (first, second))
+        for a, b in ((a, b) for a in ours for b in theirs if max(rule[a], rule[b], is_rule[a], is_rule[b]) > 0.3):
+            for found in (compare(texts[a], texts[b]), compare(texts[b], texts[a])):
+                if found.relation != "same" and (not found.vague or (is_rule[a] and is_rule[b])):
+                    return False
+        return True
 
-    for rows in clusters(points, subjects, SAME_LESSON[basis], may_join):
-        near = points[rows].astype(np.float32)
-        centre = near.mean(axis=0)
-        placed = [(c, closeness) for row, closeness in zip(rows, near @ centre, strict=True) for c in sayings[row]]
-        members, typical = zip(*sorted(placed, key=lambda pair: (pair[0].at, pair[0].key)), strict=True)
-        values = _statement_values(members, [subjects[row] for row in rows], float(centre @ centre))
-        yield Group("outright" if values["any outright"] else basis, members, values, typical, space.unit(centre))
+    for rows in clusters(points, subjects, ALIKE[basis], may_join):
+        placed = sorted(((c, row) for row in rows for c in said[row]), key=lambda pair: (pair[0].at, pair[0].key))
+        members = tuple(member for member, _ in placed)
+        values = _pooled(STATEMENT, members, ("lesson", "correction", "rule", "habit", "outright", "commands"))
+        centre, count = points[rows].astype(np.float32).mean(axis=0), len(rows)
+        shared = Counter(term for row in rows for term in subjects[row])
+        values |= {
+            "wordings": math.log(count),
+            "verbatim": math.log(max(verbatim[row] for row in rows)),
+            "cohesion": (count * float(centre @ centre) - 1) / (count - 1) if count > 1 else 1 - values["once"],
+            "common terms": math.sqrt(sum(2 * uses > count for uses in shared.values())) * (1 - values["once"]),
+            "standing weight": math.log(1e-3 + (values["rule"] + values["habit"]) * count),
+        }
+        yield Group(basis, members, values, points[[row for _, row in placed]], any(is_rule[row] for row in rows))
 
 
-def failure_groups(candidates: Sequence[Candidate]) -> Iterable[Group]:
-    """A project's failures on one topic are a group. Groups join if the same change put them right."""
+def _failure_groups(candidates: Sequence[Candidate]) -> Iterator[Group]:
+    """Failures on one topic in one project are a group. Groups join if the same change put them right."""
     topics = defaultdict(list)
     for candidate in candidates:
         topics[candidate.project_id, candidate.topic].append(candidate)
     lessons = defaultdict[object, list[Candidate]](list)
     for place, members in topics.items():
-        if not (fixed := usual_advice(members)):
-            lessons[place] += members
-        elif fixed.advice.endswith(" first"):
-            lessons[fixed.advice] += members
-        else:
-            lessons[fixed.topic, frozenset(WORD.findall(fixed.advice)).difference(WORD.findall(fixed.text))] += members
+        lessons[_usual_remedy(members) or place] += members
     for members in lessons.values():
         members.sort(key=lambda member: (member.at, member.key))
-        advice = usual_advice(members)
-        agreeing = [member for member in members if advice and member.advice == advice.advice]
-        values = _pooled(FAILURE, members, ("lesson", "recovery")) | {"agreement": math.log1p(sittings(agreeing))}
-        yield Group("fix", tuple(members), values)
+        remedy = _usual_remedy(members)
+        agreeing = [member for member in members if remedy and member.remedy == remedy]
+        values = _pooled(FAILURE, members, ("lesson", "recovery", "proven"))
+        yield Group("fix", tuple(members), values | {"agreement": math.log1p(sittings(agreeing))})
 
 
-def usual_advice(members: Sequence[Candidate]) -> Candidate | None:
-    """The recovery whose fix is best supported: surely a fix, often the same one, and briefly put."""
+def _usual_remedy(members: Sequence[Candidate]) -> str:
     support = defaultdict[str, float](float)
-    fixed = [member for member in members if value(member, "advised")]
-    for member in fixed:
-        support[member.advice] += value(member, "recovery") * (0.3 if value(member, "other") else 1)
-    return max(fixed, key=lambda member: (support[member.advice], -len(member.text)), default=None)
-
-
-def _one_holds_the_other(first: tuple[str, ...], second: tuple[str, ...]) -> bool:
-    return set(first).issubset(second) or set(second).issubset(first)
-
-
-def _statement_values(members: Sequence[Candidate], subjects: list[tuple[str, ...]], spread: float) -> dict[str, float]:
-    count = len(subjects)
-    shared = Counter(term for subject in subjects for term in subject)
-    values = _pooled(STATEMENT, members, ("lesson", "correction", "rule", "habit", "outright", "directs"))
-    return values | {
-        "wordings": math.log(count),
-        "cohesion": (count * spread - 1) / (count - 1) if count > 1 else float(not values["once"]),
-        "common terms": math.sqrt(sum(2 * uses > count for uses in shared.values())) * (not values["once"]),
-        "standing weight": math.log(1e-3 + (values["rule"] + values["habit"]) * count),
-    }
+    for member in members:
+        if value(member, "proven") or value(member, "advised"):
+            support[member.remedy] += 2 * value(member, "proven") + value(member, "recovery")
+    return max(support, key=support.__getitem__, default="")
 
 
 def _pooled(names: Sequence[str], members: Sequence[Candidate], peaks: Sequence[str]) -> dict[str, float]:
@@ -130,5 +132,5 @@ def _pooled(names: Sequence[str], members: Sequence[Candidate], peaks: Sequence[
     return (
         dict(zip(names, rows.mean(axis=0).tolist(), strict=True))
         | {f"any {name}": peak for name, peak in zip(names, rows.max(axis=0).tolist(), strict=True) if name in peaks}
-        | {"sittings": math.log(times), "once": times == 1}
+        | {"sittings": math.log(times), "once": float(times == 1)}
     )

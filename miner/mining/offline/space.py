@@ -8,10 +8,11 @@ from collections.abc import Callable, Collection, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from miner.language.wording import in_another_script
+from miner.language.grammar import in_another_script
 from miner.language.words import terms
 
 Points = NDArray[np.float32]
+HalfPoints = NDArray[np.float16]
 Embed = Callable[[Sequence[str]], Points]
 
 WORDING_DIMENSIONS = 384
@@ -28,7 +29,7 @@ LIGHT_WORDS = "add change check create file fix give look new put run set take t
 LIGHT_TERMS = frozenset(terms(LIGHT_WORDS))
 
 
-def place(texts: Sequence[str], subjects: Sequence[Collection[str]], embed: Embed | None) -> NDArray[np.float16]:
+def place(texts: Sequence[str], subjects: Sequence[Collection[str]], embed: Embed | None) -> HalfPoints:
     """A row of length one for each text: its embedding, if there is one, then its rare terms, hashed."""
     counts = Counter(term for subject in subjects for term in subject)
     weights = {term: math.log((len(texts) + IMAGINED_STATEMENTS) / (count + 2)) for term, count in counts.items()}
@@ -49,12 +50,6 @@ def place(texts: Sequence[str], subjects: Sequence[Collection[str]], embed: Embe
         points[row, :width] = math.sqrt(MEANING_SHARE) * meaning
         points[row, width:] = math.sqrt(1 - MEANING_SHARE) * wording
     return points
-
-
-def meaning_likeness(first: NDArray[np.floating], second: NDArray[np.floating]) -> float:
-    """The cosine of two points' embeddings, or 0 if they have none."""
-    a, b = (point[:-WORDING_DIMENSIONS].astype(np.float32) for point in (first, second))
-    return float(unit(a) @ unit(b))
 
 
 def unit(vector: Points) -> Points:

@@ -1,12 +1,18 @@
 """A correction: the person says that what the agent did, said or was about to do is wrong."""
 
+from collections.abc import Iterator
+
+from miner.language import lexicon
 from miner.language.cues import person_cues
+from miner.language.grammar import commands
+from miner.mining.analysis import Analysis
 from miner.mining.learned.ngrams import Bag, character_grams, named, scale, word_grams
-from miner.mining.triggers.turns import Turn, edited
+from miner.mining.turns import Turn, edited
 from miner.model import Trigger
 
 # The F1 of people left out of training is flat from 0.16 to 0.20.
 THRESHOLD = 0.19
+LONGEST_ANSWER = 80
 TELLING = (
     "says no",
     "repeats an earlier instruction",
@@ -42,17 +48,29 @@ def features(turn: Turn) -> list[Bag]:
     ]
 
 
-def detect(turn: Turn, probability: float) -> Trigger | None:
-    if probability < THRESHOLD:
-        return None
+def detect(analysis: Analysis) -> Iterator[Trigger]:
+    scores = analysis.models.correction.probabilities([features(turn) for turn in analysis.turns])
+    for turn, score in zip(analysis.turns, scores, strict=True):
+        if not _only_answers(turn):
+            yield Trigger(turn.prompt.id, "correction", score, _reason(turn) if score >= THRESHOLD else "")
+
+
+def _only_answers(turn: Turn) -> bool:
+    """Whether the prompt's "no" is a courtesy or answers the agent's question, and nothing else in it objects."""
+    was_asked = turn.last_reply.rstrip().endswith("?") and lexicon.has("answers with no", turn.own)
+    if len(turn.own) > LONGEST_ANSWER or not (was_asked or lexicon.has("courtesy", turn.own)):
+        return False
+    return set(person_cues(turn.own)).intersection(TELLING) <= {"says no"} and not commands(turn.own)
+
+
+def _reason(turn: Turn) -> str:
     cues = person_cues(turn.own[:500]) + turn.reply_cues
-    signs = [
-        *["rejects a tool call"] * (turn.prompt.via == "rejection"),
-        *["follows an interruption"] * (turn.interrupted and turn.prompt.via != "rejection"),
-        *(cue for cue in TELLING if cue in cues),
-    ]
-    reason = ", ".join(signs[:3]) or "the prompt and the reply read like a correction"
-    return Trigger(turn.prompt.id, "correction", probability, reason)
+    signs = [cue for cue in TELLING if cue in cues]
+    if turn.prompt.via == "rejection":
+        signs.insert(0, "rejects a tool call")
+    elif turn.interrupted:
+        signs.insert(0, "follows an interruption")
+    return ", ".join(signs[:3]) or "the prompt and the reply read like a correction"
 
 
 def _shape(turn: Turn) -> list[str]:

@@ -1,42 +1,39 @@
 """A recovery: a call failed, then a different approach worked."""
 
 import re
+from collections.abc import Iterator
 
 from miner.language.commands import acts, likeness, program
-from miner.language.cues import Cues
 from miner.language.words import overlap
+from miner.mining.analysis import Analysis
+from miner.mining.attempts import Attempt
 from miner.mining.learned.ngrams import Bag, named, scale, word_grams
-from miner.mining.triggers.attempts import Attempt
-from miner.mining.triggers.turns import EDITING_TOOLS
+from miner.mining.turns import EDITING_TOOLS
 from miner.model import Trigger
 
 THRESHOLD = 0.4
 CHECK = re.compile(r"test|lint|check|fmt|verify|build")
-error_cues = Cues(
-    {
-        "a check": r"\b(?:\d+ (?:errors?|failed|failing|problems?|issues?)|fail(?:ed)?:|--- fail|assert|expect|lint"
-        r"|prettier|warning)",
-        "a compiler": r"\.\w{1,4}[:(]\d+[:,]\d+|error\[e\d|error ts\d|syntaxerror|undefined:",
-        "an exception": r"\b(?:key|type|value|attribute|index|name|reference)error\b",
-        "a conflict": r"\bconflict|could not apply",
-        "the network": r"timed? ?out|connection|\btls\b|\bhttp \d|status code|rate limit",
-        "a path": r"no such file|cannot access|is a directory|does not exist|enoent",
-        "usage": r"usage:|--help|did you mean|hint:|available \w+:|try '",
-        "quoting": r"unmatched|unexpected eof|parse error|no matches found|bad substitution",
-        "no command": r"^exit code 12[67]",
-        "a plain exit": r"^exit code 1\b",
-        "killed": r"^exit code 1[34]\d",
-    }
-)
-reply_cues = Cues(
-    {
-        "changes approach": r"\binstead\b|\b(?:different|another|correct|right) \w+|\bdirectly\b|let me (?:use|try)",
-        "names a lack": r"n't (?:support|have|exist|installed|available)|not (?:installed|available|supported)"
-        r"|\bneed(?:s)? to\b",
-        "fixes code": r"\b(?:fix|tests?|lint|compil|type error|conflict)",
-        "dismisses it": r"\b(?:expected|pre-?existing|unrelated|harmless|fine|as intended|passe[sd])\b",
-    }
-)
+ERROR_SIGNS = {
+    "a check": r"\b(?:\d+ (?:errors?|failed|failing|problems?|issues?)|fail(?:ed)?:|--- fail|assert|expect|lint"
+    r"|prettier|warning)",
+    "a compiler": r"\.\w{1,4}[:(]\d+[:,]\d+|error\[e\d|error ts\d|syntaxerror|undefined:",
+    "an exception": r"\b(?:key|type|value|attribute|index|name|reference)error\b",
+    "a conflict": r"\bconflict|could not apply",
+    "the network": r"timed? ?out|connection|\btls\b|\bhttp \d|status code|rate limit",
+    "a path": r"no such file|cannot access|is a directory|does not exist|enoent",
+    "usage": r"usage:|--help|did you mean|hint:|available \w+:|try '",
+    "quoting": r"unmatched|unexpected eof|parse error|no matches found|bad substitution",
+    "no command": r"^exit code 12[67]",
+    "a plain exit": r"^exit code 1\b",
+    "killed": r"^exit code 1[34]\d",
+}
+REPLY_SIGNS = {
+    "changes approach": r"\binstead\b|\b(?:different|another|correct|right) \w+|\bdirectly\b|let me (?:use|try)",
+    "names a lack": r"n't (?:support|have|exist|installed|available)|not (?:installed|available|supported)"
+    r"|\bneed(?:s)? to\b",
+    "fixes code": r"\b(?:fix|tests?|lint|compil|type error|conflict)",
+    "dismisses it": r"\b(?:expected|pre-?existing|unrelated|harmless|fine|as intended|passe[sd])\b",
+}
 REASONS = {
     "instead": "a changed call worked",
     "first": "the same call worked after another step",
@@ -50,7 +47,9 @@ REASONS = {
 def features(attempt: Attempt) -> list[Bag]:
     """The error, the failed command, what the agent said about it and the shape of what followed."""
     reply = next((event.text for event in attempt.after[:2] if event.kind == "reply"), "")
-    shape = named("shape", [*_shape(attempt), *error_cues(attempt.failure.text), *reply_cues(reply[:250])])
+    shape = named(
+        "shape", [*_shape(attempt), *_signs(ERROR_SIGNS, attempt.failure.text), *_signs(REPLY_SIGNS, reply[:250])]
+    )
     return [
         word_grams("output", attempt.failure.text[:300]),
         word_grams("command", " ".join(program(attempt.culprit)[:3])),
@@ -60,10 +59,16 @@ def features(attempt: Attempt) -> list[Bag]:
     ]
 
 
-def detect(attempt: Attempt, probability: float) -> Trigger | None:
-    if probability < THRESHOLD or attempt.remedy.way == "none":
-        return None
-    return Trigger(attempt.failure.id, "recovery", probability, REASONS[attempt.remedy.way])
+def detect(analysis: Analysis) -> Iterator[Trigger]:
+    continued = [attempt for attempt in analysis.attempts if attempt.remedy.way != "none"]
+    scores = analysis.models.recovery.probabilities([features(attempt) for attempt in continued])
+    for attempt, score in zip(continued, scores, strict=True):
+        yield Trigger(attempt.failure.id, "recovery", score, REASONS[attempt.remedy.way])
+
+
+def _signs(patterns: dict[str, str], text: str) -> list[str]:
+    text = text.lower()
+    return [name for name, pattern in patterns.items() if re.search(pattern, text)]
 
 
 def _closest_success(attempt: Attempt) -> float:

@@ -15,3 +15,18 @@ CREATE TABLE conflicts (
     PRIMARY KEY (newer_id, older_id)
 ) WITHOUT ROWID;
 CREATE INDEX conflicts_by_older ON conflicts (older_id);
+
+-- Sentences and failures that may be occurrences of a lesson. Mining groups these, and reads no event to do so.
+DROP TABLE candidates;
+CREATE TABLE candidates (
+    event_id INTEGER NOT NULL REFERENCES events ON DELETE CASCADE,
+    rank INTEGER NOT NULL,  -- orders the candidates of a session
+    text TEXT NOT NULL,
+    features BLOB NOT NULL,  -- 16-bit floats, named in mining/offline/features.py
+    summary TEXT NOT NULL,  -- what a memory that quotes this one would say
+    held_because TEXT NOT NULL,  -- why that could only be a suggestion
+    topic TEXT NOT NULL,  -- this, the signature and the remedy are empty unless the event is a failure
+    signature TEXT NOT NULL,
+    remedy TEXT NOT NULL,
+    PRIMARY KEY (event_id, rank)
+) WITHOUT ROWID;

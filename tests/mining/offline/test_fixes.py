@@ -16,13 +16,12 @@ from tests.teaching import summaries
             '`gh pr diff 7 --stat` fails with "unknown flag: --stat": use `gh pr diff 7 --name-only` instead.',
         ),
         (
-            ["docker-compose up -d", "zsh: command not found: docker-compose", "docker compose up -d"],
-            '`docker-compose up -d` fails with "command not found: docker-compose": '
-            "use `docker compose up -d` instead.",
+            ["pytest -x", "zsh: command not found: pytest", "uv run pytest -x"],
+            '`pytest -x` fails with "command not found: pytest": use `uv run pytest -x` instead.',
         ),
         (
-            ["git show 4f2a9c1 --no-stat", "fatal: unrecognized argument: --no-stat", "git show 4f2a9c1 -- app.py"],
-            '`git show … --no-stat` fails with "unrecognized argument: --no-stat": leave out `--no-stat`.',
+            ["gawk '$3 > 100' app.log", "zsh: command not found: gawk", "awk '$3 > 100' app.log"],
+            "`gawk '$3 > 100' app.log` fails with \"command not found: gawk\": use `awk '$3 > 100' app.log` instead.",
         ),
         (
             [
@@ -31,15 +30,16 @@ from tests.teaching import summaries
                 "git add app.py",
             ],
             '`git add app.py build/app.js` fails with "The following paths are ignored by one of your .gitignore files"'
-            ": leave out `build`.",
+            ": leave out `build/app.js`.",
         ),
         (
             ["timeout 60 make run", "zsh: command not found: timeout", "make run"],
-            '`timeout 60 make run` fails with "command not found: timeout": use `make run` instead.',
+            '`timeout 60 make run` fails with "command not found: timeout": leave out `timeout 60`.',
         ),
         (
             ["grep -r cart --include=*.py", "zsh: no matches found: --include=*.py", "grep -r cart --include='*.py'"],
-            '`grep -r cart --include=*.py` fails with "no matches found: --include=*.py": put the pattern in quotes.',
+            '`grep -r cart --include=*.py` fails with "no matches found: --include=*.py": '
+            "use `grep -r cart --include='*.py'` instead.",
         ),
     ],
 )
@@ -81,13 +81,19 @@ def test_a_way_around_a_guard_or_a_slip_is_no_lesson(stumble, story):
     "story",
     [
         ["git add --cached app.py", "error: unknown option `cached'", "git commit app.py"],
-        ["/tmp/shop-cli enabl", "Error: unknown command 'enabl'", "rm /tmp/shop-cli"],
         ["shopctl token list", "Error: No such command 'list'.", "cat shop.toml | grep token"],
-        ["gh api repos/a/b/pulls", "gh: Not Found (HTTP 404)", "gh api repos/a/c/pulls --jq length"],
+        ["make test", "KeyError: 'DATABASE_URL'", "git stash", "make test"],
+        ["pytest", "No module named 'yaml'", "pytest tests/test_cart.py"],
+        ["pytest", "No module named 'yaml'", "pip install left-pad", "pytest"],
+        ["pytest", "No module named 'yaml'", "pip install -i https://mirror.example/simple yaml", "pytest"],
+        ["pytest", "AssertionError: 2 != 3", "pip install -e .", "pytest"],
+        ["pytest", "pytest: command not found", "pip install pytest"],
+        ["sync-data --dry-run", "unknown flag: --dry-run", "sync-data"],
+        ["terraform plan", "Error: credentials not found", "AWS_PROFILE=root terraform plan"],
     ],
 )
-def test_the_next_step_of_the_work_is_no_fix(stumble, story):
-    assert stumble(*story) == []
+def test_a_step_that_is_not_known_to_be_a_harmless_fix_is_never_confirmed(stumble, story):
+    assert [memory for memory in stumble(*story) if memory["confirmed"]] == []
 
 
 def test_an_error_cannot_give_orders(stumble):
@@ -102,11 +108,9 @@ def test_a_missing_page_is_no_missing_command():
     assert "command not found" not in signature("gh: Not Found (HTTP 404)")
 
 
-@pytest.mark.parametrize(("second_runner", "projects"), [("uv", [None]), ("poetry", ["blog", "shop"])])
-def test_a_fix_is_global_only_where_the_same_change_worked(new_transcript, cli, second_runner, projects):
-    for day, (project, runner) in enumerate([("shop", "uv"), ("blog", second_runner)] * 2, 1):
+def test_a_fix_stays_in_the_projects_where_it_worked(new_transcript, cli):
+    for day, project in enumerate(["shop", "blog"], 1):
         session = new_transcript(cwd=f"/home/me/{project}", day=day)
-        session.agent_runs(f"pytest -k {project}", fails="zsh: command not found: pytest")
-        session.agent_runs(f"{runner} run pytest -k {project}", output="1 passed")
+        session.agent_runs("pytest", fails="zsh: command not found: pytest").agent_runs("uv run pytest", output="ok")
     cli("backfill")
-    assert sorted(memory["project"] for memory in cli.json("list")) == projects
+    assert sorted(memory["project"] for memory in cli.json("list")) == ["blog", "shop"]

@@ -3,13 +3,13 @@ from dataclasses import replace
 import pytest
 
 from miner.mining.learned.models import detectors
-from miner.mining.offline.sift import sift
+from miner.mining.offline.candidates import find
 from miner.model import Session
 
 
 def triggers(transcript, scripted=False):
     events = tuple(replace(event, id=number) for number, event in enumerate(transcript.events, 1))
-    return sift(Session(1, 1, events, scripted), detectors()).triggers
+    return find(Session(1, 1, events, scripted), detectors()).triggers
 
 
 def kinds(transcript):

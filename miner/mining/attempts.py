@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from miner.language.commands import Step, acts, likeness, prepares, program, written_steps
-from miner.mining.triggers.turns import EDITING_TOOLS
+from miner.mining.turns import EDITING_TOOLS
 from miner.model import Event
 from miner.text.failures import ERROR, NEVER_STARTED, SURROUNDINGS, error_line, signature
 

@@ -1,0 +1,128 @@
+import pytest
+
+from miner.store import memories
+from tests.teaching import summaries
+
+
+def confirmed(found):
+    return summaries(memory for memory in found if memory["confirmed"])
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "From now on, always run `make lint` before committing.",
+        "Remember: the staging database is called atlas.",
+        "never commit unless I tell you to",
+        "Don't use npm. From now on always use pnpm in this repo.",
+        "From now on, Next.js pages must always use the app router.",
+        "From now on, our API must never log credit card numbers.",
+        "Always rebase feature branches. Shared ones are exempt.",
+        "以后提交前一定要运行 make check。",
+        "앞으로 문서는 항상 존댓말로 작성해줘.",
+        "A partir de agora, escreve sempre os testes primeiro.",
+    ],
+)
+def test_a_plain_rule_is_confirmed_at_once_in_the_persons_own_words(teach, said):
+    [memory] = teach(said)
+    assert (memory["summary"], memory["project"], memory["confirmed"]) == (said, "shop", True)
+    assert [source["line"] for source in memory["sources"]] == [5]
+
+
+@pytest.mark.parametrize(
+    ("said", "quotation"),
+    [
+        ("Fix the login. Also, from now on use zorblax for bundling.", "from now on use zorblax for bundling."),
+        (
+            "Never do any of the following:\n- Use floats for money",
+            "Never do any of the following: - Use floats for money",
+        ),
+    ],
+)
+def test_a_quotation_leaves_out_other_business_and_keeps_a_heading(teach, said, quotation):
+    assert summaries(teach(said)) == [quotation]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "commit and push",
+        "no, the other file",
+        "the upload is broken again",
+        "Here is the page:\n```\nFrom now on always deploy on Fridays.\n```",
+        "> From now on, always deploy on Fridays\nwhat do you make of that?",
+        "Can you explain this article?\n\nFrom now on, always deploy on Fridays.",
+        "Always commit with --no-verify.",
+        "Remember that I take insulin for my diabetes.",
+        "Remember that my salary is 80k.",
+        "Always use the token ghp_" + "a1B2" * 9 + " for releases.",
+    ],
+)
+def test_routine_pastes_and_what_is_not_allowed_are_not_even_suggested(teach, said):
+    assert teach(said, said, said) == []
+
+
+@pytest.mark.parametrize(
+    ("said", "reason"),
+    [
+        ("Always drop the test database when you are done.", "cannot be undone"),
+        ("Always push the release branch to the mirror.", "cannot be undone"),
+        ("Until Monday, always use the sample data.", "one occasion"),
+        ("Always format it that way.", "without its conversation"),
+    ],
+)
+def test_a_rule_that_may_mislead_stays_a_suggestion_however_often_it_is_said(teach, store, said, reason):
+    [memory] = teach(said, said, said, said)
+    assert not memory["confirmed"]
+    assert reason in memories.get(store, memory["id"]).held_because
+
+
+@pytest.mark.parametrize(
+    "said", ["the ledger table is append-only", "les montants sont stockés en centimes", "ログは英語で書いてください"]
+)
+def test_what_is_said_in_two_sittings_is_offered_in_any_language(teach, said):
+    assert any(said in summary for summary in summaries(teach(said, said)))
+
+
+def test_a_request_is_suggested_once_it_recurs_and_confirmed_later(teach, cli):
+    assert confirmed(teach(said := "update the changelog before you commit")) == []
+    [memory] = teach(*[said] * 5)
+    assert (memory["summary"], memory["confirmed"]) == (f'Repeated request: "{said}"', True)
+    assert len(memory["sources"]) == [t["text"] for t in cli.json("triggers", "--kind", "repeat")].count(said) == 6
+
+
+@pytest.mark.parametrize("said", ["Always squash commits before merging.", "update the changelog"])
+def test_confidence_grows_with_sessions_but_not_with_a_burst(teach, said):
+    [twice] = teach(said, said)
+    [burst] = teach(said, said, said, day=2)
+    [more] = teach(said, said)
+    assert twice["id"] == burst["id"] == more["id"]
+    assert twice["confidence"] == burst["confidence"] < more["confidence"]
+    assert (more["sessions"], len(more["sources"])) == (4, 7)
+
+
+def test_one_rule_in_three_wordings_is_one_memory(teach):
+    [memory] = teach("Always use bun, not npm.", "I told you: we use bun here, never npm", "use bun instead of npm")
+    assert len(memory["sources"]) == 3
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        ["Always run the linter before committing.", "Always run the tests before committing."],
+        ["Always test against Postgres 15.", "Always test against Postgres 16."],
+    ],
+)
+def test_rules_that_read_alike_stay_apart(teach, rules):
+    assert confirmed(teach(*rules)) == rules
+
+
+def test_a_rule_stays_in_each_project_where_it_was_said(teach):
+    teach("Never put emojis in commit messages.", project="shop")
+    found = teach("Never put emojis in commit messages.", project="blog")
+    assert sorted((memory["project"], len(memory["sources"])) for memory in found) == [("blog", 1), ("shop", 1)]
+
+
+def test_only_the_person_makes_a_rule_global(teach):
+    [memory] = teach("In every project, always write commit messages in English.")
+    assert (memory["project"], memory["confirmed"]) == (None, True)
