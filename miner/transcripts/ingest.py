@@ -2,9 +2,11 @@
 
 import logging
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
+from itertools import chain
 from pathlib import Path
 
 from miner.config.settings import Config
@@ -14,15 +16,18 @@ from miner.system.errors import MinerError
 from miner.transcripts.admission import Admission
 from miner.transcripts.brief import brief_name
 from miner.transcripts.discovery import Found, scan
-from miner.transcripts.lines import open_text
+from miner.transcripts.read_ahead import Helper, HelperFailed, helper_count
 from miner.transcripts.reader import Batch
 from miner.transcripts.storing import FileWriter
-from miner.transcripts.tail import Tail
+from miner.transcripts.tail import Chunk, read_chunks
 
 log = logging.getLogger(__name__)
 
 # Raise this when a reader is corrected. Every file that still exists is then read again, and its events overwritten.
 READERS_VERSION = "2"
+
+# Below this, starting helper processes takes longer than they save.
+PARALLEL_BYTES = 50_000_000
 
 # The store's own trouble, which every other file would meet too.
 STORE_FAULTS = (MinerError, sqlite3.DatabaseError, sqlite3.OperationalError)
@@ -51,7 +56,7 @@ def ingest(store: Store, config: Config, paths: Sequence[str], progress: Progres
     stamps = files.stamps(store)
     due = [found for found in allowed if stamps.get(files.digest(found.path)) != found.stamp]
     intake = Intake(files=len(allowed), faults=scanned.faults)
-    _ingest_files(store, admission, config, due, intake, progress)
+    _Run(store, admission, config, intake).read(due, progress)
     recording.index_corrections(store)
     for path, reason in intake.faults.items():
         log.warning("Skipped %s for now: %s", path, reason)
@@ -68,7 +73,7 @@ def ingest_additions(store: Store, config: Config, paths: Iterable[str], most_by
     if sum(unread.values()) > most_bytes:
         return False
     intake = Intake(faults=scanned.faults)
-    _ingest_files(store, admission, config, [found for found in allowed if unread[found]], intake, None)
+    _Run(store, admission, config, intake).read([found for found in allowed if unread[found]])
     return not intake.faults
 
 
@@ -83,35 +88,57 @@ def _note_changed_rules(store: Store, config: Config) -> None:
                 files.rewind_withheld(store)
 
 
-def _ingest_files(
-    store: Store, admission: Admission, config: Config, due: list[Found], intake: Intake, progress: Progress | None
-) -> None:
-    done, total = 0, sum(found.size for found in due)
-    for found in due:
+class _Run:
+    """One ingest of some files, which adds what it does to `intake`."""
+
+    def __init__(self, store: Store, admission: Admission, config: Config, intake: Intake) -> None:
+        self.store, self.admission, self.intake = store, admission, intake
+        self.expired_before = _expiry_day(config)
+
+    def read(self, due: list[Found], progress: Progress | None = None) -> None:
+        unread = sum(files.unread_bytes(self.store, found.path, found.stamp) for found in due)
+        done, total = 0, sum(found.size for found in due)
+        with ExitStack() as stack:
+            helpers = self._start_helpers(due, stack) if unread > PARALLEL_BYTES else []
+            for index, found in enumerate(due):
+                self._read_or_note_fault(found, helpers[index % len(helpers)] if helpers else None)
+                done += found.size
+                if progress:
+                    progress(done, total)
+
+    def _start_helpers(self, due: list[Found], stack: ExitStack) -> list[Helper]:
+        jobs, count = [(found.path, self._cursor(found)) for found in due], min(helper_count(), len(due))
+        helpers = []
+        for first in range(count):
+            helpers.append(helper := Helper(jobs[first::count]))
+            stack.callback(helper.stop)
+        return helpers
+
+    def _read_or_note_fault(self, found: Found, helper: Helper | None) -> None:
         try:
-            _ingest_file(store, admission, config, found, intake)
+            if helper:
+                with suppress(HelperFailed):
+                    return self._store_file(found, helper.next_file())
+            self._store_file(found, read_chunks(Path(found.path), self._cursor(found)))
         except FileNotFoundError:
             pass
         except OSError as error:
-            intake.faults[found.path] = error.strerror or str(error)
+            self.intake.faults[found.path] = error.strerror or str(error)
         except Exception as error:
             if type(error) in STORE_FAULTS:
                 raise
             log.info("Could not read %s", found.path, exc_info=True)
-            intake.faults[found.path] = f"miner failed on it ({type(error).__name__}); its log says more"
-        done += found.size
-        if progress:
-            progress(done, total)
+            self.intake.faults[found.path] = f"miner failed on it ({type(error).__name__}); its log says more"
 
+    def _cursor(self, found: Found) -> str:
+        return files.cursor(self.store, found.path, found.inode, found.size)
 
-def _ingest_file(store: Store, admission: Admission, config: Config, found: Found, intake: Intake) -> None:
-    path = Path(found.path)
-    stream, can_seek = open_text(path)
-    with stream:
-        tail = Tail(path, stream, can_seek, files.cursor(store, found.path, found.inode, found.size))
-        restart, corrects = tail.from_start, files.is_outdated(store, found.path)
-        writer = FileWriter(store, admission, path.parent.name, restart, corrects, _expiry_day(config))
-        for batch, cursor, is_last in tail.batches():
+    def _store_file(self, found: Found, chunks: Iterator[Chunk]) -> None:
+        store, first = self.store, next(chunks)
+        restart, corrects = first.from_start, files.is_outdated(store, found.path)
+        slug = Path(found.path).parent.name
+        writer = FileWriter(store, self.admission, slug, restart, corrects, self.expired_before)
+        for batch, cursor, _, is_last in chain([first], chunks):
             if is_last and _awaits_folder(store, batch):
                 return
             with transaction(store):
@@ -122,9 +149,9 @@ def _ingest_file(store: Store, admission: Admission, config: Config, found: Foun
                     files.describe(store, file_id, found.path, problems, batch.skipped)
                 files.advance(store, file_id, cursor, found.stamp if is_last else "", stored.withheld)
             restart = False
-            intake.events += stored.added
-            intake.skipped += batch.skipped
-    intake.read += 1
+            self.intake.events += stored.added
+            self.intake.skipped += batch.skipped
+        self.intake.read += 1
 
 
 def _awaits_folder(store: Store, batch: Batch) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from io import BufferedReader
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -31,6 +31,15 @@ class Cursor(msgspec.Struct, frozen=True, array_like=True):
     memory: Memory = msgspec.field(default_factory=Memory)
 
 
+class Chunk(NamedTuple):
+    """A batch, with the cursor after it. `from_start` says that this read began at the top of the file."""
+
+    batch: Batch
+    cursor: str
+    from_start: bool
+    is_last: bool
+
+
 class Tail:
     """One read of one file. `from_start` says that the cursor was of no use, as when the file was rewritten."""
 
@@ -46,8 +55,7 @@ class Tail:
         self._revisit(saved.waiting)
         self.reader.memory = saved.memory
 
-    def batches(self) -> Iterator[tuple[Batch, str, bool]]:
-        """Each batch, the cursor after it, and whether it is the last."""
+    def chunks(self) -> Iterator[Chunk]:
         cursor = None
         for line, length, has_ended in lines(self.file):
             found, problem = records(line, self.reader.decoder, self.reader.is_bookkeeping)
@@ -64,8 +72,8 @@ class Tail:
             self.offset += length
             if len(batch.sightings) >= BATCH_EVENTS:
                 self.reader.batch = Batch()
-                yield batch, self._cursor(), False
-        yield self.reader.batch, cursor or self._cursor(), True
+                yield Chunk(batch, self._cursor(), self.from_start, is_last=False)
+        yield Chunk(self.reader.batch, cursor or self._cursor(), self.from_start, is_last=True)
 
     def _feed(self, found: list[Any]) -> str:
         """Give a line's records to the reader, and return its complaint."""
@@ -104,18 +112,23 @@ class Tail:
         return hashlib.blake2b(ends, digest_size=8).hexdigest()
 
 
+def read_chunks(path: Path, cursor: str) -> Iterator[Chunk]:
+    """What the transcript has gained since the cursor."""
+    file, can_seek = open_text(path)
+    with file:
+        yield from Tail(path, file, can_seek, cursor).chunks()
+
+
 def read_events(path: Path) -> list[Event]:
     """All events of a transcript, without a store."""
     seen: dict[str, Sighting] = {}
     rewound: set[int] = set()
-    file, can_seek = open_text(path)
-    with file:
-        for batch, _, _ in Tail(path, file, can_seek, "").batches():
-            rewound.update(line for first, last in batch.rewound for line in range(first, last + 1))
-            for sighting in batch.sightings.values():
-                seen[sighting.event.key] = sighting
-                for key in sighting.replaces:
-                    seen.pop(key, None)
+    for batch, *_ in read_chunks(path, ""):
+        rewound.update(line for first, last in batch.rewound for line in range(first, last + 1))
+        for sighting in batch.sightings.values():
+            seen[sighting.event.key] = sighting
+            for key in sighting.replaces:
+                seen.pop(key, None)
     return [
         replace(s.event, doubt="rewound") if s.event.kind == "prompt" and s.line in rewound else s.event
         for s in seen.values()

@@ -198,7 +198,7 @@ def test_one_bad_file_holds_up_no_other_and_is_read_once_it_can_be(store, new_tr
         return lines.open_text(path)
 
     with monkeypatch.context() as patch:
-        patch.setattr(ingest, "open_text", open_text)
+        patch.setattr(tail, "open_text", open_text)
         ingest_all(store)
     assert prompts(store) == ["good"]
     assert [(problem.path, problem.line) for problem in files.problems(store)] == [(str(bad.path), 0)]
@@ -301,3 +301,18 @@ def test_correcting_does_not_bring_expired_events_back(store, transcript, config
     store.execute("DELETE FROM meta WHERE key = 'readers'")
     configure("[retention]\ndays = 1")
     assert ingest_all(store).events == 0
+
+
+def test_helper_processes_give_the_same_store_and_the_same_faults(store, story, new_transcript, tmp_path, monkeypatch):
+    new_transcript().user_queues("waits for its folder")
+    story.path.with_name("bad.jsonl.zst").write_bytes(b"not zstd")
+    for day in range(4):
+        new_transcript(day=day).user_says(f"day {day}", parentUuid="a").user_says("again", parentUuid="a")
+    expected = ingest_all(store)
+    monkeypatch.setattr(ingest, "PARALLEL_BYTES", 0)
+    monkeypatch.setattr(ingest, "helper_count", lambda: 2)
+    read_here = []
+    monkeypatch.setattr(tail, "open_text", lambda path: read_here.append(path.name) or lines.open_text(path))
+    with closing(open_store(tmp_path / "other.db")) as other:
+        assert (ingest_all(other), evidence(other)) == (expected, evidence(store))
+    assert read_here == ["bad.jsonl.zst"]
