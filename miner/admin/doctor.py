@@ -1,6 +1,7 @@
 """Checks each thing that miner depends on, and says how to fix what is wrong."""
 
 import os
+import shlex
 import shutil
 import sqlite3
 from collections.abc import Callable
@@ -8,8 +9,12 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Literal
 
-from miner.admin import install, service
+from miner import clients
+from miner.admin import install, mcp_registration, service
+from miner.admin.lookalikes import lookalikes
 from miner.admin.status import daemon_state
+from miner.clients import accounts
+from miner.clients.client import Client
 from miner.config.settings import Config, load_config
 from miner.embedding import model_state
 from miner.store import health
@@ -23,6 +28,7 @@ Level = Literal["ok", "warning", "error"]
 Verdict = tuple[Level, str]
 
 LOW_DISK_BYTES = 200_000_000
+MOST_PAIRS = 10
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,7 @@ def examine() -> list[Finding]:
         ]
     except MinerError as error:
         config, findings = Config(), [Finding("config", "error", str(error))]
+    agents = [client for client in accounts.in_use() if install.is_wanted(client, config)]
     checks: dict[str, Callable[[], Verdict]] = {
         "sqlite": _sqlite,
         "store": _store,
@@ -51,7 +58,9 @@ def examine() -> list[Finding]:
         "scribe": lambda: _scribe(config),
         "daemon": _daemon,
         "service": _service,
-        "hooks": _hooks,
+        "hooks": lambda: _hooks(agents),
+        "mcp": lambda: _mcp(agents),
+        "projects": _projects,
     }
     for name, check in checks.items():
         try:
@@ -127,8 +136,41 @@ def _service() -> Verdict:
     return "warning", f"{'not active' if state.installed else 'not installed'}. Run `miner service install`."
 
 
-def _hooks() -> Verdict:
-    hooks = install.status("claude")
-    if not hooks["installed"] or hooks["problems"]:
-        return "warning", f"{'; '.join(hooks['problems']) or 'not installed'}. Run `miner hooks install`."
-    return "ok", hooks["path"]
+def _hooks(agents: list[Client]) -> Verdict:
+    complaints = []
+    for client in agents:
+        hooks = install.status(client)
+        if hooks["problems"] or not (hooks["installed"] or hooks["plugin"]):
+            option = "" if client.name == clients.DEFAULT else f" --agent {client.name}"
+            problems = "; ".join(hooks["problems"]) or "not installed"
+            complaints.append(f"{_label(client)}: {problems}. Run `{_prefix(client)}miner hooks install{option}`.")
+    return ("warning", " ".join(complaints)) if complaints else ("ok", ", ".join(each.hooks_path for each in agents))
+
+
+def _mcp(agents: list[Client]) -> Verdict:
+    complaints = [
+        f"{_label(client)}: {problem}. Run `{_prefix(client)}miner setup`."
+        for client in agents
+        if not client.has_plugin() and (problem := mcp_registration.problem(client))
+    ]
+    return ("warning", " ".join(complaints)) if complaints else ("ok", ", ".join(map(_label, agents)))
+
+
+def _label(client: Client) -> str:
+    return f"{client.title} in {client.folder}" if _prefix(client) else client.title
+
+
+def _prefix(client: Client) -> str:
+    """What to put before a command, so that it acts on this config folder."""
+    is_current = client.folder == clients.named(client.name).folder
+    return "" if is_current else f"{client.folder_variable}={shlex.quote(client.folder)} "
+
+
+def _projects() -> Verdict:
+    with closing(open_store(locations.database())) as store:
+        pairs = lookalikes(store)
+    if not pairs:
+        return "ok", "no two look like one repository"
+    named = "; ".join(f'"{first}" and "{second}"' for first, second in pairs[:MOST_PAIRS])
+    more = f", and {len(pairs) - MOST_PAIRS} more" if len(pairs) > MOST_PAIRS else ""
+    return "warning", f"these look like one project: {named}{more}. If so, `miner project merge OLD NEW` joins them."

@@ -18,6 +18,7 @@ OWN = (
     ".mined",
     ".reminded",
     ".settings",
+    "agent-folders",
     "daemon.lock",
     "mining.lock",
 )

@@ -9,55 +9,42 @@ import sysconfig
 from pathlib import Path
 from typing import Any
 
+from miner import clients
+from miner.clients import accounts
+from miner.clients.client import Client
+from miner.clients.hook_settings import PROGRAM, is_ours, our_commands
+from miner.config.settings import Config
 from miner.system import locations
 from miner.system.errors import MinerError
 from miner.system.files import replace_file
 from miner.text import shell
+from miner.transcripts import discovery
 
 Settings = dict[str, Any]
 
-PROGRAM = "miner-hook"
 TIMEOUT_SECONDS = 5
-AGENT_NAMES = {"claude": "Claude Code", "codex": "Codex"}
-WHEN_THEY_WORK = {"claude": "They work from the next session.", "codex": "Trust them in Codex's /hooks to use them."}
-# Each agent's events, with the tools that they are limited to.
-EVENTS = {
-    "claude": {
-        "SessionStart": None,
-        "UserPromptSubmit": None,
-        "PreToolUse": "Bash|Read|Edit|Write|MultiEdit|NotebookEdit",
-        "PostToolUse": "Bash",
-        "PostToolUseFailure": None,
-    },
-    "codex": {"SessionStart": None, "UserPromptSubmit": None, "PreToolUse": "Bash|apply_patch", "PostToolUse": "Bash"},
-}
 
 
-def settings_path(agent: str) -> Path:
-    return (
-        Path(locations.codex_dir(), "hooks.json") if agent == "codex" else Path(locations.claude_dir(), "settings.json")
-    )
-
-
-def install(agent: str) -> str:
+def install(client: Client) -> str:
     """Leave exactly one miner hook on each event. Returns a line that says what happened."""
-    hook = {"type": "command", "command": _command(agent), "timeout": TIMEOUT_SECONDS}
-    before = _read(path := settings_path(agent))
+    hook = {"type": "command", "command": _command(client), "timeout": TIMEOUT_SECONDS}
+    before = _read(path := Path(client.hooks_path))
     hooks = {event: _without_ours(groups) for event, groups in before.get("hooks", {}).items()}
-    for event, matcher in EVENTS[agent].items():
+    for event, matcher in client.hook_events.items():
         ours = ({"matcher": matcher} if matcher else {}) | {"hooks": [hook]}
         groups = before.get("hooks", {}).get(event, [])
-        in_place = ours in groups and len(_our_commands(groups)) == 1
+        in_place = ours in groups and len(our_commands(groups)) == 1
         hooks[event] = groups if in_place else [*hooks.get(event, []), ours]
+    accounts.remember(client)
     if hooks == before.get("hooks"):
         return f"The hooks are already in {path}."
     _write(path, before, before | {"hooks": hooks})
-    return f"Added hooks to {path}. {WHEN_THEY_WORK[agent]}"
+    return f"Added hooks to {path}. {client.hooks_note}"
 
 
-def uninstall(agent: str) -> str:
-    """Containers that only miner needed go too. Returns a line that says what happened."""
-    path = settings_path(agent)
+def uninstall(client: Client) -> str:
+    """Remove miner's hooks, and the lists that held nothing else. Returns a line that says what happened."""
+    path = Path(client.hooks_path)
     before = _read(path)
     if not _has_ours(before):
         return f"There are no miner hooks in {path}."
@@ -71,24 +58,31 @@ def uninstall(agent: str) -> str:
     return f"Removed the hooks from {path}."
 
 
-def status(agent: str) -> dict[str, Any]:
+def status(client: Client) -> dict[str, Any]:
     """Which events have a miner hook, and what keeps the hooks from working, if anything."""
-    settings = _read(settings_path(agent))
-    commands = {event: _our_commands(groups) for event, groups in settings.get("hooks", {}).items()}
-    events = [event for event in EVENTS[agent] if commands.get(event)]
+    settings = _read(Path(client.hooks_path))
+    commands = {event: our_commands(groups) for event, groups in settings.get("hooks", {}).items()}
+    events = [event for event in client.hook_events if commands.get(event)]
     programs = {shell.commands(commands[event][0])[0][0] for event in events}
     problems = [f"{name} does not exist" for name in programs if not shutil.which(name)]
-    if events and (missing := [event for event in EVENTS[agent] if event not in events]):
+    if events and (missing := [event for event in client.hook_events if event not in events]):
         problems.append(f"no hook on {', '.join(missing)}")
     if events and settings.get("disableAllHooks"):
         problems.append('"disableAllHooks" is set')
-    return {"installed": bool(events), "path": str(settings_path(agent)), "events": events, "problems": problems}
+    return {
+        "installed": bool(events),
+        "path": client.hooks_path,
+        "events": events,
+        "problems": problems,
+        "plugin": client.has_plugin(),
+    }
 
 
-def installed_for() -> list[str]:
-    """The agents whose settings name the hook, even in a file that cannot be parsed."""
-    paths = {agent: settings_path(agent) for agent in EVENTS}
-    return [agent for agent, path in paths.items() if path.is_file() and PROGRAM.encode() in path.read_bytes()]
+def is_wanted(client: Client, config: Config) -> bool:
+    """Whether `miner setup` connects this agent: Claude Code always, and another if it is in use and is mined."""
+    return client.name == clients.DEFAULT or (
+        os.path.isdir(client.folder) and discovery.is_read(config.sources, client)
+    )
 
 
 def executable(name: str) -> str:
@@ -99,35 +93,23 @@ def executable(name: str) -> str:
     raise MinerError(f"{name} is not installed beside miner. Install miner again.")
 
 
-def _command(agent: str) -> str:
+def _command(client: Client) -> str:
     """The agent may be started from a desktop, without the shell's variables."""
     home = [f"MINER_HOME={shlex.quote(locations.home())}"] if os.environ.get("MINER_HOME") else []
-    return " ".join([*home, shlex.quote(executable(PROGRAM)), *(["--codex"] if agent == "codex" else [])])
-
-
-def _is_ours(hook: Any) -> bool:
-    command = hook.get("command") if isinstance(hook, dict) else None
-    return isinstance(command, str) and [*map(shell.program, shell.commands(command))] == [PROGRAM]
-
-
-def _hooks_in(group: Any) -> list[Any]:
-    return group["hooks"] if isinstance(group, dict) and isinstance(group.get("hooks"), list) else []
-
-
-def _our_commands(groups: list[Any]) -> list[str]:
-    return [hook["command"] for group in groups for hook in _hooks_in(group) if _is_ours(hook)]
+    flags = [] if client.name == clients.DEFAULT else [f"--{client.name}"]
+    return " ".join([*home, shlex.quote(executable(PROGRAM)), *flags])
 
 
 def _has_ours(settings: Settings) -> bool:
-    return any(map(_our_commands, settings.get("hooks", {}).values()))
+    return any(map(our_commands, settings.get("hooks", {}).values()))
 
 
 def _without_ours(groups: list[Any]) -> list[Any]:
     kept = []
     for group in groups:
-        if not _our_commands([group]):
+        if not our_commands([group]):
             kept.append(group)
-        elif others := [hook for hook in group["hooks"] if not _is_ours(hook)]:
+        elif others := [hook for hook in group["hooks"] if not is_ours(hook)]:
             kept.append(group | {"hooks": others})
     return kept
 

@@ -4,16 +4,18 @@ import os
 import plistlib
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
 from miner.admin.install import executable
-from miner.system import locations
+from miner.system import daemon_socket, locations
 from miner.system.errors import MinerError
 from miner.system.files import replace_file
 
 UNIT = "miner.service"
 LABEL = "local.miner"
+START_SECONDS, RETRY_SECONDS = 12, 0.5
 # A service gets none of the shell's variables. These decide which files it uses.
 FOLDER_VARIABLES = """
 MINER_HOME CLAUDE_CONFIG_DIR CODEX_HOME HF_HOME HF_HUB_CACHE XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME XDG_CACHE_HOME
@@ -48,8 +50,9 @@ def install() -> str:
     render = launchd_agent if sys.platform == "darwin" else systemd_unit
     replace_file(path(), render(program, environment), mode=0o644)
     _manage("stop")
-    if failure := _manage("reload") or _manage("start"):
-        return f"Wrote {path()}, but could not start it ({failure}). Until it starts, run `miner run` yourself."
+    other = _answering_daemon()
+    if failure := _manage("reload") or _start() or _await_daemon(other):
+        return f"Wrote {path()}, but could not start it ({failure}). Until it runs, run `miner run` yourself."
     return f"Installed and started {path()}."
 
 
@@ -76,6 +79,30 @@ def systemd_unit(program: str, environment: dict[str, str]) -> bytes:
 def launchd_agent(program: str, environment: dict[str, str]) -> bytes:
     template = plistlib.loads(Path(locations.packaged(f"launchd/{LABEL}.plist")).read_bytes())
     return plistlib.dumps(template | {"ProgramArguments": [program, "run"], "EnvironmentVariables": environment})
+
+
+def _start() -> str | None:
+    """launchd refuses a job for some seconds after it was stopped, so that is tried again."""
+    deadline = time.monotonic() + START_SECONDS
+    while (failure := _manage("start")) and sys.platform == "darwin" and time.monotonic() < deadline:
+        time.sleep(RETRY_SECONDS)
+    return failure
+
+
+def _await_daemon(other: int | None) -> str | None:
+    """Wait until a daemon besides `other` answers. A service manager reports success even if it exits at once."""
+    deadline = time.monotonic() + START_SECONDS
+    while (pid := _answering_daemon()) in (None, other):
+        if time.monotonic() > deadline:
+            if pid:
+                return f"another daemon is running, as process {pid}"
+            return f"the daemon does not answer; `miner doctor` and {locations.logs()} may say why"
+        time.sleep(RETRY_SECONDS)
+    return None
+
+
+def _answering_daemon() -> int | None:
+    return (daemon_socket.ask({"ping": True}, timeout=1) or {}).get("pid")
 
 
 def _quoted(value: str) -> str:

@@ -12,6 +12,7 @@ import sys
 import time
 
 import miner
+from miner import clients
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +28,8 @@ def main() -> None:
     signal.signal(signal.SIGALRM, _give_up)
     signal.setitimer(signal.ITIMER_REAL, DEADLINE_SECONDS)
     try:
-        if output := respond(sys.stdin.buffer.read(), "codex" if "--codex" in sys.argv else "claude"):
+        agent = next((name for name in clients.NAMES if f"--{name}" in sys.argv), clients.DEFAULT)
+        if output := respond(sys.stdin.buffer.read(), agent, "--plugin" in sys.argv):
             sys.stdout.write(json.dumps(output) + "\n")
             sys.stdout.flush()
     except BaseException as error:  # noqa: BLE001 - any other status shows an error, and 2 blocks the user's prompt
@@ -36,7 +38,7 @@ def main() -> None:
         os._exit(0)  # skips the interpreter's clean-up, a tenth of the hook's time
 
 
-def respond(data: bytes, agent: str) -> dict[str, Any]:
+def respond(data: bytes, agent: str, is_plugin: bool = False) -> dict[str, Any]:
     """The daemon's answer to the event or, if it gives none in time, the store's."""
     from miner.clients.hook_event import read
     from miner.system import daemon_socket
@@ -45,6 +47,13 @@ def respond(data: bytes, agent: str) -> dict[str, Any]:
     if not isinstance(payload, dict) or os.environ.get("MINER_SCRIBE") == "1":
         return {}
     event = read(payload, agent)
+    if event.name == "SessionStart":
+        _remember_config_folder(agent)
+    if is_plugin:
+        from miner.agents import plugin
+
+        if plugin.handles(event.name):
+            return {}
     if not event.kind:
         return {}
     request = {"hook_event": vars(event), "version": miner.__version__, "until": time.time() + DAEMON_SECONDS}
@@ -54,6 +63,18 @@ def respond(data: bytes, agent: str) -> dict[str, Any]:
     from miner.recall.answer import answer
 
     return answer(event) or {}
+
+
+def _remember_config_folder(agent: str) -> None:
+    """The daemon has to learn of hooks that the plugin, an older version or a copied settings file brought."""
+    from contextlib import suppress
+
+    from miner.clients import accounts
+    from miner.system import locations
+
+    if os.path.isdir(locations.home()):
+        with suppress(OSError):  # a full or read-only disk must not cost the answer
+            accounts.remember(clients.named(agent))
 
 
 def _give_up(*_: object) -> None:

@@ -4,9 +4,9 @@ from dataclasses import asdict
 
 import click
 
-from miner.admin import install
 from miner.cli.options import MEMORY_ID
 from miner.cli.output import counted, json_option, print_json, print_table, say, user_store
+from miner.clients import accounts
 from miner.guards import switch
 from miner.guards.check import Guard
 from miner.memory import actions
@@ -70,7 +70,7 @@ def switch_on(memory_id: int, require: str, **checks: tuple[str, ...]) -> None:
     kind, patterns = given[0] if given else ("", ())
     check = switch.switch_on(user_store(), memory_id, kind, patterns, require)
     say(f"Guard {check.memory_id} is on: it {check.describe()}. `miner guard off {check.memory_id}` switches it off.")
-    if not install.installed_for():
+    if not any(accounts.mentions_hook(client) or client.has_plugin() for client in accounts.in_use()):
         say("It acts through the hooks, which are not installed: run `miner hooks install`.", err=True)
 
 

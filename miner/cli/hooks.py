@@ -2,11 +2,12 @@
 
 import click
 
+from miner import clients
 from miner.admin import install
 from miner.cli.output import json_option, print_json, say
 
 agent_option = click.option(
-    "--agent", type=click.Choice(["claude", "codex"]), default="claude", show_default=True, help="Whose settings."
+    "--agent", type=click.Choice(clients.NAMES), default=clients.DEFAULT, show_default=True, help="Whose settings."
 )
 
 
@@ -19,16 +20,14 @@ def hooks() -> None:
 @agent_option
 def install_hooks(agent: str) -> None:
     """Add miner's hooks to the agent's settings, after a backup."""
-
-    say(install.install(agent))
+    say(install.install(clients.named(agent)))
 
 
 @hooks.command("uninstall")
 @agent_option
 def uninstall_hooks(agent: str) -> None:
     """Take miner's hooks out, and keep all else."""
-
-    say(install.uninstall(agent))
+    say(install.uninstall(clients.named(agent)))
 
 
 @hooks.command("status")
@@ -36,13 +35,15 @@ def uninstall_hooks(agent: str) -> None:
 @json_option
 def show_status(agent: str, as_json: bool) -> None:
     """Show whether the hooks are installed and can run."""
-
-    found = install.status(agent)
+    found = install.status(clients.named(agent))
     if as_json:
         print_json(found)
     elif found["installed"]:
         say(f"Installed in {found['path']}, on {', '.join(found['events'])}.")
         for problem in found["problems"]:
             say(f"Problem: {problem}.", fg="red")
+    elif found["plugin"]:
+        say("The hooks come from the plugin.")
     else:
-        say(f"Not installed in {found['path']}. Run `miner hooks install{' --agent codex' * (agent == 'codex')}`.")
+        option = "" if agent == clients.DEFAULT else f" --agent {agent}"
+        say(f"Not installed in {found['path']}. Run `miner hooks install{option}`.")

@@ -1,16 +1,17 @@
 """`miner setup` and `uninstall`."""
 
 import os
-import shlex
-import sys
 from collections.abc import Callable
+from functools import partial
 
 import click
 
-from miner.admin import erase, install, service
+from miner import clients
+from miner.admin import erase, install, mcp_registration, service
 from miner.cli.backfill import run_backfill
 from miner.cli.output import counted, say, user_store
 from miner.cli.review import run_review
+from miner.clients import accounts
 from miner.config.settings import load_config
 from miner.memory.review import queue
 from miner.recall.preview import session_start
@@ -27,45 +28,46 @@ yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 @yes_option
 @click.option("--service/--no-service", "with_service", default=True, help="Run the daemon in the background.")
 def setup(yes: bool, with_service: bool) -> None:
-    """Mine your transcripts, keep mining in the background, and add the hooks."""
-
+    """Mine your transcripts, keep mining in the background, and add the hooks and the MCP server."""
     config = load_config()
-    agents = ["claude", *(["codex"] if config.sources.codex and os.path.isdir(locations.codex_dir()) else [])]
-    for agent in agents:
-        install.status(agent)  # refuses settings that cannot be parsed before anything has changed
+    agents = [client for client in clients.every() if install.is_wanted(client, config)]
+    for client in agents:
+        install.status(client)  # refuses settings that cannot be parsed before anything has changed
 
     def backfill() -> str:
         run_backfill(user_store(), config)
         return ""
-
-    def hooks(agent: str) -> Step:
-        plan = f"Add hooks to {install.AGENT_NAMES[agent]}'s {install.settings_path(agent)}, after a backup"
-        return plan, lambda: install.install(agent)
 
     folders = ", ".join(filter(os.path.exists, discovery.configured(config.sources))) or "your agents' folders"
     download = "" if config.embedding.backend == "none" else " (downloads an embedding model once)"
     steps: list[Step] = [(f"Mine the transcripts in {folders} into {locations.database()}{download}", backfill)]
     if with_service:
         steps.append((f"Install and start a background service, {service.state().path}", service.install))
-    _carry_out([*steps, *map(hooks, agents)], yes)
-    _offer_review(ask=not yes and sys.stdin.isatty())
-    _show_session_start()
-    say("\nminer is set up. Try `miner report` or `miner ui`. To let an agent search the memories too:", bold=True)
-    program = shlex.quote(install.executable("miner"))
-    for agent in agents:
-        say(f"  {agent} mcp add {'--scope user ' * (agent == 'claude')}miner -- {program} mcp")
+    for client in agents:
+        steps.append(
+            (f"Add hooks to {client.title}'s {client.hooks_path}, after a backup", partial(install.install, client))
+        )
+        if not client.has_plugin():
+            plan = f"Let {client.title} search the memories, by adding an MCP server to {client.mcp_path}"
+            steps.append((plan, partial(mcp_registration.register, client)))
+    _carry_out(steps, yes)
+    say("\nminer is set up. Try `miner report` or `miner ui`.", bold=True)
 
 
 @click.command()
 @yes_option
 @click.option("--delete-data", is_flag=True, help="Also delete the memories, conversations, backups, logs and config.")
 def uninstall(yes: bool, delete_data: bool) -> None:
-    """Remove the hooks and the service. The data stays, unless you say otherwise."""
-
-    def hooks(agent: str) -> Step:
-        return f"Remove miner's hooks from {install.settings_path(agent)}", lambda: install.uninstall(agent)
-
-    steps = list(map(hooks, install.installed_for()))
+    """Remove the hooks, the MCP server and the service. The data stays, unless you say otherwise."""
+    steps: list[Step] = []
+    agents = accounts.in_use()
+    for client in agents:
+        if accounts.mentions_hook(client):
+            steps.append((f"Remove miner's hooks from {client.hooks_path}", partial(install.uninstall, client)))
+        if mcp_registration.is_registered(client):
+            steps.append(
+                (f"Remove miner's MCP server from {client.mcp_path}", partial(mcp_registration.unregister, client))
+            )
     if (state := service.state()).installed:
         steps.append((f"Stop and remove the background service, {state.path}", service.uninstall))
     if delete_data:
@@ -76,7 +78,8 @@ def uninstall(yes: bool, delete_data: bool) -> None:
         say("Neither hooks nor a service are installed.")
     if not delete_data:
         say(f"Your memories stay in {locations.home()}. `miner uninstall --delete-data` deletes them.")
-    say("If you added the MCP server, `claude mcp remove miner` or `codex mcp remove miner` removes it.")
+    if any(client.has_plugin() for client in agents):
+        say("The plugin is still on, and goes on mining. `claude plugin uninstall miner` removes it.")
 
 
 def _offer_review(ask: bool) -> None:

@@ -1,16 +1,24 @@
 """What differs between coding agents. Each has a module here, and a reader of the same name in `transcripts`."""
 
-from importlib import import_module
+from __future__ import annotations
 
-from miner.clients.client import Client
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from miner.clients.client import Client
 
 NAMES = ("claude", "codex")
 DEFAULT = "claude"
 
 
-def named(name: str) -> Client:
-    """The agent with this name. Only its own module is imported, since the hook pays for each."""
-    client: Client = import_module(f"miner.clients.{name}").CLIENT
+def named(name: str, environment: Mapping[str, str] = os.environ) -> Client:
+    """The agent with this name, as it runs with these variables."""
+    from importlib import import_module  # here, since the hook for a prompt needs no client
+
+    client: Client = import_module(f"miner.clients.{name}").CLIENT(environment)
     return client
 
 

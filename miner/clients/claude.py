@@ -21,6 +21,7 @@ IMPORT = r"(?<![^\s(])@([\w~./-]{2,300})"
 CODE = r"(?s)```.*?```|`[^`\n]*`"
 COMMENT = r"(?ms)^ {0,3}<!--.*?-->"
 PATH_SCOPED = r"---\r?\n(?:[^-\n].*\n){0,20}paths:"
+NO_AUTO_MEMORY = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
 MOST_FILES, MOST_IMPORT_HOPS, MEMORY_LINES, MEMORY_CHARACTERS = 50, 4, 200, 25_000
 # These built-in subagents start without any instruction file.
 BARE_SUBAGENTS = ("Explore", "Plan")
@@ -41,14 +42,15 @@ class ClaudeCode(Client):
     }
     hooks_note = "They work from the next session."
     reports_failures = True
-    file_tools = ("Read", "Edit", "Write", "MultiEdit", "NotebookEdit")
     mcp_key = "mcpServers"
+    other_variables = (NO_AUTO_MEMORY,)
 
-    def mcp_file(self) -> str:
-        return os.path.join(locations.absolute(os.environ.get(self.folder_variable) or "~"), ".claude.json")
+    @property
+    def mcp_path(self) -> str:
+        return os.path.join(locations.absolute(self.environment.get(self.folder_variable, "~")), ".claude.json")
 
     def has_plugin(self) -> bool:
-        plugins = settings_in(os.path.join(self.folder(), self.hooks_file)).get("enabledPlugins")
+        plugins = settings_in(self.hooks_path).get("enabledPlugins")
         return isinstance(plugins, dict) and any(is_on and name.startswith("miner@") for name, is_on in plugins.items())
 
     def instructions(self, cwd: str, subagent_type: str) -> Iterator[tuple[str, str]]:
@@ -70,8 +72,8 @@ class ClaudeCode(Client):
             yield from self._auto_memory(cwd, settings)
 
     def _instruction_files(self, cwd: str) -> Iterator[str]:
-        own = os.path.join(self.folder(), "CLAUDE.md")
-        yield from (*MANAGED, own, *_rules(self.folder()))
+        own = os.path.join(self.folder, "CLAUDE.md")
+        yield from (*MANAGED, own, *_rules(self.folder))
         files = [os.path.join(folder, name) for folder in upwards(cwd) for name in PROJECT_FILES]
         yield from files
         if not any(os.path.exists(path) for path in files if path != own):
@@ -81,19 +83,19 @@ class ClaudeCode(Client):
 
     def _auto_memory(self, cwd: str, settings: dict[str, Any]) -> Iterator[tuple[str, str]]:
         """The start of MEMORY.md. All worktrees share that of the main checkout."""
-        if settings.get("autoMemoryEnabled") is False or os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY") == "1":
+        if settings.get("autoMemoryEnabled") is False or self.environment.get(NO_AUTO_MEMORY, "0") != "0":
             return
         repository = repository_of(cwd)
         slug = re.sub(r"[^A-Za-z0-9]", "-", repository.root if repository.kind == "git" else cwd)
         chosen = settings.get("autoMemoryDirectory")
-        usual = os.path.join(self.folder(), "projects", slug, "memory")
+        usual = os.path.join(self.folder, "projects", slug, "memory")
         path = os.path.join(os.path.expanduser(chosen) if isinstance(chosen, str) else usual, "MEMORY.md")
         if text := text_of(path):
             yield path, "\n".join(text[:MEMORY_CHARACTERS].split("\n")[:MEMORY_LINES])
 
     def _settings(self, cwd: str) -> dict[str, Any]:
         """The user's settings, overridden by the project's."""
-        settings = settings_in(os.path.join(self.folder(), "settings.json"))
+        settings = settings_in(self.hooks_path)
         for folder in (repository_of(cwd).worktree, cwd):
             for name in ("settings.json", "settings.local.json"):
                 settings |= settings_in(os.path.join(folder, ".claude", name))
@@ -116,4 +118,4 @@ def _is_excluded(path: str, settings: dict[str, Any]) -> bool:
     return any(fnmatchcase(path, pattern) for pattern in patterns if isinstance(pattern, str))
 
 
-CLIENT = ClaudeCode()
+CLIENT = ClaudeCode

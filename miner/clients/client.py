@@ -8,7 +8,7 @@ from miner.system import locations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Mapping
 
 
 class Client:
@@ -28,16 +28,26 @@ class Client:
     hooks_note: str
     # Whether a failed command has an event of its own. If not, any output may be a failure.
     reports_failures: bool
-    # The tools whose input names a file that is read or changed.
-    file_tools: tuple[str, ...]
-    # The key of the table of MCP servers in `mcp_file`.
+    # Its names for tools in hook events, with Claude Code's names for them, which miner uses for every agent.
+    tool_names: dict[str, str] = {}
+    # The key of the table of MCP servers in `mcp_path`.
     mcp_key: str
+    # The variables, besides `folder_variable`, that change which instruction files it loads.
+    other_variables: tuple[str, ...] = ()
 
-    def folder(self) -> str:
-        """The config folder that the agent would use in this environment."""
-        return locations.absolute(os.environ.get(self.folder_variable) or self.usual_folder)
+    def __init__(self, environment: Mapping[str, str]) -> None:
+        names = (self.folder_variable, *self.other_variables)
+        self.environment = {name: environment[name] for name in names if environment.get(name)}
+        self.folder = locations.absolute(self.environment.get(self.folder_variable, self.usual_folder))
+        self.hooks_path = os.path.join(self.folder, self.hooks_file)
 
-    def mcp_file(self) -> str:
+    def in_folder(self, folder: str) -> Client:
+        """The same agent with another config folder."""
+        is_usual = folder == locations.absolute(self.usual_folder)
+        return type(self)({} if is_usual else {self.folder_variable: folder})
+
+    @property
+    def mcp_path(self) -> str:
         """The JSON or TOML file that lists the user's MCP servers."""
         raise NotImplementedError
 

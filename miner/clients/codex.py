@@ -29,15 +29,16 @@ class Codex(Client):
     }
     hooks_note = "Trust them in Codex's /hooks to use them."
     reports_failures = False
-    file_tools = ("apply_patch",)
+    tool_names = {"apply_patch": "Edit"}
     mcp_key = "mcp_servers"
 
-    def mcp_file(self) -> str:
-        return os.path.join(self.folder(), "config.toml")
+    @property
+    def mcp_path(self) -> str:
+        return os.path.join(self.folder, "config.toml")
 
     def instructions(self, cwd: str, subagent_type: str) -> Iterator[tuple[str, str]]:
         """The user's file, then the project's from the repository's root down. Without git, only that of `cwd`."""
-        yield (path := _file_in(self.folder())), text_of(path)
+        yield (path := _file_in(self.folder)), text_of(path)
         folders = upwards(cwd)
         root = next((index for index, folder in enumerate(folders) if os.path.exists(f"{folder}/.git")), 0)
         room = PROJECT_BYTES
@@ -52,4 +53,4 @@ def _file_in(folder: str) -> str:
     return override if os.path.exists(override) else os.path.join(folder, "AGENTS.md")
 
 
-CLIENT = Codex()
+CLIENT = Codex

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from miner import clients
 from miner.text.failures import is_hidden_failure
 from miner.text.normalize import printable
 
@@ -27,9 +28,12 @@ class HookEvent:
 
     def __init__(self, **fields: Any) -> None:
         self.name: str = fields.get("name", "")
-        self.agent: str = fields.get("agent", "claude")
+        self.agent: str = fields.get("agent", clients.DEFAULT)
         self.session: str = fields.get("session", "")
         self.subagent: str = fields.get("subagent", "")
+        self.subagent_type: str = fields.get("subagent_type", "")
+        # The agent's variables that decide which files it loads. The daemon's own may differ.
+        self.environment: dict[str, str] = fields.get("environment", {})
         self.cwd: str = fields.get("cwd", "")
         self.kind: str = fields.get("kind", "")
         self.text: str = fields.get("text", "")
@@ -38,8 +42,8 @@ class HookEvent:
         self.paths: list[str] = fields.get("paths", [])
 
 
-def read(payload: dict[str, Any], agent: str = "claude") -> HookEvent:
-    """Parse the JSON that Claude Code or Codex sent. Any field may be missing or of the wrong type."""
+def read(payload: dict[str, Any], agent: str = clients.DEFAULT) -> HookEvent:
+    """Parse the JSON that the agent sent. Any field may be missing or of the wrong type."""
     given = payload.get("tool_input")
     given = given if isinstance(given, dict) else {}
     event = HookEvent(
@@ -50,10 +54,16 @@ def read(payload: dict[str, Any], agent: str = "claude") -> HookEvent:
         cwd=_text(payload, "cwd"),
         tool=_text(payload, "tool_name"),
     )
+    if event.tool:
+        event.tool = clients.named(agent).tool_names.get(event.tool, event.tool)
     if event.tool == "Bash":
         event.command = _text(given, "command", LONGEST_COMMAND)
-    if event.name == "SessionStart":
+    if event.name in ("SessionStart", "SubagentStart"):
         event.kind, event.text = "start", _text(payload, "source")
+        event.environment = clients.named(agent).environment
+        if event.name == "SubagentStart":
+            event.subagent = event.subagent or "subagent"
+            event.subagent_type = _text(payload, "agent_type")[:200] or "subagent"
     elif event.name == "UserPromptSubmit":
         event.kind, event.text = "prompt", _typed(_text(payload, "prompt", LONGEST_COMMAND))[:LONGEST_TEXT]
     elif event.name == "PreToolUse" and event.command:
@@ -75,8 +85,7 @@ def _outcome(payload: dict[str, Any], event: HookEvent) -> tuple[str, str]:
     output = f"{stdout}\n{stderr}".strip()
     if is_hidden_failure(stdout) or is_hidden_failure(stderr):
         return "failure", output
-    # Codex has no event for a failure, so any of its outputs may be one.
-    unflagged = event.agent == "codex" or any(sign in event.command for sign in "|;\n")
+    unflagged = any(sign in event.command for sign in "|;\n") or not clients.named(event.agent).reports_failures
     return ("output", output) if unflagged and output else ("", "")
 
 

@@ -57,7 +57,8 @@ def _output(
     lookup = MemoryLookup(db, project_of(db, event.cwd), settings.minimum_confidence)
     with Context(event.session, event.subagent) as context:
         output = _denial(lookup, event, context)
-        if not output and version(db) == FORMAT:  # guards work on an older store too, but recall waits for the upgrade
+        # Guards also work on an older store and in an excluded project. Recall does not.
+        if not output and version(db) == FORMAT and not _is_excluded(db, event.cwd, settings):
             output = _recall(lookup, event, context, settings, meaning, task)
             if settings.notice and (event.kind, event.text) == ("start", "startup") and (line := review_reminder(db)):
                 output["systemMessage"] = f"{output.get('systemMessage', '')}\n{line}".strip()
@@ -68,6 +69,14 @@ def _output(
     if not settings.notice:
         output.pop("systemMessage", None)
     return output
+
+
+def _is_excluded(db: sqlite3.Connection, folder: str, settings: Settings) -> bool:
+    if not (settings.exclude_projects or settings.exclude_paths):
+        return False
+    from miner.store.exclusions import Exclusions
+
+    return Exclusions(settings.exclude_projects, settings.exclude_paths).covers_folder(db, folder)
 
 
 def _denial(lookup: MemoryLookup, event: HookEvent, context: Context) -> dict[str, Any]:
@@ -144,7 +153,7 @@ def _at_start(
         context.restart()
     room = min(settings.session_start_characters, settings.session_characters, LONGEST_BLOCK)
     hits = match.wanted(standing(lookup), "start")
-    instructions = Instructions(event.cwd, event.agent)
+    instructions = Instructions(event)
     context.known = {hit.memory.id for hit in hits if instructions.cover(lookup, meaning, hit.memory)}
     shown = block.viewport(_without(context.known, hits), room)
     if not context.spent:

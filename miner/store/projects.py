@@ -4,6 +4,7 @@ import json
 import os
 from dataclasses import dataclass
 from itertools import count
+from typing import NamedTuple
 
 from miner.store import notes
 from miner.store.connection import Store, transaction
@@ -35,6 +36,22 @@ class Project:
     folders: list[str]
     sessions: int
     memories: int
+
+
+class Folder(NamedTuple):
+    project: str
+    path: str
+    kind: str
+    remote: str
+
+
+def every_folder(store: Store) -> list[Folder]:
+    """The folders of all projects, without their worktrees, in the order of the projects' names."""
+    rows = store.execute(
+        """SELECT name, path, kind, remote FROM folders JOIN projects ON projects.id = project_id
+           WHERE kind != 'worktree' ORDER BY name"""
+    )
+    return [Folder(*row) for row in rows]
 
 
 def every(store: Store) -> list[Project]:

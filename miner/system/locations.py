@@ -1,4 +1,4 @@
-"""Where miner keeps its files, and where the agents keep theirs."""
+"""Where miner keeps its files."""
 
 import os
 import sys
@@ -34,14 +34,6 @@ def socket() -> str:
 
     # Not TMPDIR, which differs between a service and the shell that runs the hook.
     return f"/tmp/miner-{os.getuid()}/{zlib.crc32(path):08x}{zlib.adler32(path):08x}.sock"
-
-
-def claude_dir() -> str:
-    return _from_environment("CLAUDE_CONFIG_DIR", "~/.claude")
-
-
-def codex_dir() -> str:
-    return _from_environment("CODEX_HOME", "~/.codex")
 
 
 def packaged(name: str) -> str:

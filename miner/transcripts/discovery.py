@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from miner.clients import accounts
+from miner.clients.client import Client
 from miner.config.settings import Sources
 from miner.system import locations
 
@@ -40,8 +42,13 @@ def configured(sources: Sources) -> list[str]:
             os.path.normpath(os.path.join(os.path.dirname(locations.config()), os.path.expanduser(path)))
             for path in sources.paths
         ]
-    codex = [os.path.join(locations.codex_dir(), name) for name in ("sessions", "archived_sessions") if sources.codex]
-    return [os.path.join(locations.claude_dir(), "projects"), *codex]
+    wanted = [client for client in accounts.in_use() if is_read(sources, client)]
+    return [os.path.join(client.folder, name) for client in wanted for name in client.transcript_folders]
+
+
+def is_read(sources: Sources, client: Client) -> bool:
+    """An agent can have a key of its name in `[sources]` that switches it off."""
+    return bool(getattr(sources, client.name, True))
 
 
 def scan(paths: Iterable[str]) -> Scan:

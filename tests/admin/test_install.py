@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from miner.system import locations
+from tests.builder import Transcript
 from tests.recalling import SHOP
+from tests.stores import ingest_all, prompts
 
 THEIRS = {
     "env": {"NAME": "Zoë"},
@@ -29,7 +30,7 @@ def test_installing_twice_adds_one_hook_an_event_and_uninstalling_restores_the_r
     settings.write_text(json.dumps(original))
     cli("hooks", "install")
     assert "already" in cli("hooks", "install").stdout
-    assert settings.read_text().count("/miner-hook") == len(cli.json("hooks", "status")["events"]) == 5
+    assert settings.read_text().count("/miner-hook") == len(cli.json("hooks", "status")["events"]) == 6
     assert json.loads(settings.with_name("settings.json.miner-backup").read_text()) == original
     cli("hooks", "uninstall")
     assert json.loads(settings.read_text()) == original
@@ -74,8 +75,26 @@ def test_the_command_works_from_a_path_with_a_space_and_a_bare_environment(setti
     assert "My Tools" in command and f"[m:{rule}]" in done.stdout
 
 
-def test_codex_gets_the_events_that_it_has(cli, settings):
+def test_codex_gets_the_events_that_it_has(cli, settings, home):
     assert "Trust them" in cli("hooks", "install", "--agent", "codex").stdout
-    hooks = json.loads(Path(locations.codex_dir(), "hooks.json").read_text())["hooks"]
-    assert list(hooks) == ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"]
+    hooks = json.loads((home / ".codex/hooks.json").read_text())["hooks"]
+    assert list(hooks) == ["SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"]
     assert hooks["SessionStart"][0]["hooks"][0]["command"].endswith("miner-hook --codex") and not settings.exists()
+
+
+@pytest.mark.parametrize("how", ["installed", "copied"])
+def test_every_config_folder_that_has_the_hooks_is_mined(cli, home, monkeypatch, store, agent, settings, how):
+    Transcript(home / "work/projects").user_says("from the second account")
+    cli("hooks", "install")
+    with monkeypatch.context() as second_account:
+        second_account.setenv("CLAUDE_CONFIG_DIR", str(home / "work"))
+        if how == "installed":
+            cli("hooks", "install")
+        else:
+            shutil.copy(settings, home / "work")
+            agent.starts()
+    ingest_all(store)
+    assert prompts(store) == ["from the second account"]
+    cli("uninstall", "--yes")
+    assert "miner" not in (home / "work/settings.json").read_text()
+    assert not any("/work/" in source["path"] for source in cli.json("status")["sources"])

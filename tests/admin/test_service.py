@@ -1,6 +1,7 @@
 import os
 import plistlib
 import shutil
+import signal
 import sys
 from pathlib import Path
 
@@ -19,6 +20,8 @@ def manager(tmp_path, monkeypatch):
     for name in ("systemctl", "launchctl"):
         (folder / name).write_text(f'#!/bin/sh\necho "$*" >> {log}\necho "$COMPLAINT" >&2\ntest -z "$COMPLAINT"\n')
         (folder / name).chmod(0o755)
+    monkeypatch.setattr(service, "START_SECONDS", 0.2)
+    monkeypatch.setattr(service, "RETRY_SECONDS", 0.01)
     monkeypatch.setenv("PATH", f"{folder}:{os.environ['PATH']}")
     return lambda: log.read_text().splitlines()
 
@@ -53,6 +56,30 @@ def test_without_a_service_manager_the_file_is_written_and_the_cause_named(cli, 
     assert "Failed to connect to bus" in cli("service", "install").stdout
     assert cli.json("service", "status")["active"] is False
     assert "Removed" in cli("service", "uninstall").stdout
+
+
+def test_a_service_whose_daemon_never_answers_is_not_called_started(cli, manager):
+    said = cli("service", "install").stdout
+    assert "does not answer" in said and "started" not in said
+
+
+def test_launchd_is_asked_again_while_it_still_holds_the_old_job(cli, manager, tmp_path, monkeypatch, configure):
+    configure('[embedding]\nbackend = "none"')
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr(service, "START_SECONDS", 60)
+    (tmp_path / "bin/launchctl").write_text(
+        f"""#!/bin/sh
+        test "$1" = bootstrap || exit 0
+        echo "$1" >> {tmp_path}/calls
+        test "$(wc -l < {tmp_path}/calls)" -gt 2 || exit 5
+        miner run > /dev/null 2>&1 &
+        echo $! > {tmp_path}/pid"""
+    )
+    try:
+        assert "Installed and started" in cli("service", "install").stdout
+        assert manager() == ["bootstrap"] * 3
+    finally:
+        os.kill(int((tmp_path / "pid").read_text()), signal.SIGTERM)
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")

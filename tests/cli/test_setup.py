@@ -11,6 +11,7 @@ from miner.system import locations
 def service_manager(home, monkeypatch, configure):
     """Stands in for systemctl and launchctl, so that no test touches the user's real services."""
     configure('[embedding]\nbackend = "none"\n')
+    monkeypatch.setattr(service, "START_SECONDS", 0)
     (folder := home / "bin").mkdir()
     for name in ("systemctl", "launchctl"):
         (folder / name).write_text("#!/bin/sh\n")

@@ -1,4 +1,5 @@
 import os
+import re
 
 import pytest
 
@@ -63,3 +64,31 @@ def test_a_rule_that_was_broken_since_it_was_written_down_is_stated(remember, sh
     assert Agent(by_text, shop).starts() == []
     os.utime(shop / "CLAUDE.md", (1.7e9, 1.7e9))
     assert Agent(by_text, shop).starts() == [rule]
+
+
+def test_only_the_start_of_the_auto_memory_counts_and_only_while_it_is_on(remember, shop, home):
+    rule = remember(RULE, shop)
+    memory = home / ".claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(shop)) / "memory/MEMORY.md"
+    write(memory, "A note.\n" * 200 + SAID)
+    assert Agent(by_text, shop / "src").starts() == [rule]
+    write(memory, SAID)
+    assert Agent(by_text, shop / "src").starts() == []
+    write(shop / ".claude/settings.local.json", '{"autoMemoryEnabled": false}')
+    assert Agent(by_text, shop / "src").starts() == [rule]
+
+
+def test_codex_loads_only_so_much_and_nothing_above_the_repository(remember, shop):
+    rule = remember(RULE, shop)
+    write(shop.parent / "AGENTS.md", SAID)
+    write(shop / "AGENTS.md", "Be brief.\n" * 4000)
+    write(shop / "src/AGENTS.md", SAID)
+    assert Agent(lambda event: by_text(event, "codex"), shop / "src").starts() == [rule]
+
+
+def test_each_subagent_starts_with_the_rules_that_its_own_files_lack(remember, shop):
+    rule, other = remember(RULE, shop), remember("Open pull requests as drafts.", shop)
+    write(shop / "CLAUDE.md", SAID)
+    agent = Agent(by_text, shop)
+    assert agent.starts() == agent.send("SubagentStart", agent_id="1", agent_type="general-purpose") == [other]
+    assert agent.output["hookSpecificOutput"]["hookEventName"] == "SubagentStart"
+    assert sorted(agent.send("SubagentStart", agent_id="2", agent_type="Explore")) == [rule, other]
