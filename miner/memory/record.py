@@ -73,6 +73,17 @@ def take_back(store: Store, act: Act, at: str) -> None:
     """Undo this one act. Call it in a transaction."""
     acts.mark_undone(store, act.uid, at)
     _update(store, act, -act.vote)
+    if act.kind in ("add", "edit"):
+        _reconsider_retired(store, act.memory_id)
+
+
+def _reconsider_retired(store: Store, memory_id: int) -> None:
+    """Bring back the memories that only this one's undone words had retired."""
+    chosen = {act.memory_id for act in acts.replaced_by(store, memory_id)}
+    for other in memories.find(store, statuses=("superseded",), ids=memories.neighbours(store, memory_id)):
+        if other.superseded_by == memory_id and other.id not in chosen and other.scribe != "model":
+            memories.update(store, other.id, **CURRENT)
+            supersede(store, [other.id])
 
 
 def _update(store: Store, changed: Act, vote: int) -> None:

@@ -57,11 +57,12 @@ def test_a_purged_project_loses_its_name_and_stays_out_until_it_is_readmitted(cl
 
 
 def test_a_memory_with_other_sources_keeps_its_id_and_votes_but_not_the_purged_words(cli, home, new_transcript):
-    new_transcript(name="hushed").user_says("From now on, always run the zeppelin linter before you commit.")
+    new_transcript(name="hushed", day=4).user_says(f"{RULE[:-1]}, because zeppelin broke.")
     for day in (2, 3):
         new_transcript(day=day).user_says(RULE)
     cli("backfill")
     [before] = cli.json("list")
+    assert "zeppelin" in before["summary"]
     cli("vote", before["id"], "up")
     cli("purge", "--session", "hushed", "--yes")
     [after] = cli.json("list")

@@ -69,3 +69,11 @@ def test_the_users_vote_silences_a_memory_and_agents_votes_cannot_overrule_the_u
         actions.vote(store, disliked, up=True, origin="agent")
         actions.vote(store, own, up=False, origin="agent")
     assert agent.starts() == [own]
+
+
+def test_undoing_an_edit_brings_back_the_rule_that_it_had_reversed(cli):
+    first, second = cli.json("add", "Always squash commits.")["id"], cli.json("add", "Sign releases.")["id"]
+    cli("edit", second, "Never squash commits.")
+    assert [memory["id"] for memory in cli.json("list")] == [second]
+    cli("undo")
+    assert [memory["id"] for memory in cli.json("list")] == [first, second]
