@@ -53,3 +53,10 @@ def test_deleting_the_data_spares_what_is_not_miners(cli, transcript, agent):
     Path(locations.home(), "mine.txt").touch()
     cli("uninstall", "--yes", "--delete-data")
     assert os.listdir(locations.home()) == ["mine.txt"] and transcript.path.exists()
+
+
+def test_setup_points_to_review_and_shows_what_a_session_will_be_told(cli, remember):
+    told, held = remember("Deploy with fly."), remember("Sign commits.", confirmed=False)
+    shown = cli("setup", "--yes", "--no-service").stdout
+    assert "1 item to review" in shown and f"[m:{told}] Deploy with fly." in shown and f"[m:{held}]" not in shown
+    assert cli.json("recalls") == []

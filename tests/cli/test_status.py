@@ -1,8 +1,11 @@
 import logging
 import os
 import pty
+import re
 import subprocess
 from pathlib import Path
+
+import click
 
 from miner.system import locations, logs
 from tests.processes import run
@@ -39,7 +42,7 @@ def test_a_terminal_gets_a_table_and_a_pipe_plain_rows_and_neither_a_stored_esca
     ours, theirs = pty.openpty()
     subprocess.run(["miner", "project", "list"], stdout=theirs, check=True)
     shown = os.read(ours, 9999).decode()
-    assert "PROJECT  SESSIONS" in shown and "shop     1" in shown and "owned" not in shown
+    assert re.search(r"PROJECT +SESSIONS.*\nshop +1", click.unstyle(shown)) and "owned" not in shown
 
 
 def test_the_completion_script_completes_commands(cli):
