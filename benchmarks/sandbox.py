@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from benchmarks.usage import sampled_megabytes
+
 PROGRAMS = Path(sys.executable).parent
 
 
@@ -36,16 +38,18 @@ class Sandbox:
         return subprocess.Popen(command, env=self.environment, **quiet | options)
 
     def run(self, program: str, *arguments: object, input: str = "") -> Run:
-        """Time one whole process, which must succeed. The memory is its peak resident size."""
+        """Time one whole process, which must succeed. The memory is its peak, on Linux with its children's."""
         with tempfile.TemporaryFile("w+") as given, tempfile.TemporaryFile("w+") as output:
             print(input, file=given, flush=True)
             given.seek(0)
             started = time.perf_counter()
             process = self.start(program, *arguments, stdin=given, stdout=output, stderr=output)
-            _, process.returncode, usage = os.wait4(process.pid, 0)
+            with sampled_megabytes(process.pid) as samples:
+                _, process.returncode, usage = os.wait4(process.pid, 0)
             seconds = time.perf_counter() - started
             output.seek(0)
-            done = Run(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6, output.read())
+            largest_process = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+            done = Run(seconds, max(largest_process, *samples), output.read())
         if process.returncode:
             raise RuntimeError(f"{program} {arguments} failed: {done.output}")
         return done

@@ -15,7 +15,8 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from benchmarks import corpus
+from benchmarks import corpus, usage
+from benchmarks.live import LiveSession
 from benchmarks.sandbox import Sandbox
 from miner.store import memories
 from miner.store.connection import transaction
@@ -33,6 +34,7 @@ for path in pathlib.Path(sys.argv[1]).rglob("*.jsonl"):
 MEMORIES = 10_000
 PASSES = 1000
 IDLE_SECONDS = 60
+LIVE_CALLS, SECONDS_PER_CALL = 15, 4
 
 
 class Figure(NamedTuple):
@@ -57,7 +59,7 @@ class Bench:
         self.first = run("miner", "backfill", self.transcripts)
         floor = median([*floors, run("python", "-c", FLOOR, self.transcripts).seconds])
         yield Figure(
-            "backfill", self.first.seconds / floor, 7, "× floor", f"{self.first.seconds:.1f} s, floor {floor:.2f} s"
+            "backfill", self.first.seconds / floor, 4, "× floor", f"{self.first.seconds:.1f} s, floor {floor:.2f} s"
         )
         yield Figure("backfill, peak memory", self.first.megabytes, 400, "MB")
         files = sorted(corpus.transcripts(self.transcripts), key=lambda path: path.stat().st_size)
@@ -94,9 +96,27 @@ class Bench:
 
         yield self._against_python("prompt hook, no daemon", 5, ask)
         with sandbox.daemon() as daemon:
-            yield self._against_python("prompt hook", 5, ask)
+            yield self._against_python("prompt hook", 3, ask)
             if sys.platform == "linux":
-                yield Figure("daemon with 10,000 memories", _megabytes(daemon.pid), 250, "MB")
+                yield Figure("daemon with 10,000 memories", usage.megabytes(daemon.pid), 250, "MB")
+
+    def live(self) -> Iterator[Figure]:
+        if sys.platform != "linux":  # the figures come from /proc
+            return
+        (folder := self.folder / "live").mkdir()
+        self.sandbox.configure(f"[sources]\npaths = {json.dumps([str(self.transcripts), str(folder)])}\n")
+        session = LiveSession(folder)
+        session.append("user", "Find out where the total is computed.")
+        session.run("ls src")
+        with self.sandbox.daemon() as daemon:
+            before = usage.cpu_seconds(daemon.pid)
+            for number in range(LIVE_CALLS):
+                session.run(f"grep -rn total{number} src")
+                time.sleep(SECONDS_PER_CALL)
+            share = (usage.cpu_seconds(daemon.pid) - before) / (LIVE_CALLS * SECONDS_PER_CALL)
+            yield Figure("daemon beside a live session", 100 * share, 2, "% of a core")
+            seconds = session.seconds_to_teach(self.sandbox, "From now on, always write dates as ISO 8601.", "ISO 8601")
+            yield Figure("a rule reaches another session", seconds, 10, "s")
 
     def daemon(self) -> Iterator[Figure]:
         if sys.platform != "linux":  # the figures come from /proc
@@ -150,23 +170,15 @@ def _fill_with_memories(database: Path) -> list[tuple[str, str]]:
 
 
 def _idle(pid: int, name: str) -> Iterator[Figure]:
-    def used() -> float:
-        fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
     time.sleep(10)  # lets the last pass end
-    before = used()
+    before = usage.cpu_seconds(pid)
     time.sleep(IDLE_SECONDS)
-    yield Figure(name, 100 * (used() - before) / IDLE_SECONDS, 0.2, "% of a core")
-    yield Figure(name, _megabytes(pid), 250, "MB")
-
-
-def _megabytes(pid: int) -> float:
-    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+    yield Figure(name, 100 * (usage.cpu_seconds(pid) - before) / IDLE_SECONDS, 0.2, "% of a core")
+    yield Figure(name, usage.megabytes(pid), 250, "MB")
 
 
 def main() -> None:
-    parts = ["commands", "hook", "daemon", "scale"]
+    parts = ["commands", "hook", "live", "daemon", "scale"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", nargs="?", type=Path, help="a folder of real transcripts")
     parser.add_argument("--only", nargs="*", choices=parts, default=parts, help="the parts to run after the backfill")
