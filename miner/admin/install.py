@@ -94,7 +94,7 @@ def executable(name: str) -> str:
 
 
 def _command(client: Client) -> str:
-    """The agent may be started from a desktop, without the shell's variables."""
+    """The hook's command line. It sets MINER_HOME, since a desktop app does not have the shell's variables."""
     home = [f"MINER_HOME={shlex.quote(locations.home())}"] if os.environ.get("MINER_HOME") else []
     flags = [] if client.name == clients.DEFAULT else [f"--{client.name}"]
     return " ".join([*home, shlex.quote(executable(PROGRAM)), *flags])

@@ -51,7 +51,7 @@ class Responder:
         return self._tasks.get(event.session, "")
 
     def _load_model(self) -> None:
-        """A pass downloads the model, so it may turn up at any time."""
+        """Load the model if it is available by now. A pass may download it at any time."""
         if self._index is None and time.monotonic() - self._tried > MODEL_RETRY_SECONDS:
             if model_state(self._settings)[0] and (embedder := load_embedder(self._settings, download=False)):
                 self._index = VectorIndex(embedder, EMBEDDED_PER_ANSWER)

@@ -66,7 +66,7 @@ def serving(answer: Answer) -> Iterator[None]:
 
 
 def _claim(folder: Path) -> None:
-    """Anyone can make a folder in /tmp, so ours has to be checked."""
+    """Create the socket's folder, and check that it is private, since anyone can make a folder in /tmp."""
     folder.mkdir(mode=0o700, exist_ok=True)
     status = folder.lstat()
     if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.getuid() or status.st_mode & 0o077:

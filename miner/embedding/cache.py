@@ -17,7 +17,7 @@ BATCH = 256
 
 
 def vectors_for(store: Store, embedder: Embedder, texts: Sequence[str]) -> Vectors:
-    """A row for each text. Half precision halves the store, and a fresh row is rounded like a cached one."""
+    """Return a vector for each text. They are stored at half precision, and new ones are rounded the same way."""
     import numpy as np  # here, so that a pass with nothing to embed does not pay for it
 
     if not texts:

@@ -154,7 +154,7 @@ def _at_start(
     room = min(settings.session_start_characters, settings.session_characters, LONGEST_BLOCK)
     hits = match.wanted(standing(lookup), "start")
     instructions = Instructions(event)
-    context.known = {hit.memory.id for hit in hits if instructions.cover(lookup, meaning, hit.memory)}
+    context.known = {hit.memory.id for hit in hits if instructions.already_say(lookup, meaning, hit.memory)}
     shown = block.viewport(_without(context.known, hits), room)
     if not context.spent:
         return shown
@@ -176,7 +176,7 @@ def _matches(lookup: MemoryLookup, event: HookEvent, meaning: Meaning | None, ta
 
 
 def _without(said: set[int], hits: list[Hit]) -> list[Hit]:
-    """The other hits, ready to show: after an upgrade, the hook may meet the store before it is redacted again."""
+    """Drop the hits that were said, and redact the rest, since a newer version may not have done that yet."""
     others = [hit for hit in hits if hit.memory.id not in said]
     for hit in others:
         if (clean := redact(hit.memory.summary)) != hit.memory.summary:

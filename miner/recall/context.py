@@ -22,7 +22,7 @@ KEPT_SECONDS = 30 * 86400  # as long as Claude Code keeps a session that could b
 
 
 class Context:
-    """One agent's part of a session's state, locked against parallel hook calls for the length of a `with` block.
+    """What one agent or subagent has been told. The session's file is locked for the length of a `with` block.
 
     If the file cannot be written, the state starts empty each time: better to repeat a memory than to drop a guard.
     """
@@ -62,7 +62,7 @@ class Context:
         os.close(self._file)
 
     def restart(self) -> None:
-        """The conversation was cleared or compacted, so the agent no longer has what was said."""
+        """Forget what was said, because the conversation was cleared or compacted."""
         self.stated, self.named, self.known, self.spent = set(), set(), set(), 0
 
 

@@ -32,7 +32,7 @@ class Instructions:
                 written = os.path.getmtime(path)
                 self._lines += [(line, _subject(line), written) for line in lines]
 
-    def cover(self, lookup: MemoryLookup, meaning: Meaning | None, memory: MemoryRow) -> bool:
+    def already_say(self, lookup: MemoryLookup, meaning: Meaning | None, memory: MemoryRow) -> bool:
         """Whether a file says what the memory says, and the rule has not been broken since that was written."""
         subject = _subject(memory.summary)
         if not subject or not self._lines:
@@ -48,7 +48,7 @@ class Instructions:
 
 
 def _same_sense(first: str, second: str) -> bool:
-    """Whether both deny the same thing, or nothing: "use bun, not npm" and "use npm, not bun" share every word."""
+    """Whether both negate the same thing, or nothing. "Use bun, not npm" has the same words as its opposite."""
     denied = [
         {stem(word) for found in re.findall(NEGATED, text) for word in words("".join(found))[:3]} - FILLER
         for text in (first, second)

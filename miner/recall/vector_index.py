@@ -20,10 +20,10 @@ LONGEST_QUERY = 400
 
 
 class VectorIndex:
-    """Follows the store without writing to it. A query embeds at most `patience` memories that no pass has yet."""
+    """Keeps up with the store without writing to it. A query embeds up to `most_embedded` memories itself."""
 
-    def __init__(self, embedder: Embedder, patience: int) -> None:
-        self._embedder, self._patience = embedder, patience
+    def __init__(self, embedder: Embedder, most_embedded: int) -> None:
+        self._embedder, self._most_embedded = embedder, most_embedded
         self._embed = lru_cache(maxsize=256)(lambda text: embedder.embed([text])[0])
         self._revision: int | None = None
         self._rows: dict[bytes, int] = {}
@@ -51,9 +51,9 @@ class VectorIndex:
             self._fill(vectors.load(db, [key for _, key, _ in self._missing]))
         elif self._missing and vectors.load(db, [self._missing[-1][1]]):  # a pass has caught up
             self._fill(vectors.load(db, [key for _, key, _ in self._missing]))
-        if lot := self._missing[: self._patience]:
-            fresh = self._embedder.embed([summary for _, _, summary in lot]).astype("<f2")
-            self._fill({key: row.tobytes() for (_, key, _), row in zip(lot, fresh, strict=True)})
+        if batch := self._missing[: self._most_embedded]:
+            fresh = self._embedder.embed([summary for _, _, summary in batch]).astype("<f2")
+            self._fill({key: row.tobytes() for (_, key, _), row in zip(batch, fresh, strict=True)})
 
     def _rebuild(self, summaries: list[tuple[int, int, str]]) -> None:
         matrix = np.zeros((len(summaries), self._embed("").size), dtype=np.float32)

@@ -20,12 +20,12 @@ class Problem:
 
 
 def digest(path: str) -> str:
-    """Names a file without giving its path away: an excluded or purged one must leave no trace."""
+    """Hash a path, so that the store can track an excluded or purged file without holding its name."""
     return hashlib.blake2b(os.fsencode(path), digest_size=12).hexdigest()
 
 
 def stamps(store: Store) -> dict[str, str]:
-    """The stamp of each file that was read to its end, by digest."""
+    """For each file that was read to its end, the hash of its path and its inode, size and time."""
     return dict(store.execute("SELECT digest, stamp FROM files WHERE stamp != '' AND NOT gone"))
 
 

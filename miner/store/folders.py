@@ -26,7 +26,7 @@ def match(connection: sqlite3.Connection, repository: Repository, versioned: boo
         is_renamed = kind == "git" and birth and birth == repository.birth and not os.path.exists(f"{path}/.git")
         if is_clone or is_renamed:
             return int(project_id)
-    return _namesake(known, repository)
+    return _match_by_name(known, repository)
 
 
 def is_another(repository: Repository, remote: str, birth: str) -> bool:
@@ -43,8 +43,8 @@ def of_project(connection: sqlite3.Connection, project_id: int) -> list[str]:
     return [path for (path,) in connection.execute("SELECT path FROM folders WHERE project_id = ?", [project_id])]
 
 
-def _namesake(known: dict[str, tuple[int, str]], repository: Repository) -> int | None:
-    """Workspaces belong to the one checkout that has their name, whichever of the two was seen first."""
+def _match_by_name(known: dict[str, tuple[int, str]], repository: Repository) -> int | None:
+    """Match a folder of worktrees with the only checkout of the same name, whichever was seen first."""
     name = os.path.basename(repository.root)
     namesakes = [entry for path, entry in known.items() if os.path.basename(path) == name]
     projects = {project_id for project_id, _ in namesakes}

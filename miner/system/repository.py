@@ -5,7 +5,7 @@ import re
 
 from miner.text.normalize import printable
 
-# REPO/.worktrees/NAME and its kin: the checkout is the folder above.
+# REPO/.worktrees/NAME and similar layouts: the checkout is the folder above.
 NESTED_WORKTREE = r"(.+?)/(?:\.claude/worktrees|\.worktrees|\.conductor)/."
 # A folder that holds the worktrees of one repository, and is named after it.
 WORKSPACES = r"(.*?/\.codex/worktrees/[^/]+/[^/]+)|(.*?/(?:conductor/workspaces|\.?worktrees|wt)/[^/]+)/."
@@ -16,8 +16,8 @@ class Repository:
     """What is known of a folder.
 
     `kind` is `git` if git's files were read, `workspaces` for a folder of worktrees, and `plain` otherwise.
-    `remote` is shared by every clone. `birth` stays with one clone when it is renamed. `worktree` differs from
-    `root` in a linked worktree.
+    `remote` is shared by every clone. `birth` is the first commit in the reflog, which identifies one clone even after
+    a rename. `worktree` differs from `root` in a linked worktree.
     """
 
     def __init__(self, root: str, kind: str, remote: str = "", birth: str = "", worktree: str = "") -> None:
@@ -49,7 +49,7 @@ def repository_of(folder: str) -> Repository:
 
 
 def lineage(folder: str) -> list[str]:
-    """The folder and those above it, nearest first, short of a home folder: that is no project's root."""
+    """The folder and its parents, nearest first. It stops below a home folder, which is no project's root."""
     found = [folder]
     while (above := os.path.dirname(found[-1])) != found[-1] and not is_home(above):
         found.append(above)

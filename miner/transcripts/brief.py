@@ -7,13 +7,13 @@ from miner.text.normalize import printable
 from miner.text.redact import redact
 
 CUT = "\n[…]\n"
-# Text this far beyond a cut is still redacted, so that the cut cannot part a secret from what marks it as one.
+# Text this far beyond a cut is still redacted, so that the cut cannot separate a secret from its label.
 MARGIN = 20_000
 RECALL_START, RECALL_END = "<miner-recall", "</miner-recall>"
 
 
 def brief_prompt(text: str) -> str:
-    """Rules tend to stand before or after a long paste, so both ends stay."""
+    """Keep both ends of a long prompt, since rules tend to come before or after a long paste."""
     return _ends(text, 4000, 2000 - len(CUT))
 
 
@@ -30,7 +30,7 @@ def brief_command(text: str) -> str:
 
 
 def brief_name(text: str) -> str:
-    """A path, a tool's name or an id."""
+    """Shorten a path, a tool's name or an id."""
     return _name(text[:1000])
 
 

@@ -29,7 +29,7 @@ QUICKEST_ANSWER_SECONDS = 2
 
 
 class Line(NamedTuple):
-    """A record in its place."""
+    """A record, with its position and its session."""
 
     record: Record
     spot: Spot
@@ -89,6 +89,7 @@ class ClaudeReader(Reader[Record]):
     def _assistant(self, line: Line, blocks: list[Block]) -> None:
         if not line.record.is_sidechain:
             self.memory.last_reply_at = line.spot.at
+            self.memory.has_parents |= bool(line.record.parent_uuid)
         if (text := text_of(blocks)) and (text := brief_reply(text)):
             self.emit(Event("reply", line.spot.at, text, key=line.key("text")), line.spot, line.conversation)
         for index, block in enumerate(blocks):
@@ -126,11 +127,14 @@ class ClaudeReader(Reader[Record]):
     def _follow_branch(self, line: Line) -> None:
         """A prompt with the same parent as an earlier one replaces that one and all that followed it."""
         record = line.record
-        if record.is_machine_made() or not record.uuid or not isinstance(record.parent_uuid, str):
+        if record.is_machine_made() or not record.uuid:
             return
-        turn = Turn(line.spot.line, event_key(record.uuid)[:10], event_key(record.parent_uuid)[:10])
+        turn = Turn(
+            line.spot.line, event_key(record.uuid)[:10], event_key(record.parent_uuid or record.session_id)[:10]
+        )
+        can_branch = record.parent_uuid or (record.parent_uuid is None and self.memory.has_parents)
         for index, earlier in enumerate(self.memory.turns):
-            if earlier.parent == turn.parent:
+            if can_branch and earlier.parent == turn.parent:
                 if earlier.id == turn.id:  # the same record, written again
                     return
                 self.rewind(index, line.spot)

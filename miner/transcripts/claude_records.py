@@ -56,7 +56,7 @@ class Attachment(Struct, rename="camel", gc=False):
 class Record(Struct, rename="camel", gc=False):
     type: str | None = None
     uuid: str | None = None
-    parent_uuid: Any = None
+    parent_uuid: Any = ""  # None in the record that starts a conversation
     timestamp: Any = None
     session_id: str | None = None
     agent_id: str | None = None

@@ -16,7 +16,7 @@ from miner.transcripts.codex_records import Item, Payload, Record
 from miner.transcripts.reader import Conversation, Reader, Setting, Spot, Turn, event_key, finished, hold
 from miner.transcripts.spoken import spoken
 
-FIRST_RECORD = re.compile(rb'"type": ?"(?:session_meta|event_msg|response_item|turn_context)"')
+FIRST_RECORD = re.compile(rb'"type": ?"(?:session_meta|event_msg|response_item|turn_context)"|\A[^[]{0,80}"payload":')
 REQUEST = "## My request for Codex:"
 CANNED = re.compile(
     r"Implement the plan\.$|PLEASE IMPLEMENT THIS PLAN|# AGENTS\.md instructions|<skill>"
@@ -62,8 +62,9 @@ class CodexReader(Reader[Record]):
 
     def take(self, record: Record, spot: Spot) -> str | None:
         payload = record.payload or Payload()
-        ordinal = spot.line - 1 if record.ordinal is None else record.ordinal
-        self.is_inherited = ordinal < (self.meta.subagent_history_start_ordinal or 0)
+        ordinal = record.ordinal if isinstance(record.ordinal, int) else spot.line - 1
+        first_own = self.meta.subagent_history_start_ordinal
+        self.is_inherited = isinstance(first_own, int) and ordinal < first_own
         match record.type, payload.type:
             case "session_meta", _:
                 self._open(payload, spot)
@@ -79,7 +80,7 @@ class CodexReader(Reader[Record]):
                 self._item(payload.item, spot)
             case "event_msg", "turn_aborted" if payload.reason in (None, "interrupted"):
                 self._say(spot, "interrupt", "")
-            case "event_msg", "thread_rolled_back" if payload.num_turns:
+            case "event_msg", "thread_rolled_back" if isinstance(payload.num_turns, int):
                 self.rewind(max(0, len(self.memory.turns) - payload.num_turns), spot)
             case "response_item", "function_call" | "custom_tool_call" | "local_shell_call":
                 self._call(payload, spot)

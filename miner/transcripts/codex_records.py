@@ -77,18 +77,18 @@ class Payload(Struct, gc=False):
     timestamp: Any = None
     forked_from_id: Any = None
     history_mode: Any = None
-    subagent_history_start_ordinal: int | None = None
+    subagent_history_start_ordinal: Any = None
     turn_id: Any = None
     turn_attribution: Any = None
     started_at: Any = None
-    num_turns: int | None = None
+    num_turns: Any = None
 
 
 class Record(Struct, gc=False):
     uuid: ClassVar[None] = None
     type: str | None = None
     timestamp: Any = None
-    ordinal: int | None = None
+    ordinal: Any = None
     payload: Payload | None = None
 
 

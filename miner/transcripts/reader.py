@@ -11,14 +11,18 @@ import msgspec
 from miner.model import Event, Outcome
 from miner.transcripts.brief import brief_failure
 
-# Calls that never get a result, and the like, are let go beyond this many.
+# Calls that never get a result, and the like, are dropped beyond this many.
 MOST_WAITING = 100
 # A rewind is noticed if it goes back at most this many prompts.
 MOST_TURNS = 200
 
 
 class Spot(msgspec.Struct, frozen=True, array_like=True, order=True, gc=False):
-    """Where a record lies, with what names it if it has no id: the last id before it, its time and its rank."""
+    """A record's position in its file.
+
+    A record without an id is identified by the last id before it (`anchor`), its time, and its `rank` among the
+    records with that time. `part` counts the records that share a line.
+    """
 
     offset: int = 0
     line: int = 0
@@ -68,6 +72,8 @@ class Memory(msgspec.Struct, array_like=True):
 
     turns: list[Turn] = []
     last_reply_at: str = ""
+    # Whether the records name their parents, so that one without a parent really starts the conversation.
+    has_parents: bool = False
 
 
 @dataclass
@@ -147,7 +153,7 @@ class Reader(ABC, Generic[R]):
 
 
 def event_key(*parts: object) -> str:
-    """80 bits: a million events collide once in 10^12 stores."""
+    """Hash the parts into an event's key. With 80 bits, a million events collide once in 10^12 stores."""
     return hashlib.blake2b("\n".join(map(str, parts)).encode(), digest_size=10).hexdigest()
 
 
@@ -161,6 +167,7 @@ def finished(call: Event, outcome: Outcome, output: str, at: str) -> Event:
 
 
 def hold(waiting: dict[str, Any], name: str, value: Any) -> None:
+    """Add an entry, and drop the oldest if there are too many."""
     waiting[name] = value
     if len(waiting) > MOST_WAITING:
         del waiting[next(iter(waiting))]

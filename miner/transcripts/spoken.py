@@ -49,7 +49,7 @@ def rejection_words(result: str) -> str:
 
 
 def _unwrapped(text: str) -> str:
-    """The text without the injected blocks. An opening tag that never closes is the person writing about it."""
+    """Remove the injected blocks. A tag that never closes stays, since the person is then writing about it."""
     kept, position, unclosed = [], 0, set[str]()
     for opening in WRAPPER.finditer(text):
         if opening.start() < position or opening[1] in unclosed or len(unclosed) > 10:
@@ -64,7 +64,7 @@ def _unwrapped(text: str) -> str:
 
 
 def _fenced(text: str) -> str:
-    """Pasted blocks go between fences, and lose any fence of their own, which would end the block early."""
+    """Put pasted blocks between code fences. Fences inside them are removed, as they would end the block early."""
     parts = PASTE_TAG.split(IMAGE.sub("", text) or text)
     parts[1::2] = [f"\n{PASTE_FENCE}\n{paste.replace(PASTE_FENCE, '')}\n{PASTE_FENCE}\n" for paste in parts[1::2]]
     return "".join(parts).strip()

@@ -4,7 +4,7 @@ import pytest
 
 from miner.store.events import load_session
 from tests.builder import REJECTED
-from tests.stores import ingest_all
+from tests.stores import append_records, ingest_all
 
 
 def said(transcript):
@@ -188,3 +188,13 @@ def test_prompts_that_a_program_may_have_written_are_in_doubt(transcript, fields
     transcript.agent_says("Done.").time -= timedelta(seconds=9.9)
     transcript.user_says("at once", **fields)
     assert [event.doubt for event in transcript.events if event.kind == "prompt"] == doubts
+
+
+@pytest.mark.parametrize(("replys_parent", "doubt"), [("first", "rewound"), (None, "")])
+def test_the_first_prompt_can_be_rewound_if_the_records_name_their_parents(transcript, replys_parent, doubt):
+    records = [("user", "first", None), ("assistant", "reply", replys_parent), ("user", "second", None)]
+    for kind, name, parent in records:
+        append_records(
+            transcript.path, {"type": kind, "uuid": name, "parentUuid": parent, "message": {"content": name}}
+        )
+    assert [event.doubt for event in transcript.events] == [doubt, "", ""]

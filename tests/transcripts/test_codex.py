@@ -221,3 +221,9 @@ def test_a_forks_copied_turns_count_once_under_their_first_time(store, tmp_path,
 def test_a_subagent_does_not_repeat_its_parents_history(tmp_path):
     path = thread(tmp_path, 5, {1: "old", 5: "task"}, source={"subagent": {}}, subagent_history_start_ordinal=4)
     assert [event.kind for event in read_events(path)] == ["reply"]
+
+
+def test_a_rollout_is_recognised_whatever_its_name_and_the_order_of_its_keys(tmp_path):
+    payload = {"message": "word " * 99 + "end", "type": "user_message"}
+    append_records(path := tmp_path / "copy.jsonl", {"ordinal": 1.0, "payload": payload, "type": "event_msg"})
+    assert [event.text for event in read_events(path)] == [payload["message"]]
