@@ -10,7 +10,7 @@ def test_a_project_sees_its_own_memories_and_the_global_ones(agent):
         everywhere = shop.add("Deploy on weekdays.", everywhere=True)
         assert {match.memory.id for match in shop.search("deploy")} == {own.id, everywhere.id}
         assert [match.memory for match in blog.search("deploy")] == blog.memories() == [everywhere]
-        assert whole.vote(own.id, up=False).confidence == 0.9
+        assert whole.vote(own.id, up=False, origin="agent").confidence == 0.9
         assert agent.starts() == [own.id] and [recall.why for recall in shop.recalls(own.id)] == ["session start"]
         with pytest.raises(MinerError, match="another project"):
             blog.get(own.id)
