@@ -9,7 +9,7 @@ from miner.memory.ageing import age
 from miner.mining import stages
 from miner.store import health
 from miner.store.connection import Store
-from miner.store.locks import mining_lock
+from miner.store.locks import journal_lock, mining_lock
 from miner.store.retention import expire
 from miner.transcripts import discovery
 from miner.transcripts.ingest import Intake, Progress, ingest
@@ -22,7 +22,6 @@ class Pass:
     store: Store
     config: Config
     paths: Sequence[str] = ()
-    backfill: bool = False
     progress: Progress | None = None
     intake: Intake = field(default_factory=Intake)
     tally: stages.Tally = field(default_factory=stages.Tally)
@@ -37,7 +36,7 @@ def read_transcripts(run: Pass) -> None:
 
 
 def mine_sessions(run: Pass) -> None:
-    run.tally = stages.mine(run.store, run.config, run.backfill)
+    run.tally = stages.mine(run.store, run.config)
 
 
 def age_memories(run: Pass) -> None:
@@ -60,16 +59,40 @@ def run_pass(
     config: Config,
     paths: Sequence[str] = (),
     *,
-    backfill: bool = False,
     progress: Progress | None = None,
     on_busy: Callable[[], None] | None = None,
 ) -> Pass:
     """Read `paths`, or the configured sources, and mine what changed."""
-    run = Pass(store, config, paths, backfill, progress)
+    run = Pass(store, config, paths, progress)
     with mining_lock(store.path, on_busy):
         for stage in STAGES:
             stage(run)
     return run
+
+
+def keep_journal(
+    store: Store,
+    config: Config,
+    *,
+    backfill: bool,
+    on_call: Callable[[], None] | None = None,
+    on_busy: Callable[[], None] | None = None,
+) -> stages.Tally:
+    """Let the language model read the sessions that are due or, in a backfill, all. It follows a pass."""
+    if config.scribe.backend == "offline":
+        return stages.Tally()
+    from miner.mining.journal.keeping import Round
+
+    def settle_suggestions() -> None:
+        with mining_lock(store.path):
+            stages.mine(store, config)
+        if on_call:
+            on_call()
+
+    with journal_lock(store.path, on_busy):
+        kept = Round(store, config, settle_suggestions)
+        kept.run(backfill)
+    return stages.Tally(new=len(kept.changes.new), updated=len(kept.changes.updated), notes=kept.notes)
 
 
 def estimate_pass(store: Store, config: Config, paths: Sequence[str], progress: Progress | None) -> dict[str, Any]:
@@ -80,4 +103,5 @@ def estimate_pass(store: Store, config: Config, paths: Sequence[str], progress: 
     with mining_lock(store.path):
         check_store(run)
         read_transcripts(run)
+        mine_sessions(run)  # the prompts mark the triggers
         return estimate(store, config)

@@ -17,7 +17,9 @@ from miner.clients import accounts
 from miner.clients.client import Client
 from miner.config.settings import Config, load_config
 from miner.embedding import model_state
-from miner.store import health
+from miner.mining.journal import backends
+from miner.mining.journal.backends.base import Unavailable
+from miner.store import calls, health
 from miner.store.faults import DAMAGED, EXPECTED, explain
 from miner.store.opening import open_store
 from miner.system import locations
@@ -113,11 +115,20 @@ def _model(config: Config) -> Verdict:
 
 def _scribe(config: Config) -> Verdict:
     scribe = config.scribe
-    if scribe.backend == "anthropic" and not os.environ.get(scribe.api_key_env):
-        return "warning", f"{scribe.api_key_env} is not set here, so only the offline scribe can work."
-    if scribe.backend == "command" and not shutil.which(scribe.command[0]):
-        return "warning", f"{scribe.command[0]} is not on the PATH, so only the offline scribe can work."
-    return "ok", scribe.backend
+    if scribe.backend == "offline":
+        return "ok", "offline. `miner setup --scribe claude` lets a language model word the memories."
+    try:
+        problem = backends.load(scribe.backend).problem(scribe)
+    except Unavailable as error:
+        problem = str(error)
+    if not problem:
+        with closing(open_store(locations.database())) as store:
+            problem = calls.last_error(store)
+    return (
+        ("warning", f"{problem}. Until that changes, only the offline scribe works.")
+        if problem
+        else ("ok", scribe.backend)
+    )
 
 
 def _daemon() -> Verdict:

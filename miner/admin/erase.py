@@ -21,6 +21,7 @@ OWN = (
     "agent-folders",
     "daemon.lock",
     "mining.lock",
+    "journal.lock",
 )
 OWN_LOGS = ("mining.log*", "daemon.log*", "hook.log*")
 

@@ -8,7 +8,7 @@ import miner
 from miner.config.settings import Config
 from miner.embedding import model_state
 from miner.mining import stages
-from miner.store import files, health, requests
+from miner.store import calls, files, health, journal
 from miner.store.connection import Store
 from miner.system import clock, daemon_socket, locations
 from miner.transcripts import discovery
@@ -18,6 +18,7 @@ PING_SECONDS = 1.0
 
 def status(store: Store, config: Config) -> dict[str, Any]:
     is_ready, model = model_state(config.embedding)
+    backlogs = journal.backlogs(store) if config.scribe.backend != "offline" else []
     return {
         "version": miner.__version__,
         "store": {"path": str(store.path), "bytes": store.path.stat().st_size, "format": store.format},
@@ -31,11 +32,12 @@ def status(store: Store, config: Config) -> dict[str, Any]:
         "model": {"ready": is_ready, "detail": model},
         "scribe": {
             "backend": config.scribe.backend,
-            "today": requests.spending(store, day=clock.now()[:10])._asdict(),
-            "in_all": requests.spending(store)._asdict(),
-            "sessions_unread": len(requests.backlogs(store)) if config.scribe.backend != "offline" else 0,
-            "batches_running": len(requests.open_batches(store)),
-            "last_error": requests.last_error(store),
+            "today": calls.spending(store, day=clock.now()[:10])._asdict(),
+            "in_all": calls.spending(store)._asdict(),
+            "sessions_read": journal.sessions_read(store),
+            "sessions_unread": sum(backlog.sessions for backlog in backlogs),
+            "batches_running": 0,  # nothing is sent in batches, but programs may read the field
+            "last_error": calls.last_error(store),
         },
         "problems": [asdict(problem) for problem in files.problems(store)],
     }

@@ -8,9 +8,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from miner.config.settings import Config, Scribe
+from miner.config.settings import Config
 from miner.mining import stages
 from miner.store import acts, backup, files, projects, purge, scrub, sessions, tombstones
 from miner.store import restore as store_restore
@@ -69,7 +67,7 @@ def purge_everywhere(store: Store, config: Config, target: Target) -> dict[Path,
         for log in Path(locations.logs()).glob("*.log*"):
             log.write_bytes(b"")
         purge.purge(store, target)
-        _mine_offline(store, config)
+        stages.mine(store, config)
         scrub.erase_free_pages(store)  # again, for what mining has just rewritten
     return failed
 
@@ -78,7 +76,7 @@ def merge_projects(store: Store, config: Config, source_id: int, target_id: int)
     """Merge two projects and mine again, so that a lesson of both becomes one memory unless the user acted on both."""
     with mining_lock(store.path):
         projects.merge(store, source_id, target_id)
-        _mine_offline(store, config)
+        stages.mine(store, config)
 
 
 def readmit(store: Store, folder: str | None, phrase: str | None) -> None:
@@ -128,7 +126,3 @@ def _tombstones_if_readable(database: Path) -> list[str]:
             return tombstones.every(store)
     except sqlite3.DatabaseError:
         return []
-
-
-def _mine_offline(store: Store, config: Config) -> None:
-    stages.mine(store, replace(config, scribe=Scribe()))

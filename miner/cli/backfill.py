@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import asdict
+from typing import Any
 
 import click
 
@@ -15,8 +16,8 @@ from miner.cli.output import counted, json_option, print_json, print_table, say,
 from miner.cli.progress import progress_bar
 from miner.config.settings import Config, load_config
 from miner.memory import serial
-from miner.pipeline import Pass, estimate_pass, run_pass
-from miner.store import memories
+from miner.pipeline import Pass, estimate_pass, keep_journal, run_pass
+from miner.store import journal, memories
 from miner.store.connection import Store
 from miner.store.opening import open_store
 from miner.system import locations
@@ -57,11 +58,19 @@ def run_backfill(store: Store, config: Config, paths: Sequence[str] = (), as_jso
     def on_busy() -> None:
         say("Waiting for another pass to finish...", err=True)
 
+    def on_call() -> None:
+        left = sum(backlog.sessions for backlog in journal.backlogs(store))
+        say(
+            f"The language model has read {counted(journal.sessions_read(store), 'session')}; {left:,} to go.", err=True
+        )
+
     try:
         with progress_bar() as progress:
-            done = run_pass(store, config, paths, backfill=True, progress=progress, on_busy=on_busy)
+            done = run_pass(store, config, paths, progress=progress, on_busy=on_busy)
+        kept = keep_journal(store, config, backfill=True, on_call=on_call, on_busy=on_busy)
     except KeyboardInterrupt:
         raise MinerError("interrupted. Nothing is lost: `miner backfill` goes on where it stopped.") from None
+    done.tally.add(kept)
     for note in done.tally.notes:
         say(note, err=True)
     _summarise(store, done, as_json)
@@ -87,10 +96,14 @@ def _summarise(store: Store, done: Pass, as_json: bool) -> None:
         )
     if intake.skipped:
         say(f"Skipped {counted(intake.skipped, 'line')} that could not be read. `miner status` lists them.")
-    if current:
-        say(f"\nThe best of {counted(len(current), 'memory', 'memories')} (`miner list` shows all):", bold=True)
-        rows = [(m.id, f"{m.confidence:.2f}", m.project or "global", m.summary) for m in current[:BEST]]
+    if confirmed := [memory for memory in current if memory.confirmed]:
+        say(f"\nThe best of {counted(len(confirmed), 'memory', 'memories')} (`miner list` shows all):", bold=True)
+        rows = [(m.id, f"{m.confidence:.2f}", m.project or "global", m.summary) for m in confirmed[:BEST]]
         print_table(["ID", "CONFIDENCE", "PROJECT", "MEMORY"], rows)
+    if suggestions := len(current) - len(confirmed):
+        say(
+            f"\n{counted(suggestions, 'suggestion')} to keep or drop with `miner review`. Until then, no agent is told."
+        )
 
 
 def _show_estimate(store: Store, config: Config, paths: Sequence[str], as_json: bool) -> None:
@@ -100,14 +113,18 @@ def _show_estimate(store: Store, config: Config, paths: Sequence[str], as_json: 
     if as_json:
         print_json(cost)
         return
-    say(
-        f"A language-model scribe would read {counted(cost['sessions'], 'session')}: at most {cost['input_tokens']:,} "
-        f"tokens in and about {cost['output_tokens']:,} out.\n"
-        f"That costs about ${cost['dollars']:.4f}, and ${cost['most_dollars']:.4f} at most. "
-        f"The caps allow {cost['tokens_allowed']:,} tokens now. Nothing was sent."
-    )
+    say(f"{describe_estimate(cost)} The caps allow {cost['tokens_allowed']:,} tokens now. Nothing was sent.")
     if cost["backend"] == "offline":
-        say("Your scribe is the offline one, which is free. `scribe.backend` in the config switches.")
+        say("Your scribe is the offline one, which is free. `miner setup --scribe claude` switches.")
+    elif cost["dollars"]:
+        say(f"That costs about ${cost['dollars']:.4f}, and ${cost['most_dollars']:.4f} at most.")
+
+
+def describe_estimate(cost: dict[str, Any]) -> str:
+    return (
+        f"A language model would read {counted(cost['sessions'], 'session')} in {counted(cost['calls'], 'call')}: "
+        f"about {cost['input_tokens']:,} tokens in and {cost['output_tokens']:,} out."
+    )
 
 
 def _show_example(config: Config, as_json: bool) -> None:

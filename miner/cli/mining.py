@@ -1,6 +1,7 @@
 """`miner triggers`, `why` and `remine`: what mining found, and why."""
 
 import re
+import shlex
 from dataclasses import asdict
 from typing import get_args
 
@@ -12,13 +13,13 @@ from miner.cli.output import counted, json_option, print_fields, print_json, pri
 from miner.config.settings import load_config
 from miner.memory import serial
 from miner.mining import stages
-from miner.model import TriggerKind
+from miner.model import Memory, TriggerKind
 from miner.store import events, findings, memories, projects
 from miner.store.connection import Store
 from miner.store.locks import mining_lock
 from miner.system import locations
 from miner.system.errors import MinerError
-from miner.text.normalize import clipped, one_line
+from miner.text.normalize import clipped, one_line, printable
 
 
 @click.command()
@@ -39,16 +40,15 @@ def triggers(kind: str | None, project: str | None, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("trigger", metavar="ID|PATH:LINE")
+@click.argument("words", metavar="ID|PATH:LINE|PHRASE", nargs=-1, required=True)
 @json_option
-def why(trigger: str, as_json: bool) -> None:
-    """Say why a trigger was stored or skipped.
+def why(words: tuple[str, ...], as_json: bool) -> None:
+    """Say why something became a memory, or why it did not.
 
-    Name it by its ID in `miner triggers`, or name any prompt or failure by its transcript and line.
+    Give a phrase that you remember saying, an ID from `miner triggers`, or a transcript and its line.
     """
-
     store = user_store()
-    event_id = _event(store, trigger)
+    event_id = _event(store, " ".join(words))
     found, verdicts = findings.triggers(store, event_id=event_id), findings.verdicts(store, event_id)
     citing = memories.find(store, statuses=memories.LISTED, ids=memories.citing(store, [event_id]))
     decisive = max(verdicts, key=lambda verdict: verdict["verdict"])
@@ -66,6 +66,7 @@ def why(trigger: str, as_json: bool) -> None:
             *((f"memory {memory.id}", memory.summary) for memory in citing),
         ]
     )
+    say(f"\n{_how_to_keep(store, event_id, citing)}")
 
 
 @click.command()
@@ -83,9 +84,22 @@ def remine(as_json: bool) -> None:
         say(f"Mined {counted(tally.sessions, 'session')} again: {new}, {tally.updated:,} updated.")
 
 
+def _how_to_keep(store: Store, event_id: int, citing: list[Memory]) -> str:
+    if stated := [memory.id for memory in citing if memory.confirmed and memory.status == "active"]:
+        return f"Agents are told this. `miner edit {stated[0]}` rewords it, and `miner forget {stated[0]}` drops it."
+    if waiting := [memory.id for memory in citing if memory.status == "active"]:
+        return f"It is a suggestion. `miner confirm {waiting[0]}` keeps it, and `miner edit {waiting[0]}` rewords it."
+    project = projects.name_of(store, findings.project_of_event(store, event_id))
+    return f"To keep it, put it in your own words: miner add --project {shlex.quote(project)} TEXT"
+
+
 def _event(store: Store, name: str) -> int:
-    if not (parts := re.fullmatch(r"(?:(.+):)?([0-9]{1,18})", name, re.S)):
-        raise click.BadParameter("give an ID from `miner triggers`, or PATH:LINE.")
+    """The mined prompt or failure with this id, at this line, or nearest to this phrase."""
+    if not (parts := re.fullmatch(r"(?:(.*[/.].*):)?([0-9]{1,18})", name, re.S)):
+        for hit in events.search(store, printable(name), limit=200):
+            if findings.verdicts(store, hit.event.id):
+                return hit.event.id
+        raise MinerError("no stored prompt or failure has those words. `miner backfill` reads new transcripts.")
     path, number = parts[1], int(parts[2])
     for event_id in findings.events_at(store, locations.absolute(path), number) if path else [number]:
         if findings.verdicts(store, event_id):

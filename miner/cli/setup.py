@@ -1,18 +1,23 @@
 """`miner setup` and `uninstall`."""
 
 import os
+import sys
 from collections.abc import Callable
 from functools import partial
+from typing import get_args
 
 import click
+import msgspec
 
 from miner import clients
 from miner.admin import erase, install, mcp_registration, service
 from miner.cli.backfill import run_backfill
+from miner.cli.choose_scribe import choose_scribe
 from miner.cli.output import counted, say, user_store
 from miner.cli.review import run_review
 from miner.clients import accounts
-from miner.config.settings import load_config
+from miner.config.editing import with_backend
+from miner.config.settings import Scribe, ScribeBackend, load_config
 from miner.memory.review import queue
 from miner.recall.preview import session_start
 from miner.system import locations
@@ -27,20 +32,35 @@ yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 @click.command()
 @yes_option
 @click.option("--service/--no-service", "with_service", default=True, help="Run the daemon in the background.")
-def setup(yes: bool, with_service: bool) -> None:
+@click.option(
+    "--scribe",
+    type=click.Choice(get_args(ScribeBackend)),
+    help="Who writes the memories. Default: ask, or with --yes, no change.",
+)
+def setup(yes: bool, with_service: bool, scribe: str | None) -> None:
     """Mine your transcripts, keep mining in the background, and add the hooks and the MCP server."""
     config = load_config()
     agents = [client for client in clients.every() if install.is_wanted(client, config)]
     for client in agents:
         install.status(client)  # refuses settings that cannot be parsed before anything has changed
+    if scribe:
+        with_backend(scribe)  # and so does this
 
     def backfill() -> str:
-        run_backfill(user_store(), config)
+        run_backfill(user_store(), msgspec.structs.replace(config, scribe=Scribe()))  # setup waits for no model
         return ""
 
     folders = ", ".join(filter(os.path.exists, discovery.configured(config.sources))) or "your agents' folders"
     download = "" if config.embedding.backend == "none" else " (downloads an embedding model once)"
     steps: list[Step] = [(f"Mine the transcripts in {folders} into {locations.database()}{download}", backfill)]
+    choice = (
+        f"Use the {scribe} scribe"
+        if scribe
+        else "Leave the scribe as it is"
+        if yes
+        else "Ask before any language model is used"
+    )
+    steps.append((choice, lambda: choose_scribe(user_store(), scribe, may_ask=not yes)))
     if with_service:
         steps.append((f"Install and start a background service, {service.state().path}", service.install))
     for client in agents:
@@ -51,6 +71,8 @@ def setup(yes: bool, with_service: bool) -> None:
             plan = f"Let {client.title} search the memories, by adding an MCP server to {client.mcp_path}"
             steps.append((plan, partial(mcp_registration.register, client)))
     _carry_out(steps, yes)
+    _offer_review(ask=not yes and sys.stdin.isatty())
+    _show_session_start()
     say("\nminer is set up. Try `miner report` or `miner ui`.", bold=True)
 
 

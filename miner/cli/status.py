@@ -56,12 +56,12 @@ def _scribe_fields(scribe: dict[str, Any]) -> list[tuple[str, object]]:
     today, in_all = (
         f"{scribe[span]['tokens']:,} tokens (${scribe[span]['dollars']:.4f})" for span in ("today", "in_all")
     )
-    unread = scribe["sessions_unread"]
-    batches = scribe["batches_running"]
-    running = f", with {counted(batches, 'batch', 'batches')} running" if batches else ""
+    progress = f"{counted(scribe['sessions_read'], 'session')} read, {scribe['sessions_unread']:,} to go"
+    if scribe["sessions_unread"]:
+        progress += ". The daemon works through them, and `miner backfill` does so now."
     fields: list[tuple[str, object]] = [
-        ("Scribe", scribe["backend"] + running),
-        ("Unread", f"{counted(unread, 'session')}: `miner backfill` sends what the caps allow" if unread else None),
+        ("Scribe", scribe["backend"]),
+        ("Journal", progress if scribe["backend"] != "offline" else None),
         ("Spent", f"{today} today, {in_all} in all" if scribe["in_all"]["requests"] else None),
         ("Problem", scribe["last_error"] if scribe["backend"] != "offline" else None),
     ]

@@ -14,6 +14,7 @@ from miner.config.mistakes import describe_mistake
 from miner.system import locations
 from miner.system.errors import MinerError
 
+ScribeBackend = Literal["offline", "claude", "anthropic", "openai", "command"]
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
 Amount = Annotated[float, msgspec.Meta(ge=0, le=2**53)]
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
@@ -44,23 +45,43 @@ class Embedding(Section, frozen=True):
     model: str = "all-MiniLM-L6-v2"
 
 
+# These settings have a default for each backend.
+DEPEND_ON_BACKEND = ("model", "base_url", "api_key_env", "input_price", "output_price")
+BACKEND_DEFAULTS = {
+    "claude": ("sonnet", "", "", 0.0, 0.0),
+    "openai": ("", "", "OPENAI_API_KEY", 0.0, 0.0),
+}
+ANTHROPIC_DEFAULTS = ("claude-haiku-5-5", "https://api.anthropic.com", "ANTHROPIC_API_KEY", 0.10, 0.50)
+LEFT_OUT: Any = msgspec.UNSET
+
+
 class Scribe(Section, frozen=True):
-    backend: Literal["offline", "anthropic", "command"] = "offline"
-    model: str = "claude-haiku-5-5"
-    base_url: str = "https://api.anthropic.com"
-    api_key_env: str = "ANTHROPIC_API_KEY"
+    backend: ScribeBackend = "offline"
+    model: str = LEFT_OUT
+    base_url: str = LEFT_OUT
+    api_key_env: str = LEFT_OUT
     command: tuple[str, ...] = ()
     timeout: Duration = Duration(180)
-    batches: bool = True
+    batches: bool = True  # it has no effect, and is accepted so that older files load
     tokens_per_session: Count = 30_000
     tokens_per_day: Count = 3_000_000
     tokens_per_backfill: Count = 2_000_000
-    input_price: Amount = 0.10
-    output_price: Amount = 0.50
+    input_price: Amount = LEFT_OUT
+    output_price: Amount = LEFT_OUT
 
     def __post_init__(self) -> None:
+        defaults = BACKEND_DEFAULTS.get(self.backend, ANTHROPIC_DEFAULTS)
+        for name, default in zip(DEPEND_ON_BACKEND, defaults, strict=True):
+            if getattr(self, name) is LEFT_OUT:
+                msgspec.structs.force_setattr(self, name, default)
         if self.backend == "command" and not self.command:
-            raise ValueError('"scribe.command" is empty. Name the program, such as ["claude", "-p"].')
+            raise ValueError('"scribe.command" is empty. Name the program, such as ["my-model", "--json"].')
+        if self.backend == "openai" and not (self.model and self.base_url):
+            raise ValueError(
+                'the openai backend needs "scribe.model" and "scribe.base_url", such as "http://localhost:11434/v1".'
+            )
+        if self.backend == "openai" and self.api_key_env == "ANTHROPIC_API_KEY":
+            raise ValueError('"scribe.api_key_env" would send your Anthropic key to another service. Remove that line.')
 
 
 class Recall(Section, frozen=True):
@@ -81,8 +102,15 @@ class Config(Section, frozen=True):
 
 def load_config() -> Config:
     """Read the user's settings. A wrong key or value raises a MinerError that names it."""
-    path = Path(locations.config())
-    table = _read(path)
+    return parse(read_text())
+
+
+def parse(text: str) -> Config:
+    path = locations.config()
+    try:
+        table = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise MinerError(f"{path}: not valid TOML: {error}. `miner config --default` prints a valid file.") from error
     try:
         return msgspec.convert(table, Config, dec_hook=lambda _, value: Duration.parse(value))
     except msgspec.ValidationError as error:
@@ -94,17 +122,17 @@ def as_table(settings: Section) -> dict[str, Any]:
     return dict(msgspec.to_builtins(settings, enc_hook=Duration.as_text))
 
 
-def _read(path: Path) -> dict[str, Any]:
+def read_text() -> str:
+    """The text of config.toml, which is empty if there is none."""
+    path = Path(locations.config())
     try:
         content = path.read_bytes()
         text = content.decode(json.detect_encoding(content))
-        return tomllib.loads(re.sub(r"\r\n?", "\n", text).strip("\ufeff\x00\x1a"))
+        return re.sub(r"\r\n?", "\n", text).strip("\ufeff\x00\x1a")
     except FileNotFoundError:
-        return {}
+        return ""
     except OSError as error:
         raise MinerError(f"{path}: cannot be read: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise MinerError(f"{path}: line {line} is neither UTF-8 nor UTF-16. Save the file as UTF-8.") from error
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise MinerError(f"{path}: not valid TOML: {error}. `miner config --default` prints a valid file.") from error

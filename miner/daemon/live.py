@@ -12,7 +12,7 @@ from pathlib import Path
 from miner.config.settings import Config
 from miner.store import events
 from miner.store.faults import EXPECTED
-from miner.store.locks import mining_lock
+from miner.store.locks import mining_lock, refuse_to_wait
 from miner.store.opening import open_store
 from miner.system import locations
 from miner.transcripts.ingest import ingest_additions
@@ -36,7 +36,7 @@ def read_changes(config: Config, paths: Iterable[str]) -> Need:
     """Store the additions to `paths`. Whatever cannot be done here is left to a pass, which also reports faults."""
     try:
         with (
-            mining_lock(Path(locations.database()), _refuse_to_wait),
+            mining_lock(Path(locations.database()), refuse_to_wait),
             closing(open_store(locations.database())) as store,
         ):
             before = events.last_id(store)
@@ -48,7 +48,3 @@ def read_changes(config: Config, paths: Iterable[str]) -> Need:
         return Need.READ_LATER
     except EXPECTED:
         return Need.PASS
-
-
-def _refuse_to_wait() -> None:
-    raise BlockingIOError

@@ -13,6 +13,7 @@ from typing import Any
 import miner
 from miner.config.settings import Config, load_config
 from miner.daemon.agenda import Agenda
+from miner.daemon.journal import JournalRunner
 from miner.daemon.live import Need, read_changes
 from miner.daemon.responder import Responder
 from miner.daemon.server import serving
@@ -42,6 +43,7 @@ class Daemon:
         self.watcher = Watcher(self.agenda.note_changes)
         self.config_is_valid = True
         self.worker: Worker | None = None
+        self.journal = JournalRunner()
         self.passes = 0
         self.fault: str | None = None
 
@@ -64,11 +66,13 @@ class Daemon:
             self.agenda.request_pass()
         if self.worker and self.worker.is_done():
             self._conclude(self.worker.finish(), time.monotonic() - self.worker.started)
+        if self.config_is_valid and self.passes and not self.fault:
+            self.journal.tick(self.config)
         if changed := self.agenda.take_changes():
             self._read(changed)
         if not self.worker and self.agenda.take_pass():
             try:
-                self.worker = Worker()
+                self.worker = Worker("--no-journal")
             except OSError as error:
                 self._conclude(f"it could not be started: {explain(error)}", 0)
 
@@ -78,6 +82,7 @@ class Daemon:
     def stop(self) -> None:
         self.watcher.stop()
         self.agenda.stop()
+        self.journal.stop()
         if self.worker:
             self.worker.finish()
 
@@ -95,6 +100,7 @@ class Daemon:
     def _conclude(self, failure: str | None, seconds: float) -> None:
         self.worker = None
         self.passes += 1
+        self.journal.look_soon()
         self.agenda.note_pass(seconds, failed=bool(failure))
         fault = failure and f"the last pass failed: {failure}"
         if fault and fault != self.fault:
@@ -114,6 +120,8 @@ class Daemon:
             return
         if config.embedding != self.config.embedding:
             self.responder = Responder(config)
+        if (config.scribe, config.sources) != (self.config.scribe, self.config.sources):
+            self.journal.stop()  # it must send nothing more under the old settings
         self.config, self.config_is_valid = config, True
         self.agenda.plan(config.schedule)
 

@@ -7,10 +7,11 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 
 from miner.config.settings import load_config
 from miner.store.faults import EXPECTED, explain
+from miner.store.locks import refuse_to_wait
 from miner.store.opening import open_store
 from miner.system import locations
 from miner.system.logs import log_to_file, log_to_terminal
@@ -24,10 +25,10 @@ log = logging.getLogger("miner.worker")
 class Worker:
     """The daemon's handle on a running pass."""
 
-    def __init__(self) -> None:
+    def __init__(self, *arguments: str) -> None:
         self.started = time.monotonic()
         # -P keeps a folder named miner in the working directory from being imported.
-        command = [sys.executable, "-P", "-m", "miner.daemon.worker"]
+        command = [sys.executable, "-P", "-m", "miner.daemon.worker", *arguments]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
 
     def is_done(self) -> bool:
@@ -47,15 +48,18 @@ class Worker:
         return None
 
 
-def work() -> None:
-    """Make one pass in this process, at low priority."""
-    from miner.pipeline import run_pass
+def work(mine: bool = True, journal: bool = True) -> None:
+    """Make one pass in this process, at low priority, and then make the calls to a language model that are due."""
+    from miner.pipeline import Pass, keep_journal, run_pass
 
     os.nice(NICENESS)
     log_to_file("mining.log")
     config = load_config()
     with closing(open_store(locations.database())) as store:
-        done = run_pass(store, config)
+        done = run_pass(store, config) if mine else Pass(store, config)
+        if journal:
+            with suppress(BlockingIOError):  # another process is at it
+                done.tally.add(keep_journal(store, config, backfill=False, on_busy=refuse_to_wait))
     if done.intake.events or done.tally.new or done.tally.updated:
         log.info("%d new events, %d new memories, %d updated", done.intake.events, done.tally.new, done.tally.updated)
     for note in done.tally.notes:
@@ -75,7 +79,7 @@ def _main() -> None:
     threading.Thread(target=_end_with_the_daemon, daemon=True).start()
     sys.excepthook = lambda *crash: log.error("The pass crashed", exc_info=crash)
     try:
-        work()
+        work(mine="--journal" not in sys.argv, journal="--no-journal" not in sys.argv)
     except EXPECTED as error:
         print(explain(error)[:1000])
         sys.exit(1)

@@ -29,7 +29,7 @@ def suggest(store: Store, project_id: int | None) -> list[tuple[Memory, Guard, l
     found = [
         (memory, guard, would_have_stopped(store, guard, memory.project_id))
         for memory in memories.find(store, project_id=project_id, detailed=False)
-        if memory.confirmed and memory.id not in guarded and (guard := propose(memory.id, memory.summary))
+        if memory.confirmed and memory.id not in guarded and (guard := _proposal(store, memory))
     ]
     return sorted(found, key=lambda suggestion: -len(suggestion[2]))
 
@@ -59,19 +59,29 @@ def switch_on(store: Store, memory_id: int, kind: str = "", patterns: tuple[str,
         memory = memories.get(store, memory_id)
         if memory.status != "active":
             raise MinerError(f"memory {memory.id} is {memory.status}. Only a current memory can have a guard.")
-        if kind:
-            clean = [_command(text) if kind in ("command", "step") else _path(text) for text in patterns]
-            guard: Guard | None = Guard(memory.id, memory.summary, kind, "\n".join(clean), step and _command(step))
-        elif earlier := guards.get(store, memory.id):
-            guard = Guard(memory.id, memory.summary, earlier.kind, earlier.patterns, earlier.step)
-        else:
-            guard = propose(memory.id, memory.summary)
+        given = checked_guard(kind, patterns, step) if kind else guards.get(store, memory.id)
+        guard = Guard(memory.id, memory.summary, *given[:3]) if given else _proposal(store, memory)
         if guard is None:
             raise MinerError(
                 f"miner sees nothing to check in memory {memory.id}. `miner guard on --help` shows how to say it."
             )
         actions.set_guard(store, memory.id, guards.GuardRow(guard.kind, "\n".join(guard.patterns), guard.step, True))
         return guard
+
+
+def checked_guard(kind: str, patterns: tuple[str, ...], step: str) -> guards.GuardRow:
+    """A guard that is switched off, with its patterns in their one spelling. Raises MinerError if it makes no sense."""
+    if kind not in ("command", "edit", "read", "step") or not patterns or (kind == "step") != bool(step):
+        raise MinerError("a guard forbids commands or paths, or requires a step before a command.")
+    clean = [_command(text) if kind in ("command", "step") else _path(text) for text in patterns]
+    return guards.GuardRow(kind, "\n".join(clean), step and _command(step), False)
+
+
+def _proposal(store: Store, memory: Memory) -> Guard | None:
+    """The language model's guard, unless the user has reworded the rule since. Otherwise one read from its words."""
+    if not memory.edited and (proposed := guards.proposed(store, memory.id)):
+        return Guard(memory.id, memory.summary, proposed.kind, proposed.patterns, proposed.step)
+    return propose(memory.id, memory.summary)
 
 
 def _command(text: str) -> str:

@@ -68,7 +68,7 @@ def _retires(later: Memory, earlier: Memory, guarded: set[int]) -> bool:
     if later.key and later.key == earlier.key:
         return True
     in_reach = later.project_id == earlier.project_id or (later.project_id is None and _is_users(later))
-    return in_reach and _is_compared(later, earlier) and compare(earlier.summary, later.summary).relation == "opposite"
+    return in_reach and later.trigger != "recovery" and compare(earlier.summary, later.summary).relation == "opposite"
 
 
 def _conflicts(memory: Memory, related: list[Memory]) -> Iterator[Conflict]:

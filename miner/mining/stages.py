@@ -15,7 +15,7 @@ from miner.config.settings import Config
 from miner.embedding import Embedder, cache, load_embedder, model_name
 from miner.mining.learned import PARAMETERS
 from miner.model import Tier
-from miner.store import events, findings, memories, meta
+from miner.store import events, findings, journal, memories, meta
 from miner.store.connection import Store, transaction
 
 # Raise this when detection or the candidates' features change. New parameters are noticed without it.
@@ -34,8 +34,15 @@ class Tally:
     updated: int = 0
     notes: list[str] = field(default_factory=list)
 
+    def add(self, other: Tally) -> None:
+        self.new, self.updated, self.notes = (
+            self.new + other.new,
+            self.updated + other.updated,
+            self.notes + other.notes,
+        )
 
-def mine(store: Store, config: Config, backfill: bool = False) -> Tally:
+
+def mine(store: Store, config: Config) -> Tally:
     """Turn the sessions that changed into memories. Hold the mining lock."""
     tally = Tally()
     if meta.get(store, "method") != (method := _method()):
@@ -45,15 +52,6 @@ def mine(store: Store, config: Config, backfill: bool = False) -> Tally:
             meta.replace(store, "method", method)
     _detect(store, tally)
     _remember(store, config, tally)
-    if config.scribe.backend != "offline":
-        from miner.mining.journal.rounds import Round
-
-        consulted = Round(store, config)
-        consulted.run(backfill)
-        tally.new += len(consulted.changes.new)
-        tally.updated += len(consulted.changes.updated)
-        tally.notes += consulted.notes
-        _remember(store, config, tally)
     return tally
 
 
@@ -118,7 +116,7 @@ def _regroup(store: Store, embedder: Embedder | None, marks: list[tuple[int, int
         cache.fill(store, embedder, texts)
         embedder.release()  # or the model would add to the peak of grouping
     found = groups.groups(candidates, partial(cache.vectors_for, store, embedder) if embedder else None)
-    writing = scribe.write(found, judges())
+    writing = scribe.write(found, judges(), journal.read_events(store))
     with transaction(store):
         changes = remember(store, writing.drafts)
         decided = writing.skipped | {v.event_id: v for v in sorted(changes.verdicts, key=lambda v: v.stored)}

@@ -97,12 +97,6 @@ def save_verdicts(store: Store, scribe: str, verdicts: Iterable[Verdict]) -> Non
     )
 
 
-def vetoed(store: Store) -> frozenset[int]:
-    """The events that a language model skipped."""
-    rows = store.execute("SELECT event_id FROM verdicts WHERE scribe = 'model' AND verdict = 'SKIP'")
-    return frozenset(event_id for (event_id,) in rows)
-
-
 def verdicts(store: Store, event_id: int) -> list[dict[str, Any]]:
     sql = "SELECT scribe, verdict, tier, reason FROM verdicts WHERE event_id = ? ORDER BY scribe DESC"
     return list(store.query(sql, [event_id]))
@@ -137,6 +131,11 @@ def triggers(
             [kind, project_id, event_id],
         )
     )
+
+
+def project_of_event(store: Store, event_id: int) -> int:
+    sql = "SELECT project_id FROM events JOIN sessions ON sessions.id = session_id WHERE events.id = ?"
+    return int(store.value(sql, [event_id]))
 
 
 def events_at(store: Store, path: str, line: int) -> list[int]:

@@ -67,3 +67,16 @@ def calls(store: Store, project_id: int | None) -> Iterator[tuple[str, str, str,
            ORDER BY name, at, position""",
         [project_id, json.dumps(["Bash", "Read", *EDITORS])],
     )
+
+
+def proposed(store: Store, memory_id: int) -> GuardRow | None:
+    """The guard that the language model proposed for the memory."""
+    row = store.execute("SELECT kind, patterns, step FROM proposed_guards WHERE memory_id = ?", [memory_id]).fetchone()
+    return GuardRow(row[0], row[1], row[2], False) if row else None
+
+
+def set_proposed(store: Store, memory_id: int, guard: GuardRow | None) -> None:
+    """Call it in a transaction."""
+    store.execute("DELETE FROM proposed_guards WHERE memory_id = ?", [memory_id])
+    if guard:
+        store.execute("INSERT INTO proposed_guards VALUES (?, ?, ?, ?)", [memory_id, *guard[:3]])

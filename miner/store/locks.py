@@ -31,3 +31,15 @@ def mining_lock(database: Path, on_busy: Callable[[], None] | None = None) -> It
     """One process at a time mines, purges or restores a store."""
     with locked(database.with_name("mining.lock"), on_busy):
         yield
+
+
+@contextmanager
+def journal_lock(database: Path, on_busy: Callable[[], None] | None = None) -> Iterator[None]:
+    """One process at a time calls the language model, since each call builds on the answer before."""
+    with locked(database.with_name("journal.lock"), on_busy):
+        yield
+
+
+def refuse_to_wait() -> None:
+    """An `on_busy` for a caller that has better things to do."""
+    raise BlockingIOError

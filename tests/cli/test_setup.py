@@ -60,3 +60,31 @@ def test_setup_points_to_review_and_shows_what_a_session_will_be_told(cli, remem
     shown = cli("setup", "--yes", "--no-service").stdout
     assert "1 item to review" in shown and f"[m:{told}] Deploy with fly." in shown and f"[m:{held}]" not in shown
     assert cli.json("recalls") == []
+
+
+@pytest.mark.parametrize(
+    ("options", "keys", "backend"),
+    [
+        ([], "y\ny\n", "claude"),
+        ([], "y\n\n", "offline"),
+        (["--yes"], "", "offline"),
+        (["--yes", "--scribe", "claude"], "", "claude"),
+    ],
+)
+def test_setup_says_what_a_model_would_be_sent_and_sends_nothing_itself(cli, home, transcript, options, keys, backend):
+    (home / "bin/claude").write_text(f"#!/bin/sh\ntouch {home}/ran\n")
+    (home / "bin/claude").chmod(0o755)
+    transcript.user_says("tidy the parser")
+    said = cli("setup", *options, input=keys).stdout
+    assert ("1 session in 1 call" in said) == (options != ["--yes"])
+    assert cli.json("config")["scribe"]["backend"] == backend and not (home / "ran").exists()
+
+
+def test_switching_the_scribe_keeps_the_users_file_but_not_another_backends_defaults(cli, configure):
+    configure('# mine\n[embedding]\nbackend = "none"\n[scribe]\nmodel = "claude-haiku-5-5"\ntokens_per_day = 5\n')
+    assert "scribe.model" in cli("setup", "--yes", "--scribe", "openai", status=1).stderr
+    assert not service.path().exists()
+    cli("setup", "--yes", "--scribe", "claude")
+    scribe = cli.json("config")["scribe"]
+    assert (scribe["model"], scribe["tokens_per_day"]) == ("sonnet", 5)
+    assert Path(locations.config()).read_text().startswith("# mine")

@@ -92,3 +92,16 @@ def test_the_plugins_command_may_store_a_memory(cli, clients, plugin):
     clients.claude("/miner:remember Deploy only on weekdays.", allow="Read", more={"wants miner to remember": [add]})
     added = [memory for memory in cli.json("list") if memory["origin"] == "user"]
     assert [(memory["summary"], memory["project"]) for memory in added] == [("Deploy only on weekdays.", "shop")]
+
+
+@pytest.mark.parametrize(
+    "scribe", ['backend = "claude"', 'backend = "command"\ncommand = ["claude", "-p", "--tools", ""]']
+)
+def test_claude_keeps_the_journal_and_attaches_no_file(cli, clients, configure, transcript, home, scribe):
+    (private := home / "private.txt").write_text("the zeppelin is in hangar nine")
+    transcript.user_says(f"why is @{private} not sorted?").agent_runs("make", fails=f"make: cannot find @{private}")
+    configure(f'[embedding]\nbackend = "none"\n[scribe]\n{scribe}')
+    answer = '{"entries": [{"text": "Keep the files sorted.", "events": [1]}]}'
+    clients.run("miner", "backfill", script={"[miner scribe]": [answer]})
+    assert [memory["summary"] for memory in cli.json("list")] == ["Keep the files sorted."]
+    assert clients.was_sent("private.txt") and not clients.was_sent("hangar nine")

@@ -1,21 +1,20 @@
-import tomllib
 from pathlib import Path
 
 import pytest
 
 from miner.config.recall import Settings
-from miner.config.settings import Config, as_table, load_config
+from miner.config.settings import load_config
 from miner.system import locations
 from miner.system.errors import MinerError
 
 DEFAULT = Path(locations.packaged("config/default.toml")).read_text()
 
 
-def test_the_default_file_states_every_setting_at_its_default():
-    assert tomllib.loads(DEFAULT) == {
-        section: {key: list(value) if isinstance(value, tuple) else value for key, value in settings.items()}
-        for section, settings in as_table(Config()).items()
-    }
+def test_the_default_file_gives_the_defaults_and_names_every_setting(cli, configure):
+    defaults, text = cli.json("config"), cli("config", "--default").stdout
+    configure(text)
+    assert cli.json("config") == defaults
+    assert [key for section in defaults.values() for key in section if f"{key} = " not in text] == ["batches"]
 
 
 @pytest.mark.parametrize(
@@ -35,7 +34,7 @@ def test_a_duration_is_read_in_seconds(configure, text, seconds):
         ('[schedule]\ninterval = "soon"', "\"schedule.interval\" is 'soon', but must be a duration"),
         ('[schedule]\ninterval = "0s"', "above zero"),
         ("[schedule]\ninterval = 15", 'such as "15m"'),
-        ('[scribe]\nbackend = "gpt"', 'one of "anthropic", "command"'),
+        ('[scribe]\nbackend = "gpt"', 'one of "anthropic", "claude"'),
         ('[scribe]\nbackend = "command"', '"scribe.command" is empty'),
         ("[retention]\ndays = -1", "whole number from 0 up"),
         ("[retention]\ndays = true", "whole number"),

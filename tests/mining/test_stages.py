@@ -50,3 +50,10 @@ def test_a_new_method_is_applied_to_what_is_stored(teach, store, cli):
     meta.replace(store, "method", "0 older")
     assert cli.json("backfill")["sessions"] == 1
     assert summaries(cli.json("list")) == [RULE]
+
+
+def test_why_takes_a_phrase_and_says_how_to_keep_what_was_skipped(teach, cli):
+    teach("make the footer sticky", "Always drop the test database when you are done.")
+    assert "miner add --project shop" in cli("why", "sticky", "footer").stdout
+    assert "miner confirm 1" in cli("why", "test database").stdout
+    assert "no stored prompt" in cli("why", "zeppelin", status=1).stderr

@@ -1,1 +1,1 @@
-"""The language-model scribe. It runs only when the config names a backend."""
+"""The journal that a language model keeps for each project. It runs only when the config names a backend."""

@@ -1,103 +1,129 @@
-"""Works out what is due to be sent, within the caps. Sends nothing."""
+"""Works out what the next call holds, and what the whole backlog would cost. It sends nothing."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from dataclasses import dataclass, field
 from typing import Any
 
 from miner.config.settings import Config, Scribe
-from miner.mining.journal.backend import ANSWER_TOKENS
-from miner.mining.journal.digest import Digest, digest, tokens
-from miner.mining.journal.prompt import INSTRUCTIONS, prompt
-from miner.model import Memory, Session
-from miner.store import events, memories, projects, requests
+from miner.mining.journal import backends, prompt
+from miner.mining.journal.backends.base import ANSWER_TOKENS, Unavailable, tokens
+from miner.mining.journal.excerpts import Excerpt, excerpts
+from miner.model import Memory
+from miner.store import calls, events, journal, memories, projects
 from miner.store.connection import Store
 from miner.system import clock
 from miner.transcripts.admission import Admission
 
-RELATED = 12
-RELATED_TOKENS = 1500
-# Stays far below the prompt length at which prices rise.
-LARGEST_DIGEST = 40_000
-USUAL_ANSWER_TOKENS = 500
-# A scheduled pass waits for a session to go quiet, and leaves old history to a backfill, which has its own cap.
-QUIET, RECENT = timedelta(minutes=2), timedelta(days=7)
-FIRST_RETRY, LONGEST_RETRY = timedelta(minutes=15), timedelta(days=1)
+# The characters of sessions in one call. Each call repeats the instructions and the journal, so fewer cost more.
+STRETCH = 22_000
+# For an estimate: what a call's answer takes, and what it adds to the journal that later calls show.
+USUAL_ANSWER_TOKENS, JOURNAL_GROWTH_TOKENS = 1200, 600
+
+
+@dataclass
+class Stretch:
+    """The sessions of one call. Its events are numbered from 1. `tokens` also holds those passed over, with 0."""
+
+    lines: list[str] = field(default_factory=list)
+    excerpts: list[Excerpt] = field(default_factory=list)
+    tokens: dict[int, int] = field(default_factory=dict)
+    sessions: set[str] = field(default_factory=set)
+    characters: int = 0
+
+    def add(self, excerpt: Excerpt, session: str, heading: str) -> int:
+        """Returns the tokens that the event takes."""
+        fields = excerpt.fields
+        if excerpt.signature:
+            # After two examples, the same failure needs only to be counted.
+            same = [n for n, other in enumerate(self.excerpts, 1) if other.chunk == excerpt.chunk]
+            fields = {"failed as in": same[0]} if len(same) > 1 else fields
+        self.excerpts.append(excerpt)
+        added = [*filter(None, [heading]), prompt.line({"n": len(self.excerpts)} | fields)]
+        self.lines += added
+        self.sessions.add(session)
+        self.characters += sum(map(len, added))
+        self.tokens[excerpt.event.id] = tokens("\n".join(added))
+        return self.tokens[excerpt.event.id]
 
 
 @dataclass(frozen=True)
-class Job:
-    session: Session
-    digest: Digest
+class Call:
+    """`shown` holds the journal's entries as the model saw them, and `cut` the ids of those shown only in part."""
+
+    project_id: int
+    stretch: Stretch
+    shown: dict[int, Memory]
+    cut: set[int]
     prompt: str
 
-    @property
-    def most_tokens(self) -> int:
-        return tokens(self.prompt) + ANSWER_TOKENS
 
-
-def jobs(store: Store, config: Config, backfill: bool) -> Iterator[Job]:
-    """A job for each session with unread events, newest first. Each is written only when it is reached."""
-    known, admission = {project.id: project for project in projects.every(store)}, Admission(store, config)
-    for backlog in requests.backlogs(store):
-        project = known[backlog.project_id]
-        if not (backfill or _is_due(backlog)) or not all(admission.allows(backlog.name, f) for f in project.folders):
+def stretches(
+    store: Store, config: Config, project_id: int, quiet_since: str = "~", room: int = STRETCH
+) -> Iterator[Stretch]:
+    """A project's unread sessions, oldest first, a call's worth at a time."""
+    admission, stretch = Admission(store, config), Stretch()
+    [folders] = [project.folders for project in projects.every(store) if project.id == project_id]
+    for (session_id, name), unread in journal.unread(store, project_id, quiet_since).items():
+        if not all(admission.allows(name, folder) for folder in folders):
             continue
-        room = config.scribe.tokens_per_session - backlog.spent - ANSWER_TOKENS - tokens(INSTRUCTIONS) - RELATED_TOKENS
-        session = events.load_session(store, backlog.session_id)
-        if not session.scripted and (found := digest(session.events, backlog.read_to, min(room, LARGEST_DIGEST))):
-            job = Job(session, found, prompt(project.name, _related(store, session, found), found.text))
-            if backlog.spent + job.most_tokens <= config.scribe.tokens_per_session:
-                yield job
+        session = events.load_session(store, session_id)
+        left, day = config.scribe.tokens_per_session - journal.tokens_sent(store, session_id), ""
+        found = [] if session.scripted else excerpts(session, journal.trigger_kinds(store, unread))
+        for excerpt in (excerpt for excerpt in found if excerpt.event.id in unread):
+            if tokens(prompt.line(excerpt.fields)) + 20 > left:
+                break
+            if stretch.characters >= room:
+                yield stretch
+                stretch, day = Stretch(), ""
+            is_new_day, day = day != excerpt.event.at[:10], excerpt.event.at[:10]
+            left -= stretch.add(excerpt, name, prompt.line({"session": session_id, "date": day}) if is_new_day else "")
+            unread.remove(excerpt.event.id)
+        stretch.tokens |= dict.fromkeys(unread, 0)
+    if stretch.tokens:
+        yield stretch
+
+
+def call_for(store: Store, project_id: int, stretch: Stretch) -> Call:
+    found = memories.find(store, statuses=(*memories.LISTED, "forgotten"), project_id=project_id, detailed=False)
+    entries = {m.id: m for m in found if m.scribe == "model" or m.touched_at or (m.scribe == "import" and m.confirmed)}
+    sessions = "\n".join(stretch.lines)
+    lines, cut = prompt.journal_lines(list(entries.values()), sessions)
+    text = prompt.prompt(projects.name_of(store, project_id), list(lines.values()), sessions)
+    return Call(project_id, stretch, {memory_id: entries[memory_id] for memory_id in lines}, cut, text)
 
 
 def allowance(store: Store, settings: Scribe, backfill_since: int | None) -> int:
-    """The tokens left today and, given the last request before a backfill began, in that backfill."""
-    left = settings.tokens_per_day - requests.spending(store, day=clock.now()[:10]).tokens
+    """The tokens left today and, given the last call before a backfill began, in that backfill."""
+    left = settings.tokens_per_day - calls.spending(store, day=clock.now()[:10]).tokens
     if backfill_since is None:
         return left
-    return min(left, settings.tokens_per_backfill - requests.spending(store, after=backfill_since).tokens)
+    return min(left, settings.tokens_per_backfill - calls.spending(store, after=backfill_since).tokens)
 
 
-def price(settings: Scribe, usage: tuple[int, int], batched: bool) -> float:
-    return (usage[0] * settings.input_price + usage[1] * settings.output_price) / (2e6 if batched else 1e6)
+def price(settings: Scribe, usage: tuple[int, int]) -> float:
+    return (usage[0] * settings.input_price + usage[1] * settings.output_price) / 1e6
 
 
 def estimate(store: Store, config: Config) -> dict[str, Any]:
-    """What a backfill would send. `most_dollars` holds if every answer runs to its limit."""
-    settings, sizes = config.scribe, [tokens(job.prompt) for job in jobs(store, config, backfill=True)]
-    batched = settings.backend != "command" and settings.batches
+    """What reading the whole backlog would send. `most_dollars` holds if every answer runs to its limit."""
+    settings, sizes, sessions = config.scribe, list[int](), set[str]()
+    try:
+        added = 0 if settings.backend == "offline" else backends.load(settings.backend).added_tokens(settings)
+    except Unavailable:
+        added = 0
+    for backlog in journal.backlogs(store):
+        due = (stretch for stretch in stretches(store, config, backlog.project_id) if stretch.excerpts)
+        for earlier, stretch in enumerate(due):
+            growth = min(earlier * JOURNAL_GROWTH_TOKENS, prompt.ALL_ENTRIES // 3)
+            sizes.append(tokens(call_for(store, backlog.project_id, stretch).prompt) + added + growth)
+            sessions |= stretch.sessions
     return {
         "backend": settings.backend,
-        "sessions": len(sizes),
+        "sessions": len(sessions),
+        "calls": len(sizes),
         "input_tokens": sum(sizes),
         "output_tokens": len(sizes) * USUAL_ANSWER_TOKENS,
-        "dollars": round(price(settings, (sum(sizes), len(sizes) * USUAL_ANSWER_TOKENS), batched), 4),
-        "most_dollars": round(price(settings, (sum(sizes), len(sizes) * ANSWER_TOKENS), batched), 4),
-        "tokens_allowed": max(0, allowance(store, settings, requests.latest(store))),
+        "dollars": round(price(settings, (sum(sizes), len(sizes) * USUAL_ANSWER_TOKENS)), 4),
+        "most_dollars": round(price(settings, (sum(sizes), len(sizes) * ANSWER_TOKENS)), 4),
+        "tokens_allowed": max(0, allowance(store, settings, calls.latest(store))),
     }
-
-
-def _is_due(backlog: requests.Backlog) -> bool:
-    now = datetime.now(UTC)
-    if backlog.failed_at:
-        pause = min(FIRST_RETRY * 2 ** min(backlog.failures - 1, 10), LONGEST_RETRY)
-        return abs(now - datetime.fromisoformat(backlog.failed_at)) >= pause
-    return QUIET <= now - datetime.fromisoformat(backlog.ended_at) <= RECENT
-
-
-def _related(store: Store, session: Session, found: Digest) -> list[Memory]:
-    """The memories that cite this session, then those nearest in wording."""
-    said = " ".join(
-        event.text[:200] for event in session.events if event.kind == "prompt" and event.id >= found.first_event
-    )
-    ids = [
-        *memories.citing(store, [event.id for event in session.events]),
-        *memories.matching(store, said, session.project_id),
-    ]
-    current = {m.id: m for m in memories.find(store, ids=ids, project_id=session.project_id, detailed=False)}
-    related, room = list[Memory](), RELATED_TOKENS
-    for memory in [current[memory_id] for memory_id in dict.fromkeys(ids) if memory_id in current][:RELATED]:
-        if (room := room - tokens(f"{memory.summary}{memory.key}") - 20) > 50:
-            related.append(memory)
-    return related

@@ -62,10 +62,14 @@ class Option:
     values: dict[str, float]
 
 
-def write(groups: Iterable[Group], judges: Mapping[str, Judge]) -> Writing:
+def write(groups: Iterable[Group], judges: Mapping[str, Judge], read: Mapping[int, bool] | None = None) -> Writing:
+    """`read` holds the events that a language model has read, and whether its journal cites each."""
     writing, quoted = Writing(), set[int]()
     for group, probability in listed(groups, judges, writing):
-        for rows in by_project(group):
+        for there in by_project(group):
+            if not (rows := _unsettled(group, there, read or {})):
+                writing.skip((group.members[row] for row in there), "language model", "the journal settles it")
+                continue
             members = tuple(group.members[row] for row in rows)
             if not (found := options(group, rows, probability)):
                 writing.skip(members, "gate", gate.refusal(members[0].summary) or "")
@@ -164,6 +168,18 @@ def options(group: Group, rows: Sequence[int], probability: float) -> list[Optio
         summary = REPEATED.format(member.summary) if is_request else member.summary
         found.append(Option(member, summary, "usable fix" if member.topic else "usable quote", values))
     return found
+
+
+def _unsettled(group: Group, rows: list[int], read: Mapping[int, bool]) -> list[int]:
+    """The members that the journal has not settled. A plain rule stands until an entry takes it over."""
+    is_in_the_journal = any(read.get(group.members[row].event_id) for row in rows)
+
+    def is_open(member: Candidate) -> bool:
+        if not member.topic and _is_certain(member):
+            return not read.get(member.event_id)
+        return member.event_id not in read and not is_in_the_journal
+
+    return [row for row in rows if is_open(group.members[row])]
 
 
 def _is_always_listed(group: Group) -> bool:
