@@ -166,7 +166,7 @@ def test_once_makes_one_pass(cli, transcript):
 
 def test_the_daemon_two_backfills_hooks_and_the_cli_at_once_give_no_error_and_no_duplicate(cli, new_transcript):
     for day in range(1, 31):
-        new_transcript(day=day).user_says(RULE).agent_runs("make", fails="boom").agent_says("Done.")
+        new_transcript(day=day).user_says(RULE).agent_runs("make", output="built").agent_says("Done.")
     commands = [["backfill"], ["backfill"], ["add", "Deploy only on weekdays."], ["list"], ["status"], ["backup"]]
     processes = [
         subprocess.Popen(["miner", *words], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) for words in commands
