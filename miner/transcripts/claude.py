@@ -91,6 +91,8 @@ class ClaudeReader(Reader[Record]):
             self.memory.last_reply_at = line.spot.at
             self.memory.has_parents |= bool(line.record.parent_uuid)
         if (text := text_of(blocks)) and (text := brief_reply(text)):
+            if not line.record.is_sidechain:
+                hold(self.memory.replies, _short_id(line.record.uuid), line.spot.line)
             self.emit(Event("reply", line.spot.at, text, key=line.key("text")), line.spot, line.conversation)
         for index, block in enumerate(blocks):
             if block.type == "tool_use":
@@ -125,20 +127,17 @@ class ClaudeReader(Reader[Record]):
             self._words(line, text, "comment" if results else "")
 
     def _follow_branch(self, line: Line) -> None:
-        """A prompt with the same parent as an earlier one replaces that one and all that followed it."""
-        record = line.record
+        """A prompt that goes on from an earlier point of the conversation replaces all prompts since that point."""
+        record, turns = line.record, self.memory.turns
         if record.is_machine_made() or not record.uuid:
             return
-        turn = Turn(
-            line.spot.line, event_key(record.uuid)[:10], event_key(record.parent_uuid or record.session_id)[:10]
-        )
-        can_branch = record.parent_uuid or (record.parent_uuid is None and self.memory.has_parents)
-        for index, earlier in enumerate(self.memory.turns):
-            if can_branch and earlier.parent == turn.parent:
-                if earlier.id == turn.id:  # the same record, written again
-                    return
-                self.rewind(index, line.spot)
-                break
+        turn = Turn(line.spot.line, _short_id(record.uuid), _short_id(record.parent_uuid or record.session_id))
+        if any(earlier.id == turn.id for earlier in turns):  # the same record, written again
+            return
+        if record.parent_uuid or (record.parent_uuid is None and self.memory.has_parents):
+            reply_line = self.memory.replies.get(turn.parent, line.spot.line)
+            dropped = (i for i, each in enumerate(turns) if each.parent == turn.parent or each.line > reply_line)
+            self.rewind(next(dropped, len(turns)), line.spot)
         self.note_turn(turn)
 
     def _doubt(self, line: Line, via: Via, sent_at: str) -> Doubt:
@@ -203,6 +202,10 @@ class ClaudeReader(Reader[Record]):
         doubt = self._doubt(line, via, sent_at)
         event = Event("prompt", line.spot.at, text, via, tool, command, paths, key=line.key(block), doubt=doubt)
         self.emit(event, line.spot, line.conversation, delivered)
+
+
+def _short_id(uuid: object) -> str:
+    return event_key(uuid)[:10]
 
 
 READER = ClaudeReader

@@ -60,7 +60,7 @@ class Sighting(NamedTuple):
 
 
 class Turn(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    """The line of a prompt, with the starts of its record's id and of its parent's, where it has those."""
+    """The line of a prompt, with hashes of its record's id and of its parent's, where it has those."""
 
     line: int
     id: str = ""
@@ -74,6 +74,8 @@ class Memory(msgspec.Struct, array_like=True):
     last_reply_at: str = ""
     # Whether the records name their parents, so that one without a parent really starts the conversation.
     has_parents: bool = False
+    # The lines of the latest replies, by a hash of their ids.
+    replies: dict[str, int] = {}
 
 
 @dataclass

@@ -198,3 +198,12 @@ def test_the_first_prompt_can_be_rewound_if_the_records_name_their_parents(trans
             transcript.path, {"type": kind, "uuid": name, "parentUuid": parent, "message": {"content": name}}
         )
     assert [event.doubt for event in transcript.events] == [doubt, "", ""]
+
+
+def test_a_prompt_that_answers_an_earlier_reply_takes_back_those_since(store, transcript):
+    transcript.user_says("start").agent_says("Which one?", uuid="question").agent_says("I will take npm.")
+    transcript.user_says("no, yarn").agent_says("Yes.")
+    ingest_all(store)
+    transcript.user_says("npm is fine", parentUuid="question")
+    ingest_all(store)
+    assert [event.doubt for event in load_session(store, 1).events if event.kind == "prompt"] == ["", "rewound", ""]
