@@ -4,5 +4,5 @@
 class RecallDefaults:
     notice = True
     session_start_characters = 2500
-    session_characters = 3600
+    session_characters = 3000
     minimum_confidence = 0.15

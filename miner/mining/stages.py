@@ -35,11 +35,9 @@ class Tally:
     notes: list[str] = field(default_factory=list)
 
     def add(self, other: Tally) -> None:
-        self.new, self.updated, self.notes = (
-            self.new + other.new,
-            self.updated + other.updated,
-            self.notes + other.notes,
-        )
+        self.new += other.new
+        self.updated += other.updated
+        self.notes += other.notes
 
 
 def mine(store: Store, config: Config) -> Tally:

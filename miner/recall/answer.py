@@ -122,20 +122,17 @@ def _recall(
         said = context.stated if kind == "failure" else context.stated | context.known
         hits = _matches(lookup, event, meaning, task) if room > block.FRAME else []
         # Cut before what was said is dropped, or each repeat of an event would dig up weaker matches.
-        shown = block.viewport(_without(said, match.wanted(hits, kind)), room)
-    shown = [(hit, form) for hit, form in shown if form != "name" or hit.memory.id not in context.named]
-    if all(form == "name" for _, form in shown):
+        shown = block.fitting(_without(said, match.wanted(hits, kind)), room)
+    if not shown:
         return {}
     text = block.render(shown)
     context.spent += len(text)
-    for hit, form in shown:
-        (context.named if form == "name" else context.stated).add(hit.memory.id)
+    context.stated.update(hit.memory.id for hit in shown)
     if (kind, event.text) == ("start", "fork"):
         return {}  # a fork still holds the block that its parent was given
-    details = [
-        (hit.memory.id, {"kind": kind, "cue": hit.matched, "shown": form, "match": hit.match}) for hit, form in shown
-    ]
-    context.unlogged += [_row(lookup, event, memory_id) | detail for memory_id, detail in details]
+    for hit in shown:
+        details = {"kind": kind, "cue": hit.matched, "match": hit.match}
+        context.unlogged.append(_row(lookup, event, hit.memory.id) | details)
     return {
         "hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text},
         "systemMessage": block.notice(kind, shown),
@@ -144,7 +141,7 @@ def _recall(
 
 def _at_start(
     lookup: MemoryLookup, event: HookEvent, context: Context, settings: Settings, meaning: Meaning | None
-) -> list[tuple[Hit, str]]:
+) -> list[Hit]:
     from miner.recall.instructions import Instructions
     from miner.recall.standing import standing
 
@@ -155,12 +152,12 @@ def _at_start(
     hits = match.wanted(standing(lookup), "start")
     instructions = Instructions(event)
     context.known = {hit.memory.id for hit in hits if instructions.already_say(lookup, meaning, hit.memory)}
-    shown = block.viewport(_without(context.known, hits), room)
+    shown = block.fitting(_without(context.known, hits), room)
     if not context.spent:
         return shown
     # A resumed session gets only what has joined the best since.
-    fresh = [hit for hit, form in shown if form != "name" and hit.memory.id not in context.stated]
-    return block.viewport(fresh, min(room, settings.session_characters - context.spent))
+    fresh = [hit for hit in shown if hit.memory.id not in context.stated]
+    return block.fitting(fresh, min(room, settings.session_characters - context.spent))
 
 
 def _matches(lookup: MemoryLookup, event: HookEvent, meaning: Meaning | None, task: str) -> list[Hit]:

@@ -15,7 +15,7 @@ CLOSING = "</miner-recall>"
 FRAME = len(OPENING) + len(CLOSING) + 1
 
 
-def viewport(hits: list[Hit], room: int) -> list[tuple[Hit, str]]:
+def fitting(hits: list[Hit], room: int) -> list[Hit]:
     """The best hits that fit into a block of `room` characters.
 
     A memory is stated whole or not at all, since its end may limit or reverse its start.
@@ -24,20 +24,20 @@ def viewport(hits: list[Hit], room: int) -> list[tuple[Hit, str]]:
     shown, left_out = [], set[int]()
     for hit in hits:
         if (size := len(_entry(hit)) + 1) <= room and left_out.isdisjoint(hit.memory.newer_ids):
-            shown.append((hit, "full"))
+            shown.append(hit)
             room -= size
         else:
             left_out.add(hit.memory.id)
     return shown
 
 
-def render(shown: list[tuple[Hit, str]]) -> str:
-    return "\n".join([OPENING, *(_entry(hit) for hit, _ in shown), CLOSING])
+def render(shown: list[Hit]) -> str:
+    return "\n".join([OPENING, *map(_entry, shown), CLOSING])
 
 
-def notice(kind: str, shown: list[tuple[Hit, str]]) -> str:
-    """Which memory, why, how old and how good the match."""
-    best, others = shown[0][0], sum(form != "name" for _, form in shown[1:])
+def notice(kind: str, shown: list[Hit]) -> str:
+    """The line for the person: which memory was recalled, why, how old it is and how well it matched."""
+    best, others = shown[0], len(shown) - 1
     quality = f"confidence {best.memory.confidence:.0%}" if best.match is None else f"match {best.match:.0%}"
     facts = f"{reason(kind, clipped(best.matched, 24))}, {ago(best.memory.last_seen)} old, {quality}"
     more = f" and {others} more" if others else ""

@@ -43,7 +43,6 @@ class Context:
             self._state = {}
         own = self._state.setdefault("agents", {}).get(self._subagent, {})
         self.stated: set[int] = set(own.get("stated", ()))
-        self.named: set[int] = set(own.get("named", ()))
         self.known: set[int] = set(own.get("known", ()))  # the instruction files say these already
         self.spent: int = own.get("spent", 0)
         self.steps_done: set[int] = set(self._state.get("steps_done", ()))  # guards, shared with subagents
@@ -53,7 +52,7 @@ class Context:
     def __exit__(self, *error: object) -> None:
         if self._file is None:
             return
-        own = {name: sorted(getattr(self, name)) for name in ("stated", "named", "known")} | {"spent": self.spent}
+        own = {name: sorted(getattr(self, name)) for name in ("stated", "known")} | {"spent": self.spent}
         self._state["agents"][self._subagent] = own
         data = json.dumps(self._state | {"steps_done": sorted(self.steps_done), "unlogged": self.unlogged}).encode()
         if data != self._saved and not error[0]:
@@ -63,7 +62,7 @@ class Context:
 
     def restart(self) -> None:
         """Forget what was said, because the conversation was cleared or compacted."""
-        self.stated, self.named, self.known, self.spent = set(), set(), set(), 0
+        self.stated, self.known, self.spent = set(), set(), 0
 
 
 def drop_old() -> None:

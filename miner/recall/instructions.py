@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import os
-import re
 import time
 
 from miner import clients
 from miner.clients.hook_event import HookEvent
 from miner.store.recallable import MemoryLookup, MemoryRow
-from miner.text.terms import stem, stems, words
+from miner.text.terms import stem, stems
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from miner.recall.rank import Meaning
 
-NEGATED = r"(?i)\b(?:never|not|don.t|no|avoid|instead of|rather than)\b([^.,;]{0,60})|(?:不要|禁止|别)(.{0,8})"
 MOST_LINES = 3000
 _FILLER = "always ever every must never avoid remember sure run directly"
 FILLER = frozenset(map(stem, _FILLER.split()))
@@ -39,22 +37,20 @@ class Instructions:
             return False
         for line, found, written in sorted(self._lines, key=lambda line: -len(subject & line[1]))[:2]:
             share = len(subject & found) / len(subject)
-            if share < NEAR_WORDS or not _same_sense(memory.summary, line):
-                continue
-            if share >= SAME_WORDS or (meaning and meaning.similarity(line, memory.summary) >= SAME_MEANING):
+            if share >= NEAR_WORDS and _says_the_same(line, memory.summary, share, meaning):
                 broken = memory.trigger != "instruction" or memory.sessions > 1
                 return not (broken and lookup.came_up_since(memory, time.strftime("%FT%T~", time.gmtime(written))))
         return False
 
 
-def _same_sense(first: str, second: str) -> bool:
-    """Whether both negate the same thing, or nothing. "Use bun, not npm" has the same words as its opposite."""
-    denied = [
-        {stem(word) for found in re.findall(NEGATED, text) for word in words("".join(found))[:3]} - FILLER
-        for text in (first, second)
-    ]
-    shared = _subject(first) & _subject(second)
-    return bool(denied[0] & denied[1]) or not (denied[0] | denied[1]) & shared
+def _says_the_same(line: str, summary: str, share: float, meaning: Meaning | None) -> bool:
+    """Where the comparison can tell neither way, a line that has most of the memory's words or meaning counts."""
+    from miner.language.compare import compare  # compiling its patterns would slow every session's start
+
+    comparison = compare(line.lstrip("-*#> "), summary)
+    if not comparison.vague:
+        return comparison.relation == "same"
+    return share >= SAME_WORDS or bool(meaning and meaning.similarity(line, summary) >= SAME_MEANING)
 
 
 def _subject(text: str) -> frozenset[str]:

@@ -14,6 +14,6 @@ def session_start(store: Store, folder: str) -> tuple[str, str] | None:
     settings, here = Settings(), project_of(store.conn, folder)
     for project in sorted(projects.every(store), key=lambda project: (project.id != here, -project.sessions)):
         hits = match.wanted(standing(MemoryLookup(store.conn, project.id, settings.minimum_confidence)), "start")
-        if shown := block.viewport(hits, settings.session_start_characters):
+        if shown := block.fitting(hits, settings.session_start_characters):
             return project.name, block.render(shown)
     return None

@@ -22,7 +22,7 @@ def standing(lookup: MemoryLookup, every_moment: bool = False) -> list[Hit]:
 
 
 def _parts(memory: MemoryRow) -> dict[str, float]:
-    is_fix = memory.trigger == "recovery"
+    is_fix = memory.trigger == "recovery" and memory.moment != "session"
     quiet_days = 0 if memory.users_own else memory.quiet_days
     return {
         "pinned": 1e6 if memory.pinned else 1.0,

@@ -6,7 +6,6 @@ import socket
 import sqlite3
 import subprocess
 import sys
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -101,7 +100,6 @@ def test_a_scribe_that_forks_and_hangs_leaves_no_descendant_when_the_daemon_stop
     pids = tmp_path / "pids"
     command = json.dumps(["sh", "-c", f"sleep 600 & echo $$ $! > {pids}; wait"])
     configure(f'[embedding]\nbackend = "none"\n[scribe]\nbackend = "command"\ncommand = {command}')
-    transcript.time = datetime.now(UTC) - timedelta(hours=1)
     transcript.user_says(RULE).agent_says("I will.")
     with daemon(passes=0):
         descendants = eventually(lambda: pids.exists() and pids.read_text().split())

@@ -107,7 +107,9 @@ def listed(groups: Iterable[Group], judges: Mapping[str, Judge], writing: Writin
         probability = judges[group.judge].probability(group.values)
         if group.judge != "fix":
             writing.repeats += repeats.detect(group.members, group.values["routine"])
-        if probability >= WORTH_LISTING[group.judge] or _is_always_listed(group):
+        if group.judge == "fix" and not any(member.remedy for member in group.members):
+            writing.skip(group.members, "group judge", "no fix was seen to work")
+        elif probability >= WORTH_LISTING[group.judge] or _is_always_listed(group):
             likely.append((group, probability))
         else:
             seen = "only one sitting" if group.values["once"] else f"{sittings(group.members)} sittings"
