@@ -37,6 +37,7 @@ def is_question(sentence: str) -> bool:
     return main_part(sentence).endswith(("?", "？", "嗎", "吗", "呢"))
 
 
+@lru_cache(maxsize=64)  # the quotation and the features both ask
 def stands_alone(sentence: str) -> bool:
     """Whether the sentence is finished, says something, and has a noun for each "it" and "that"."""
     text = lexicon.lowered(main_part(sentence))

@@ -5,7 +5,6 @@ The stages are imported only when they have work, since numpy alone would outlas
 
 from __future__ import annotations
 
-import logging
 import zlib
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,13 +14,11 @@ from miner.config.settings import Config
 from miner.embedding import Embedder, cache, load_embedder, model_name
 from miner.mining.learned import PARAMETERS
 from miner.model import Tier
-from miner.store import events, findings, journal, memories, meta
+from miner.store import findings, journal, memories, meta
 from miner.store.connection import Store, transaction
 
 # Raise this when detection or the candidates' features change. New parameters are noticed without it.
 METHOD = 2
-
-log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -75,19 +72,12 @@ def _method() -> str:
 
 
 def _detect(store: Store, tally: Tally) -> None:
-    for mark in findings.changed_sessions(store):
-        from miner.mining.learned.models import detectors
-        from miner.mining.offline.candidates import find
+    if marks := findings.changed_sessions(store):
+        from miner.mining.detection import detect
 
-        session, models = events.load_session(store, mark[0]), detectors()
-        try:
-            found = find(session, models)
-        except (ArithmeticError, LookupError, RecursionError, TypeError, ValueError) as error:
-            log.warning("Could not mine session %d, which is left for a later pass: %r", session.id, error)
-            continue
-        with transaction(store):
-            tally.triggers += findings.save_session(store, mark, found.triggers, found.candidates, found.skipped)
-        tally.sessions += 1
+        for new_triggers in detect(store, marks):
+            tally.triggers += new_triggers
+            tally.sessions += 1
 
 
 def _remember(store: Store, config: Config, tally: Tally) -> None:
@@ -109,11 +99,12 @@ def _regroup(store: Store, embedder: Embedder | None, marks: list[tuple[int, int
     from miner.mining.offline import groups, scribe
 
     candidates, basis = findings.candidates(store), embedder.name if embedder else "none"
-    texts = [saying[0].text for saying in groups.sayings(candidates)]
+    sayings = groups.sayings(candidates)
+    texts = [saying[0].text for saying in sayings]
     if embedder:
         cache.fill(store, embedder, texts)
         embedder.release()  # or the model would add to the peak of grouping
-    found = groups.groups(candidates, partial(cache.vectors_for, store, embedder) if embedder else None)
+    found = groups.groups(candidates, partial(cache.vectors_for, store, embedder) if embedder else None, sayings)
     writing = scribe.write(found, judges(), journal.read_events(store))
     with transaction(store):
         changes = remember(store, writing.drafts)

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from miner.language.clauses import own_words
+from miner.language import lexicon
+from miner.language.clauses import own_words, sentences
 from miner.language.cues import agent_cues
 from miner.model import Event
 
@@ -32,6 +33,14 @@ class Turn:
     @property
     def next_reply(self) -> str:
         return next((event.text for event in self.after if event.kind == "reply"), "")
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        return sentences(self.own)
+
+    @cached_property
+    def reads_like_a_letter(self) -> bool:
+        return lexicon.has("letter", self.own)
 
     @cached_property
     def reply_cues(self) -> list[str]:

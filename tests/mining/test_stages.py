@@ -1,10 +1,11 @@
 import logging
 import random
+from pathlib import Path
 
 import pytest
 
 from miner.admin.example import write_example
-from miner.mining.offline import candidates
+from miner.mining import detection
 from miner.store import meta
 from tests.teaching import summaries
 
@@ -37,9 +38,9 @@ def test_the_funnel_accounts_for_every_prompt_and_failure(teach, cli):
 
 
 def test_one_bad_session_holds_up_no_other_and_is_mined_later(teach, monkeypatch, caplog):
-    real = candidates.find
+    real = detection.find
     with monkeypatch.context() as patch, caplog.at_level(logging.WARNING):
-        patch.setattr(candidates, "find", lambda session, models: 1 / 0 if session.id == 1 else real(session, models))
+        patch.setattr(detection, "find", lambda session, models: 1 / 0 if session.id == 1 else real(session, models))
         assert len(teach(RULE, "Never use tabs in YAML files.")) == 1
     assert len(teach()) == 2
 
@@ -57,3 +58,13 @@ def test_why_takes_a_phrase_and_says_how_to_keep_what_was_skipped(teach, cli):
     assert "miner add --project shop" in cli("why", "sticky", "footer").stdout
     assert "miner confirm 1" in cli("why", "test database").stdout
     assert "no stored prompt" in cli("why", "zeppelin", status=1).stderr
+
+
+def test_several_processes_find_what_one_does(cli, monkeypatch):
+    write_example(str(Path.home() / ".claude/projects"))
+    monkeypatch.setattr(detection, "PARALLEL_SESSIONS", 1)
+    cli("backfill")
+    in_parallel = cli.json("triggers"), cli.json("list")
+    monkeypatch.setattr(detection, "PARALLEL_SESSIONS", 1000)
+    cli("remine")
+    assert in_parallel[1] and (cli.json("triggers"), cli.json("list")) == in_parallel

@@ -1,5 +1,6 @@
 """The numbers that a candidate carries to the judge, packed so that regrouping needs no event."""
 
+import struct
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -24,6 +25,12 @@ FAILURE = (
 )
 
 
+OFFSETS = {
+    is_failure: {name: 2 * place for place, name in enumerate(names)}
+    for is_failure, names in ((False, STATEMENT), (True, FAILURE))
+}
+
+
 def packed(names: Sequence[str], values: Mapping[str, float]) -> bytes:
     """A name that `values` lacks counts as 0."""
     return np.array([values.get(name, 0) for name in names], "<f2").tobytes()
@@ -36,5 +43,5 @@ def table(candidates: Sequence[Candidate]) -> Floats:
 
 
 def value(candidate: Candidate, name: str) -> float:
-    names = FAILURE if candidate.topic else STATEMENT
-    return float(np.frombuffer(candidate.features, "<f2")[names.index(name)])
+    number: float = struct.unpack_from("<e", candidate.features, OFFSETS[bool(candidate.topic)][name])[0]
+    return number

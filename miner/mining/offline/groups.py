@@ -35,9 +35,11 @@ class Group:
     has_a_rule: bool = False
 
 
-def groups(candidates: Sequence[Candidate], embed: Embed | None) -> Iterator[Group]:
-    """Without `embed`, wording alone decides."""
-    yield from _statement_groups(sayings(candidates), embed)
+def groups(
+    candidates: Sequence[Candidate], embed: Embed | None, said: list[list[Candidate]] | None = None
+) -> Iterator[Group]:
+    """Without `embed`, wording alone decides. `said` spares working out `sayings` again."""
+    yield from _statement_groups(said or sayings(candidates), embed)
     yield from _failure_groups([candidate for candidate in candidates if candidate.topic])
 
 

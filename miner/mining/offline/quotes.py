@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from miner.language import grammar, lexicon
-from miner.language.clauses import BULLET, sentences
+from miner.language.clauses import BULLET
 from miner.language.words import terms
 from miner.memory import gate
 from miner.mining.analysis import Statement
@@ -28,7 +28,7 @@ class Quote(NamedTuple):
 
 def quote_rule(turn: Turn, rules: Sequence[Statement], statements: Sequence[Statement]) -> Quote:
     """The whole of a short message, less the sentences at its ends that are plainly about something else."""
-    parts = sentences(turn.own)
+    parts = turn.sentences
     holding = [place for place, part in enumerate(parts) if any(rule.text in part for rule in rules)]
     subject = {term for rule in rules for term in terms(rule.text)}
     first, last = 0, len(parts) - 1
@@ -48,7 +48,7 @@ def quote_rule(turn: Turn, rules: Sequence[Statement], statements: Sequence[Stat
 
 def quote_statement(turn: Turn, statement: Statement) -> Quote:
     """One statement of any message, under its list's heading and with the sentences that go on to limit it."""
-    parts = sentences(turn.own)
+    parts = turn.sentences
     place = next(place for place, part in enumerate(parts) if statement.text in part)
     text = grammar.without_interjections(statement.text) or statement.text
     if parts[place].endswith(statement.text):
@@ -60,7 +60,7 @@ def quote_statement(turn: Turn, statement: Statement) -> Quote:
         text = f"{heading} {text}" if heading == parts[place - 1] else f"{heading} … {text}"
     if len(text) > LONGEST:
         return Quote(clipped(text, LONGEST), "it is too long to quote whole")
-    if lexicon.has("letter", turn.own) or lexicon.has("hearsay", text):
+    if turn.reads_like_a_letter or lexicon.has("hearsay", text):
         return Quote(text, "the message may hold somebody else's words")
     return Quote(text, _held_because(turn, text, text, around=" ".join([*parts[place - 1 : place], text])))
 
@@ -102,7 +102,7 @@ def _is_unrelated(sentence: str, statements: Sequence[Statement], subject: set[s
 
 def _may_be_pasted(turn: Turn, rules: Sequence[Statement]) -> bool:
     """Whether text was set aside as pasted, or the message has the shape of a letter, a document or a quotation."""
-    if one_line(turn.own) != one_line(turn.prompt.text) or lexicon.families_in(("letter", "hearsay"), turn.own):
+    if one_line(turn.own) != one_line(turn.prompt.text) or turn.reads_like_a_letter or lexicon.has("hearsay", turn.own):
         return True
     # People type a rule on one line, or as a list under a line of their own. A title or a label shows a document.
     labels = re.findall(r"(?m)^([^:：`\n]+)(?:: |[:：]$|：)", turn.own)
