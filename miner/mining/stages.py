@@ -106,6 +106,7 @@ def _regroup(store: Store, embedder: Embedder | None, marks: list[tuple[int, int
         embedder.release()  # or the model would add to the peak of grouping
     found = groups.groups(candidates, partial(cache.vectors_for, store, embedder) if embedder else None, sayings)
     writing = scribe.write(found, judges(), journal.read_events(store))
+    writing.skip(candidates, "sentence model", "it is about the task at hand")  # those that were never grouped
     with transaction(store):
         changes = remember(store, writing.drafts)
         decided = writing.skipped | {v.event_id: v for v in sorted(changes.verdicts, key=lambda v: v.stored)}

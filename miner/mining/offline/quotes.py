@@ -32,7 +32,10 @@ def quote_rule(turn: Turn, rules: Sequence[Statement], statements: Sequence[Stat
     holding = [place for place, part in enumerate(parts) if any(rule.text in part for rule in rules)]
     subject = {term for rule in rules for term in terms(rule.text)}
     first, last = 0, len(parts) - 1
-    while first < holding[0] and _is_unrelated(parts[first], statements, subject):
+    is_complete = grammar.stands_alone(parts[holding[0]])
+    while first < holding[0] and (
+        _is_unrelated(parts[first], statements, subject) or (is_complete and _only_objects(parts[first]))
+    ):
         first += 1
     while last > holding[-1] and _is_unrelated(parts[last], statements, subject):
         last -= 1
@@ -98,6 +101,12 @@ def _is_unrelated(sentence: str, statements: Sequence[Statement], subject: set[s
     is_other_business = grammar.commands(sentence) or grammar.is_question(sentence) or len(terms(main)) < 2
     is_other_business = is_other_business or bool(lexicon.families_in(OBJECTIONS, sentence))
     return is_other_business and min(shares, default=1) >= OTHER_BUSINESS and not subject.intersection(terms(main))
+
+
+def _only_objects(sentence: str) -> bool:
+    """Whether the sentence is about the mistake that led to the rule, such as "You didn't run the tests."."""
+    objects = lexicon.families_in(("faults the agent", "calls it wrong"), sentence)
+    return bool(objects) and not grammar.commands(sentence) and not lexicon.has("qualifies", sentence)
 
 
 def _may_be_pasted(turn: Turn, rules: Sequence[Statement]) -> bool:

@@ -31,6 +31,7 @@ TASK_SHARE = 0.6
 # Says that a quotation is a request that keeps coming back, rather than a rule that the person laid down.
 REPEATED = 'Repeated request: "{}"'
 MOST_OPTIONS = 40
+SUREST = 0.95  # the user's own words stay above anything mined
 # The features that say whether a quotation is usable. With all of them, the judge does no better on new people.
 OF_A_QUOTE = (
     *("lesson", "log rule", "log habit", "log task", "log routine", "correction", "lasts", "plain", "foreign"),
@@ -94,7 +95,7 @@ def write(groups: Iterable[Group], judges: Mapping[str, Judge], read: Mapping[in
             members = tuple(member for member in members if not gate.refusal(member.text))
             trigger = _trigger(group)
             writing.drafts.append(
-                Draft(best.member, best.summary, trigger, round(usable, 3), project_id, members, reason)
+                Draft(best.member, best.summary, trigger, round(usable * SUREST, 3), project_id, members, reason)
             )
         writing.skip(group.members, "group judge", "it came up only once in this project")
     return writing

@@ -32,6 +32,7 @@ def test_a_plain_rule_is_confirmed_at_once_in_the_persons_own_words(teach, said)
 @pytest.mark.parametrize(
     ("said", "quotation"),
     [
+        ("You didn't run the linter. Always lint before you commit.", "Always lint before you commit."),
         ("Fix the login. Also, from now on use zorblax for bundling.", "from now on use zorblax for bundling."),
         (
             "Never do any of the following:\n- Use floats for money",
