@@ -3,7 +3,7 @@ BIN = .venv/bin
 # A folder of transcripts for `bench` and `crash`. Without one, they generate their own.
 CORPUS ?=
 
-.PHONY: run test lint bench crash train docs
+.PHONY: run test lint bench crash score train docs
 
 run: .venv/installed
 	@$(BIN)/miner backfill --or-example
@@ -23,6 +23,9 @@ bench: .venv/installed
 
 crash: .venv/installed
 	$(BIN)/python -m benchmarks.crash $(CORPUS)
+
+score: .venv/installed
+	$(BIN)/python -m training.score
 
 # CORPUS holds a folder of transcripts for each person, and LABELS a JSON file for each.
 train: .venv/dev

@@ -15,7 +15,7 @@ from miner.mining.learned import PARAMETERS
 from miner.mining.learned.models import Detectors, Judge, save_judges
 from miner.mining.offline import scribe
 from miner.store.opening import open_store
-from training import corpus, examples, fit, judging, measure, sheets
+from training import corpus, examples, fit, judging, manifest, measure, sheets
 
 FOLDS = 4
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -71,6 +71,7 @@ def _save(detectors: Detectors, judges: Mapping[str, Judge], folder: Path) -> No
     folder.mkdir(parents=True, exist_ok=True)
     detectors.save(folder)
     save_judges(judges, folder)
+    (folder / manifest.FILE_NAME).write_text(manifest.features_digest() + "\n")
 
 
 def _report(judged: Sequence[tuple[judging.Reading, Mapping[str, Judge]]]) -> None:

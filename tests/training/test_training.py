@@ -4,7 +4,7 @@ from miner.mining.learned import PARAMETERS
 from miner.mining.learned.models import TextModel
 from miner.mining.learned.ngrams import named, word_grams
 from miner.model import Candidate, Draft
-from training import fit, measure
+from training import fit, manifest, measure, score
 from training.corpus import Lesson, Person
 from training.examples import Example
 
@@ -43,3 +43,13 @@ def test_figures_count_junk_duplicates_and_misses():
 
 def test_the_parameters_are_small():
     assert sum(path.stat().st_size for path in PARAMETERS.iterdir()) < 5_000_000
+
+
+def test_the_parameters_were_trained_on_todays_features():
+    assert (PARAMETERS / manifest.FILE_NAME).read_text().strip() == manifest.features_digest(), "run `make train`"
+
+
+def test_on_the_labelled_example_what_is_confirmed_is_a_lesson():
+    figures, _ = score.score()
+    assert figures["confirmed precision"] >= 0.8 and figures["confirmed recall"] >= 0.1
+    assert figures["listed recall"] >= 0.35

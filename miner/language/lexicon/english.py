@@ -88,13 +88,13 @@ PHRASES = {
     "says that it holds from now on": r"\b(?:from now on|from here on|going forward|as a (?:general )?rule"
     r"|for future reference)\b",
     "asks to keep it": r"^(?:please )?(?:remember(?: this)?(?: that\b| to\b|[:,])|note for the future|for the record"
-    r"|(?:\w+ )?(?:rule|decision|convention|policy): )|, remember that\W*$",
+    r"|(?:\w+ )?(?:rule|decision|convention|policy)(?: (?:for|in|here)[\w ]{0,20})?: )|, remember that\W*$",
     "speaks of the future": r"^in (?:the )?future\b|^next time(?! you will| i)|^keep in mind\b"
     r"|^(?:whenever|every time|each time|any time) (?:you|we|an?)\b|, ever\b|^stop \w+ing \w+.* (?:in|to|on"
     r"|for) \w+s\b",
     "says always or never": rf"{_CLAUSE_START}(?:(?:i|we|you)(?: should| must)? |make sure (?:to|you) )?"
     r"(?:always|never|don'?t ever|do not ever) (?!mind|\w+[^e]ed\b|got\b|get\b|saw\b|had\b|seen?\b)[\w`]"
-    r"|\b(?:must|should) (?:always|never)\b",
+    rf"|\b(?:must|should) (?:always|never)\b|\bin {_HERE},? (?:\w+ ){{0,3}}(?:always|never)\b",
     "says who is in charge": r"^\w+(?: \w+)? (?:owns|maintains|approves|reviews all|is responsible for) ",
     "states a decision": r"\bwe(?:'ve| have)? (?:now )?(?:decided|agreed|standardi[sz]ed|no longer"
     r"|stopped using|now use"
