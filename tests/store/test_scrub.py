@@ -28,7 +28,7 @@ def test_a_store_from_a_weaker_redactor_is_redacted_again_before_anything_shows_
     transcript.user_says(f"From now on, always deploy with --token {SECRET} from the vault.")
     with monkeypatch.context() as patch:
         patch.setattr(redact, "VERSION", redact.VERSION - 1)
-        patch.setattr(redact, "_secrets", lambda text: ())
+        patch.setattr(redact.labelled, "find", lambda text, lowered: [])
         cli("backfill")
         cli("add", f"The staging password is {SECRET}")
     assert files_holding(home / "miner", SECRET) == ["miner.db"]

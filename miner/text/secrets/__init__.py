@@ -1,0 +1,5 @@
+"""Finds secrets in three ways: by a label, by their position in an address or a command, and by their own shape.
+
+The hook imports this package, so it uses only the standard library, and compiles a pattern only when it is needed.
+Every pattern is bounded or consumes what it scans, which keeps the time linear.
+"""

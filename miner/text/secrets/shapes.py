@@ -1,0 +1,67 @@
+"""Finds secrets that show by their own shape: providers' keys, private keys, JWTs and long random text."""
+
+import re
+from collections.abc import Iterator
+
+from miner.text.secrets.values import Span, is_random
+
+_PEM_BODY = r"(?:[^-]|-(?!----))*+-----END [A-Z0-9 ]{0,48}-----|(?:(?:\s|\\[nr]){1,9}[A-Za-z0-9+/=]{16,}+)++"
+_BY_START = {
+    "-----BEGIN": rf" [A-Z0-9 ]{{0,30}}PRIVATE KEY[A-Z ]{{0,6}}-----(?:{_PEM_BODY})",
+    "eyJ": r"(?<![\w-]eyJ)[\w-]{6,}+\.[\w-]{2,}+(?:\.[\w-]*+){1,3}",
+}
+_PROVIDERS = {
+    "age": r"AGE-SECRET-KEY-\w{20,}",
+    "Anthropic, OpenAI, OpenRouter": r"sk-(?:ant|proj|or|live|test|svcacct|admin)-[\w-]{8,}|sk-[A-Za-z0-9]{20}[\w-]*",
+    "AWS": r"A[KS]IA[A-Z0-9]{16,}",
+    "Databricks, Twilio, Mailgun, Mailchimp": r"(?:dapi|SK|key-)[0-9a-f]{32}\b|[0-9a-f]{32}-us\d\d?\b",
+    "DigitalOcean, Linear, Shopify": r"(?:do[opr]_v1|lin_api|shp(?:at|ss|ca|pa))_\w{16,}",
+    "GitHub": r"(?:gh[pousr]|github_pat)_\w{16,}",
+    "GitLab": r"gl(?:pat|dt|ft|rt|ptt|cbt|oas|agent)-[\w-]{10,}",
+    "Google": r"AIza[\w-]{30,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{10,}",
+    "Groq, Hugging Face, Notion, npm, Replicate": r"(?:gsk|hf|ntn|npm|r8)_[A-Za-z0-9]{24,}",
+    "Perplexity, xAI": r"(?:pplx|xai)-[A-Za-z0-9]{24,}",
+    "Postman, RubyGems, Sentry, Square, Vault": r"(?:PMAK-|rubygems_|sntry[su]_|sq0(?:csp|atp)-|hv[sb]\.)[\w-]{22,}",
+    "PyPI": r"pypi-AgE[\w-]{10,}",
+    "SendGrid": r"SG\.[\w-]{16,64}\.[\w-]{16,}",
+    "Slack": r"(?:xox[a-z]|xapp)-[\w-]{10,}",
+    "Stripe": r"[sr]k_(?:live|test)_\w{8,}|whsec_\w{16,}",
+    "Supabase": r"sb_secret_\w{16,}|sbp_[A-Za-z0-9]{24,}",
+    "Telegram": r"AA(?<=\d{8}:AA)[\w-]{33}",
+}
+_PROVIDER_KEY = f"[^A-Za-z0-9]({'|'.join(_PROVIDERS.values())})"
+_RANDOM_RUNS = (r"[A-Za-z0-9+/_-]{24,}+={0,2}", r"[A-Za-z0-9]{24,}+")
+# Random text that is public: a checksum, a public key, an image, or the id of an API's object.
+_PUBLIC = r"(?:(?i:sha\d{1,3})[-:]|h1:|ssh-\w{3,7} |base64,|\b(?:toolu|msg|req|call|pk_live|pk_test)_)"
+_WORD_BYTES = bytes(byte if chr(byte).isalnum() and byte < 128 or byte in b"+/_-.:" else 32 for byte in range(256))
+
+
+def find(text: str) -> Iterator[Span]:
+    """Where these secrets lie."""
+    for start, rest in _BY_START.items():
+        if start in text:
+            yield from (match.span() for match in re.finditer(start + rest, text))
+    # The other patterns have no fixed start, which makes them slow. They are tried on the long words first.
+    words = text.encode(errors="replace").translate(_WORD_BYTES).split()
+    if not (long_words := b" ".join([word for word in words if len(word) >= 16]).decode()):
+        return
+    if re.search(_PROVIDER_KEY, f" {long_words}"):
+        yield from ((match.start(), match.end() - 1) for match in re.finditer(_PROVIDER_KEY, f" {text}"))
+    if not long_words.islower() and any(
+        is_random(run) for each in _RANDOM_RUNS for run in re.findall(each, long_words)
+    ):
+        yield from _random_runs(text)
+
+
+def _random_runs(text: str) -> Iterator[Span]:
+    whole, part = map(re.compile, _RANDOM_RUNS)
+    for run in whole.finditer(text):
+        if re.match(_PUBLIC, run[0]) or _follows_public_prefix(text, run.start()):
+            continue
+        for match in [run] if is_random(run[0]) else part.finditer(text, *run.span()):
+            if is_random(match[0]) and not _follows_public_prefix(text, match.start()):
+                yield match.span()
+
+
+def _follows_public_prefix(text: str, start: int) -> bool:
+    return bool(re.search(_PUBLIC + "$", text[max(start - 12, 0) : start]))
