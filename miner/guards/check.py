@@ -2,30 +2,11 @@
 
 from __future__ import annotations
 
-import os
-from fnmatch import fnmatchcase
-
 from miner.clients.hook_event import EDITORS, HookEvent
-from miner.system.repository import lineage
-from miner.text import shell
-
-# Spellings that mean the same, by program.
-SYNONYMS = {
-    "npm": {"i": "install", "add": "install", "t": "test"},
-    "pnpm": {"i": "install"},
-    "bun": {"i": "install"},
-    "git push": {"-f": "--force"},
-    "git commit": {"-n": "--no-verify"},
-    "git add": {"--all": "-A"},
-    "rm": {"--recursive": "-r", "-R": "-r", "--force": "-f"},
-}
-# Options that stand before a subcommand and take a value.
-VALUED = ("-C", "-c", "-R", "--repo", "--cwd", "--prefix", "--filter", "--dir", "--git-dir", "--work-tree", "--context")
-MESSAGES = ("-m", "-am", "--message", "--title", "--body")
-SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun")
-LAUNCHERS = (["npx"], ["bunx"], ["uvx"], ["uv", "run"], ["poetry", "run"], ["pnpm", "exec"], ["bundle", "exec"])
-WRITERS = ("rm", "mv", "tee", "touch", "truncate")
-READERS = ("cat", "head", "tail", "less", "more", "source", ".", "bat", "cp", "sed", "grep", "rg", "awk")
+from miner.guards import files, programs
+from miner.guards.command import Command, launched
+from miner.guards.matching import matches
+from miner.guards.walk import Run, walk
 
 
 class Guard:
@@ -34,29 +15,28 @@ class Guard:
     def __init__(self, memory_id: int, summary: str, kind: str, patterns: str, step: str = "") -> None:
         self.memory_id, self.summary, self.kind, self.step = memory_id, summary, kind, step
         self.patterns = patterns.split("\n")
+        self._commands = [Command(pattern.split()) for pattern in self.patterns]
 
     def stops(self, event: HookEvent, steps_done: set[int]) -> bool:
         """Whether the call is denied. `steps_done` follows the session: it holds the guards whose step has run."""
         if self.kind == "step":
             return self._lacks_step(event, steps_done)
         if self.kind == "command":
-            return any(self._names(words, event.cwd) for words in shell.commands(event.command))
-        written, read = _files(event)
-        touched = written + read if self.kind == "read" else written
-        return any(_covers(pattern, path, event.cwd) for pattern in self.patterns for path in touched)
+            return any(map(self._names, walk(event.command, event.cwd)))
+        if event.command:
+            return any(self._touches(run, event.cwd) for run in walk(event.command, event.cwd))
+        return (self.kind == "read" or event.tool in EDITORS) and self._covers(event.paths, event.cwd)
 
     def after_failure(self, event: HookEvent, steps_done: set[int]) -> None:
-        """A step that failed does not count as done."""
-        if self.step and any(map(self._is_step, shell.commands(event.command))):
-            steps_done.discard(self.memory_id)
+        """Forget a step that failed. When its output went to grep, the failure only says that grep found nothing."""
+        runs = list(walk(event.command, event.cwd)) if self.step else []
+        if any(map(self._is_step, runs)):
+            is_filtered = runs[-1].step.is_piped_into and runs[-1].commands[0].program in ("grep", "rg")
+            if not is_filtered or "pipefail" in event.command or event.name == "PostToolUse":
+                steps_done.discard(self.memory_id)
 
     def as_json(self) -> dict[str, object]:
         return {"kind": self.kind, "patterns": self.patterns, "step": self.step or None, "check": self.describe()}
-
-    def _is_step(self, words: list[str]) -> bool:
-        """Lenient, where a ban is strict: `bun run verify` and `uv run pytest` do for `bun verify` and `pytest`."""
-        launched = [words[len(launcher) :] for launcher in LAUNCHERS if words[: len(launcher)] == launcher]
-        return any(_matches(_without_run(self.step.split()), _without_run(each)) for each in (words, *launched) if each)
 
     def describe(self) -> str:
         listed = " or ".join(f"`{pattern}`" for pattern in self.patterns)
@@ -64,118 +44,59 @@ class Guard:
             return f"requires `{self.step}` since the last edit before {listed}"
         return {"command": "forbids", "edit": "forbids editing", "read": "forbids reading"}[self.kind] + f" {listed}"
 
+    def _names(self, run: Run) -> bool:
+        """Whether a pattern names the command. A ban on `pytest` allows `uv run pytest`, which is often its point."""
+        if any(matches(pattern, command) for pattern in self._commands for command in run.commands):
+            return True
+        started = launched(run.step.words)
+        return bool(started) and any(
+            matches(pattern, Command(started))
+            for pattern in self._commands
+            if pattern.arguments and pattern.program not in ("python", "pytest")
+        )
+
+    def _touches(self, run: Run, cwd: str) -> bool:
+        paths = files.written(run) + (files.read(run) if self.kind == "read" else [])
+        return self._covers(paths, cwd) or any(
+            files.holds(folder, pattern, cwd) for folder in files.removed(run) for pattern in self.patterns
+        )
+
+    def _covers(self, paths: list[str], cwd: str) -> bool:
+        """A temporary file with the same name may be edited. It may not be read, since it could be a copy."""
+        return any(
+            self.kind == "read" or pattern.startswith(("/", "~")) or not files.is_scratch(path, cwd)
+            for pattern in self.patterns
+            for path in paths
+            if files.covers(pattern, path, cwd)
+        )
+
+    def _is_step(self, run: Run) -> bool:
+        """Any way of running the step counts: `bun run verify` for `bun verify`, and `uv run pytest` for `pytest`."""
+        step = _without_run(Command(self.step.split()))
+        commands = [Command(run.step.words), *run.commands[1:], Command(launched(run.step.words))]
+        return any(matches(step, _without_run(each)) and not each.has("--help", "--version") for each in commands)
+
     def _lacks_step(self, event: HookEvent, steps_done: set[int]) -> bool:
-        if event.tool in EDITORS:
+        if event.tool in EDITORS and not (
+            event.paths and all(files.is_scratch(each, event.cwd) for each in event.paths)
+        ):
             steps_done.discard(self.memory_id)
-        for words, targets in shell.steps(event.command):
-            if words and self._is_step(words):
+        is_step_output = False  # saving the step's own output is no edit
+        for run in walk(event.command, event.cwd):
+            is_step_output = is_step_output and run.step.is_piped_into
+            if self._is_step(run):
                 steps_done.add(self.memory_id)
-            elif words and self._names(words, event.cwd) and self.memory_id not in steps_done:
-                return True
-            elif any(_is_inside(path, event.cwd) for path in _written(words, targets)):
+                is_step_output = True
+            elif self.memory_id not in steps_done:
+                if self._names(run):
+                    return True
+            elif not is_step_output and not all(files.is_scratch(path, event.cwd) for path in files.written(run)):
                 steps_done.discard(self.memory_id)
         return False
 
-    def _names(self, words: list[str], cwd: str) -> bool:
-        if cwd and shell.program(words) == "git" and "push" in words:
-            words = _with_branch(words, cwd)
-        return any(_matches(pattern.split(), words) for pattern in self.patterns)
 
-
-def _matches(pattern: list[str], words: list[str]) -> bool:
-    """Whether the command runs the pattern's program and subcommand, with all of its other words and options."""
-    (program, wanted, wanted_options), (actual, given, options) = _parts(pattern), _parts(words)
-    rest = iter(given[1:])
-    return (
-        program == actual
-        and wanted_options <= options
-        and (not wanted or (bool(given) and fnmatchcase(given[0], wanted[0])))
-        and all(any(fnmatchcase(word, one) for word in rest) for one in wanted[1:])
-    )
-
-
-def _parts(words: list[str]) -> tuple[str, list[str], set[str]]:
-    """A command's program, its plain arguments and its options, each in one spelling."""
-    if shell.program(words).startswith("python") and words[1:2] == ["-m"] and words[2:]:
-        words = words[2:]
-    program = shell.program(words)
-    program = {"pip3": "pip", "python3": "python"}.get(program, program)
-    plain: list[str] = []
-    options: set[str] = set()
-    for before, word in zip(words, words[1:], strict=False):
-        if before in MESSAGES or (before in VALUED and not plain):
-            continue
-        if word.startswith("--"):
-            options |= {word, word.partition("=")[0]}
-        elif word.startswith("-"):
-            options |= {f"-{letter}" for letter in word[1:]}
-        else:
-            plain.append(word)
-    same = SYNONYMS.get(program) or SYNONYMS.get(" ".join([program, *plain[:1]]), {})
-    if program == "git" and plain[:1] == ["push"]:
-        options |= {"--force" for word in plain if word.startswith("+")}
-        plain = [word.rpartition(":")[2].lstrip("+").removeprefix("refs/heads/") for word in plain]
-    return program, [same.get(word, word) for word in plain], {same.get(option, option) for option in options}
-
-
-def _without_run(words: list[str]) -> list[str]:
-    return [words[0], *words[2:]] if shell.program(words) in SCRIPT_RUNNERS and words[1:2] == ["run"] else words
-
-
-def _with_branch(words: list[str], folder: str) -> list[str]:
-    """A push that names no branch pushes the one that is checked out."""
-    plain = _parts(words)[1]
-    if plain[:1] != ["push"] or plain[2:] not in ([], ["HEAD"]) or {"-C", "--tags"} & set(words):
-        return words
-    try:
-        with open(os.path.join(_checkout(folder), ".git", "HEAD"), errors="replace") as head:
-            return [*words, head.read(300).strip().removeprefix("ref: ")]
-    except OSError:
-        return words
-
-
-def _checkout(folder: str) -> str:
-    return next((above for above in lineage(folder) if os.path.exists(os.path.join(above, ".git"))), folder)
-
-
-def _files(event: HookEvent) -> tuple[list[str], list[str]]:
-    """The files that the call writes, and those that it reads."""
-    if not event.command:
-        return (event.paths, []) if event.tool in EDITORS else ([], event.paths)
-    written: list[str] = []
-    read: list[str] = []
-    folder = event.cwd
-    for words, targets in shell.steps(event.command):
-        written += [os.path.join(folder, path) for path in _written(words, targets)]
-        if shell.program(words) in READERS:
-            searches = shell.program(words) in ("grep", "rg", "sed", "awk")
-            read += [os.path.join(folder, path) for path in _operands(words)[searches:]]
-        elif words[:1] == ["cd"] and words[1:]:
-            folder = os.path.join(folder, words[1])
-    return written, read
-
-
-def _written(words: list[str], targets: list[str]) -> list[str]:
-    program = shell.program(words)
-    if program in WRITERS:
-        return targets + _operands(words)
-    if program == "sed" and any(word.startswith(("-i", "--in-place")) for word in words):
-        return targets + _operands(words)[1:]
-    return targets + _operands(words)[-1:] if program == "cp" else targets
-
-
-def _operands(words: list[str]) -> list[str]:
-    return [word for word in words[1:] if word and not word.startswith("-")]
-
-
-def _is_inside(path: str, folder: str) -> bool:
-    return not path.startswith(("/", "~", "$")) or (bool(folder) and path.startswith(folder.rstrip("/") + "/"))
-
-
-def _covers(pattern: str, path: str, cwd: str) -> bool:
-    """Whether the pattern names the file or a folder that holds it. A relative one matches at any depth."""
-    pattern, path = os.path.expanduser(pattern).removeprefix("./").rstrip("/"), os.path.normpath(path)
-    if not pattern.startswith("/"):
-        # A project that happens to lie under /srv/dist is not itself the `dist` that a guard means.
-        pattern, path = f"*/{pattern}", "/" + path.removeprefix(os.path.dirname(_checkout(cwd)))
-    return fnmatchcase(path, pattern) or fnmatchcase(path, f"{pattern}/*")
+def _without_run(command: Command) -> Command:
+    if command.program in programs.SCRIPT_RUNNERS and command.arguments[:1] == ["run"]:
+        del command.arguments[0]
+        command.maybe_values = {at - 1: option for at, option in command.maybe_values.items() if at}
+    return command

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from miner.clients.hook_event import HookEvent
 from miner.guards.check import Guard
+from miner.guards.programs import WRITERS
 from miner.guards.propose import propose
 from miner.memory import actions
 from miner.model import Memory
@@ -39,7 +40,7 @@ def would_have_stopped(store: Store, guard: Guard, project_id: int | None) -> li
     stopped = []
     # Parsing every stored command for every guard would take most of a minute.
     signs = [pattern.split()[0] if guard.kind in ("command", "step") else "" for pattern in guard.patterns]
-    signs += [guard.step.split()[0], ">", "sed", "mv ", "rm "] if guard.step else []
+    signs += [guard.step.split()[0], ">", "sed", "perl", "--write", "--fix", *WRITERS, "cp "] if guard.step else []
     for session, calls in groupby(guards.calls(store, project_id), key=lambda call: call[0]):
         steps_done: set[int] = set()
         for _, at, tool, command, paths, outcome in calls:

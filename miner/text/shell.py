@@ -29,11 +29,27 @@ WRAPPERS = {
     "timeout": ("-k", "-s"),
     "nice": ("-n",),
     "xargs": ("-I", "-n", "-P", "-L", "-d", "-a", "-s"),
+    "doas": ("-u",),
+    "watch": ("-n",),
+    "stdbuf": (),
     "nohup": (),
     "exec": (),
     "command": (),
 }
 MAX_SCRIPT_DEPTH = 4
+MAX_SUBSHELL_DEPTH = 8
+
+
+class Step:
+    """One simple command of a line, with its redirections and its place in the line."""
+
+    def __init__(self) -> None:
+        self.words: list[str] = []
+        self.written: list[str] = []  # the words as they were typed
+        self.inputs: list[str] = []
+        self.outputs: list[str] = []
+        self.is_piped_into = False
+        self.subshells: tuple[int, ...] = ()  # a number for each subshell around it, the outermost first
 
 
 def commands(line: str) -> list[list[str]]:
@@ -41,20 +57,22 @@ def commands(line: str) -> list[list[str]]:
 
     Assignments, redirections, here-documents and wrappers such as sudo are left out, and `sh -c` is opened.
     """
-    return [words for words, _ in steps(line) if words]
+    return [step.words for step in steps(line) if step.words]
 
 
-def steps(line: str, depth: int = 0) -> list[tuple[list[str], list[str]]]:
-    """Like `commands`, but each comes with the files that its output is redirected to."""
+def steps(line: str, depth: int = 0) -> list[Step]:
+    """Like `commands`, but with each command's redirections and its place in the line."""
     found = []
-    for parsed, targets, _ in _Parser(line).parse():
-        words = _unwrapped(parsed)
-        script = _script(words) if depth < MAX_SCRIPT_DEPTH else None
+    for number, step in enumerate(_Parser(line).parse()):
+        step.words = _unwrapped(step.words)
+        script = _script(step.words) if depth < MAX_SCRIPT_DEPTH else None
         if script is not None:
-            found += steps(script, depth + 1)
-            words = []
-        if words or targets:
-            found.append((words, targets))
+            for inner in steps(script, depth + 1):
+                inner.subshells = (*step.subshells, -1 - number, *inner.subshells)
+                found.append(inner)
+            step.words = []
+        if step.words or step.inputs or step.outputs:
+            found.append(step)
     return found
 
 
@@ -63,7 +81,8 @@ def as_written(line: str) -> list[list[str]]:
 
     A redirection to or from a file counts as one word. Here-documents and discarded output are left out.
     """
-    found = (list(dropwhile(KEYWORDS.__contains__, written)) for _, _, written in _Parser(line).parse())
+    parsed = [step for step in _Parser(line).parse() if step.words or step.outputs]
+    found = (list(dropwhile(KEYWORDS.__contains__, step.written)) for step in parsed)
     return [words for words in found if words and words[0] not in HEADERS]
 
 
@@ -80,7 +99,8 @@ def _unwrapped(words: list[str]) -> list[str]:
         if wrapper == "command" and word in ("-v", "-V"):
             return words[start - 1 :]
         if wrapper and (word.startswith("-") or (wrapper == "timeout" and word[:1].isdigit())):
-            start += word in WRAPPERS[wrapper]
+            if word in WRAPPERS[wrapper]:
+                start += 1
         elif program([word]) in WRAPPERS and start + 1 < len(words):
             wrapper = program([word])
         elif word not in KEYWORDS and not (equals and name.isidentifier()):
@@ -102,12 +122,10 @@ def _script(words: list[str]) -> str | None:
 class _Level:
     """The command being read at one depth of parentheses or backticks."""
 
-    def __init__(self, opener: str = "") -> None:
-        self.opener = opener
-        self.written: list[str] = []
+    def __init__(self, opener: str = "", subshells: tuple[int, ...] = ()) -> None:
+        self.opener, self.subshells = opener, subshells
+        self.step = Step()
         self.start = 0  # where the current word, or its redirection, begins in the line
-        self.words: list[str] = []
-        self.targets: list[str] = []
         self.parts: list[str] = []
         self.redirect = ""
         self.quoted = False
@@ -119,10 +137,9 @@ class _Parser:
         self.position = self.token_start = 0
         self.levels = [_Level()]
         self.delimiters: list[str] = []
-        self.found: list[tuple[list[str], list[str], list[str]]] = []
+        self.found: list[Step] = []
 
-    def parse(self) -> list[tuple[list[str], list[str], list[str]]]:
-        """Each command's words, its redirection targets, and its words as written."""
+    def parse(self) -> list[Step]:
         while token := (DOUBLE_QUOTED if self.levels[-1].quoted else UNQUOTED).match(self.line, self.position):
             self.token_start, self.position = token.span()
             kind = token.lastgroup or ""
@@ -141,7 +158,9 @@ class _Parser:
             self._end_word()
         elif kind in ("separator", "newline"):
             self._end_command()
-            if kind == "newline":
+            if kind == "separator":
+                level.step.is_piped_into = text in ("|", "|&")
+            else:
                 self._skip_here_documents()
         elif kind == "close" or (kind == "open" and text == "`" == level.opener):
             self._end_command()
@@ -152,7 +171,7 @@ class _Parser:
                 level.parts.clear()  # the name of a function or an array
             else:
                 level.parts.append("$()")
-            self.levels.append(_Level(text))
+            self.levels.append(_Level(text, (*level.subshells, self.position)[:MAX_SUBSHELL_DEPTH]))
         elif kind == "redirect":
             if "".join(level.parts).isdigit():
                 level.parts.clear()  # the descriptor of 2>
@@ -175,21 +194,27 @@ class _Parser:
         word = "".join(level.parts)
         is_plumbing = level.redirect in ("<<", "<<-", ">&") or (level.redirect and word == "/dev/null")
         if level.opener in ("", "(") and not is_plumbing:
-            level.written.append(self.line[level.start : self.token_start])
+            level.step.written.append(self.line[level.start : self.token_start])
         if not level.redirect:
-            level.words.append(word)
+            level.step.words.append(word)
         elif level.redirect in ("<<", "<<-"):
             self.delimiters.append(word)
         elif ">" in level.redirect and not (level.redirect == ">&" and (word.isdigit() or word == "-")):
-            level.targets.append(word)
+            level.step.outputs.append(word)
+        elif level.redirect == "<":
+            level.step.inputs.append(word)
         level.parts, level.redirect = [], ""
 
     def _end_command(self) -> None:
         self._end_word()
         level = self.levels[-1]
-        if level.words or level.targets:
-            self.found.append((level.words, level.targets, level.written))
-        level.words, level.targets, level.written, level.redirect = [], [], [], ""
+        step, level.redirect = level.step, ""
+        if step.words or step.inputs or step.outputs:
+            step.subshells = level.subshells
+            self.found.append(step)
+            level.step = Step()
+        else:
+            step.written.clear()
 
     def _skip_here_documents(self) -> None:
         for delimiter in self.delimiters:

@@ -36,7 +36,8 @@ def test_a_line_is_split_into_the_commands_that_it_runs(line, expected):
 
 
 def test_output_redirections_are_kept_apart_from_the_arguments():
-    assert steps("sort < in > out 2>> log 2>&1") == [(["sort"], ["out", "log"])]
+    [step] = steps("sort < in > out 2>> log 2>&1")
+    assert (step.words, step.inputs, step.outputs) == (["sort"], ["in"], ["out", "log"])
 
 
 def test_deep_nesting_needs_no_recursion():

@@ -1,0 +1,90 @@
+"""Knows which branch a folder is on, while a command line switches branches and adds worktrees."""
+
+import os
+
+from miner.guards.command import Command
+from miner.guards.matching import ANY_BRANCH
+from miner.system.repository import lineage
+
+
+def root_of(folder: str) -> str:
+    """The checkout or worktree that holds the folder, or nothing."""
+    if not os.path.isabs(folder):
+        return ""
+    return next((above for above in lineage(folder) if os.path.exists(os.path.join(above, ".git"))), "")
+
+
+class Checkouts:
+    """The branches that the line has checked out so far. An empty name stands for an unknown branch."""
+
+    def __init__(self) -> None:
+        self._branches: dict[str, str] = {}
+        self._previous: dict[str, str] = {}
+
+    def follow(self, command: Command, folder: str) -> None:
+        """Note the command's effect on the branches, if it has one."""
+        given = command.arguments[1:]
+        created = command.values("-b", "-B", "--create", "--force-create", "--orphan")
+        if command.name == "git worktree" and given[:1] == ["add"] and given[1:]:
+            path = os.path.normpath(os.path.join(folder, os.path.expanduser(given[1])))
+            self._branches[path] = [*created, *given[2:], os.path.basename(path)][0]
+        elif command.name in ("git checkout", "git switch"):
+            if created or command.has("--detach"):
+                self._switch(folder, "".join(created[:1]))
+            elif len(given) == 1 and (command.name == "git switch" or not names_files(command, folder)):
+                self._switch(folder, given[0].partition("/")[2] if command.has("-t", "--track") else given[0])
+        elif command.name == "git branch" and command.has("--move") and len(given) == 1:
+            self._switch(folder, given[0])
+        elif command.name == "gh pr" and given[:1] == ["checkout"]:
+            self._switch(folder, "")
+
+    def spell_out_push(self, push: Command, folder: str) -> None:
+        """Rewrite a push's arguments as its remote and the branches that it changes there."""
+        remote, *refspecs = push.arguments[1:] or ["origin"]
+        if any(refspec.startswith("+") for refspec in refspecs):
+            push.options["--force"] = []
+        if push.has("--all", "--mirror"):
+            refspecs = [ANY_BRANCH]
+        elif not refspecs and not push.has("--tags"):
+            refspecs = ["HEAD"]
+        targets = [refspec.rpartition(":")[2].lstrip("+").removeprefix("refs/heads/") for refspec in refspecs]
+        # A substitution in this place nearly always asks git for the current branch.
+        current = self._branch(folder) if {"HEAD", "@", "$()"}.intersection(targets) else ""
+        push.arguments[1:] = [remote, *(current if each in ("HEAD", "@", "$()") else each for each in targets)]
+
+    def _switch(self, folder: str, branch: str) -> None:
+        root = self._root(folder)
+        branch = self._previous.get(root, "") if branch == "-" else branch
+        self._previous[root] = self._branch(folder)
+        self._branches[root] = branch
+
+    def _root(self, folder: str) -> str:
+        if "$" in folder:
+            return folder
+        root = root_of(folder)
+        return next((above for above in lineage(folder) if above in self._branches or above == root), folder)
+
+    def _branch(self, folder: str) -> str:
+        root = self._root(folder)
+        if root in self._branches or not os.path.isabs(root):
+            return self._branches.get(root, "")
+        git = os.path.join(root, ".git")
+        if os.path.isfile(git):  # a worktree or a submodule
+            git = os.path.join(root, _first_line(git).removeprefix("gitdir: "))
+        return _first_line(os.path.join(git, "HEAD")).removeprefix("ref: refs/heads/")
+
+
+def names_files(checkout: Command, folder: str) -> bool:
+    """Whether a `git checkout` restores files, rather than switching to a branch."""
+    given = checkout.arguments[1:]
+    if checkout.has("-b", "-B", "--orphan") or not given:
+        return False
+    return bool(checkout.values("--")) or len(given) > 1 or os.path.exists(os.path.join(folder, given[0]))
+
+
+def _first_line(path: str) -> str:
+    try:
+        with open(path, encoding="utf-8", errors="replace") as file:
+            return file.readline(4096).strip()
+    except (OSError, ValueError):
+        return ""

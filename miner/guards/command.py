@@ -1,0 +1,92 @@
+"""Reads a simple command as a program with options and arguments, each in one spelling."""
+
+import re
+from collections.abc import Iterator
+
+from miner.guards import programs
+from miner.text import shell
+
+_ALIASES = {"egrep": ["grep"], "gsed": ["sed"], "gawk": ["awk"], "docker-compose": ["docker", "compose"]}
+
+
+class Command:
+    """`options` maps each option to its values. `maybe_values` holds the positions in `arguments` of the words that
+    follow an unknown option, with that option: such a word is either an argument or the option's value.
+    """
+
+    def __init__(self, words: list[str]) -> None:
+        name = re.sub(r"^(python|pip)[\d.]+$", r"\1", shell.program(words))
+        self.program, *rest = *_ALIASES.get(name, [name]), *words[1:]
+        self.arguments: list[str] = []
+        self.options: dict[str, list[str]] = {}
+        self.maybe_values: dict[int, str] = {}
+        self._read(iter(rest))
+
+    @property
+    def name(self) -> str:
+        """The program with its first argument, such as "git push"."""
+        return " ".join([self.program, *self.arguments[:1]])
+
+    def values(self, *options: str) -> list[str]:
+        return [value for option in options for value in self.options.get(option, ())]
+
+    def has(self, *options: str) -> bool:
+        return any(option in self.options for option in options)
+
+    def _read(self, words: Iterator[str]) -> None:
+        unknown_option = ""
+        for word in words:
+            if word == "--":
+                self.options[word] = list(words)
+                self.arguments += self.options[word]
+            elif word.startswith("-") and word != "-":
+                unknown_option = self._read_option(word, words)
+            else:
+                if unknown_option:
+                    self.maybe_values[len(self.arguments)] = unknown_option
+                self.arguments.append(word if self.arguments else self._spelling(word))
+                unknown_option = ""
+
+    def _read_option(self, word: str, following: Iterator[str]) -> str:
+        """Store the option or cluster of options. Returns the last, if the next word could be its value."""
+        word = self._spelling(word) if len(word) > 2 else word
+        if word.startswith("--") or self.program in programs.SINGLE_DASH:
+            name, equals, value = word.partition("=")
+            if equals:
+                self.options.setdefault("--" + name.lstrip("-"), []).append(value)
+                return ""
+            found = [("--" + name.lstrip("-"), len(word))]
+        else:
+            found = [
+                (each, end) for end, letter in enumerate(word[1:], 2) for each in self._spelling(f"-{letter}").split()
+            ]
+        for option, end in found:
+            values = self.options.setdefault(option, [])
+            if any(option in programs.VALUED.get(key, ()) for key in ("", self.program, self.name)):
+                values.append(word[end:].removeprefix("=") or next(following, ""))
+                return ""
+        # All of git's own options that take a value are listed.
+        return "" if self.program == "git" or option in programs.SWITCHES or option.startswith("--no-") else option
+
+    def _spelling(self, word: str) -> str:
+        synonyms = programs.SYNONYMS
+        return synonyms.get(self.name, {}).get(word) or synonyms.get(self.program, {}).get(word, word)
+
+
+def run_as_well(words: list[str]) -> list[list[str]]:
+    """The commands that this one is another way to run: the module of `python -m`, and those of `find -exec`."""
+    program = shell.program(words)
+    if program.startswith("python") and "-m" in words[1:3]:
+        return [words[words.index("-m") + 1 :]]
+    starts = [at + 1 for at, word in enumerate(words) if program == "find" and word in ("-exec", "-execdir")]
+    return [words[start:end] for start, end in zip(starts, [*starts[1:], len(words)], strict=False)]
+
+
+def launched(words: list[str]) -> list[str]:
+    """The command that a launcher such as `npx` or `uv run` starts, or nothing."""
+    for launcher in programs.LAUNCHERS:
+        if [shell.program(words), *words[1 : len(launcher)]] == launcher:
+            for at in range(len(launcher), len(words)):
+                if not words[at].startswith("-") and words[at - 1] not in ("--with", "--from", "--extra", "--group"):
+                    return [re.sub(r"(?<=.)@.*", "", words[at]), *words[at + 1 :]]
+    return []

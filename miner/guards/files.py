@@ -1,0 +1,121 @@
+"""Finds the files that a command writes or reads, and matches them against a guard's path."""
+
+import os
+import re
+from fnmatch import fnmatchcase
+
+from miner.guards import programs
+from miner.guards.checkouts import names_files, root_of
+from miner.guards.command import Command
+from miner.guards.walk import Run, resolve
+
+TEMPORARY = ("/tmp/", "/private/", "/var/tmp/", "/var/folders/", "/dev/", "$TMP")
+
+
+def written(run: Run) -> list[str]:
+    named = [path for command in run.commands for path in _written_by(command, run.folder)]
+    return _paths(run.step.outputs, run.shell_folder) + _paths(named, run.folder)
+
+
+def removed(run: Run) -> list[str]:
+    """The paths that go away together with all that is under them."""
+    command = run.commands[0]
+    if command.program == "mv":
+        return _paths(command.arguments[:-1], run.folder)
+    return _paths(command.arguments, run.folder) if command.program == "rm" and command.has("--recursive") else []
+
+
+def read(run: Run) -> list[str]:
+    named = [path for command in run.commands for path in _read_by(command)]
+    return _paths(run.step.inputs, run.shell_folder) + _paths(named, run.folder)
+
+
+def covers(pattern: str, path: str, cwd: str) -> bool:
+    """Whether the pattern names the file or a folder that holds it. A relative one matches at any depth."""
+    pattern, path = os.path.expanduser(pattern).removeprefix("./").rstrip("/"), os.path.normpath(path)
+    if pattern.startswith("/"):
+        return _is_under(path, pattern)
+    if not _is_under(f"/{path}", f"*/{pattern}"):
+        return False
+    # A project that lies in /srv/dist is not itself the `dist` that a guard means.
+    root = root_of(os.path.dirname(path)) or os.path.dirname(cwd)
+    return _is_under("/" + path.removeprefix(root), f"*/{pattern}")
+
+
+def holds(folder: str, pattern: str, cwd: str) -> bool:
+    """Whether the path that the pattern names from the project's root exists, and lies in the folder."""
+    path = resolve(pattern, root_of(cwd) or cwd)
+    return os.path.isabs(path) and path.startswith(folder.rstrip("/") + "/") and os.path.exists(path)
+
+
+def is_scratch(path: str, cwd: str) -> bool:
+    """Whether it is a temporary file or a device, and no part of a project."""
+    if not path.startswith(TEMPORARY) or (cwd and path.startswith(cwd.rstrip("/") + "/")):
+        return False
+    return not root_of(os.path.dirname(path))
+
+
+def _is_under(path: str, pattern: str) -> bool:
+    return fnmatchcase(path, pattern) or fnmatchcase(path, f"{pattern}/*")
+
+
+def _written_by(command: Command, folder: str) -> list[str]:
+    program, arguments = command.program, command.arguments
+    if program in programs.COPIERS or program == "mv":
+        targets = command.values("-t") or arguments[-1:]
+        sources = arguments if command.values("-t") else arguments[:-1]
+        copies = [os.path.join(target, os.path.basename(source)) for target in targets[:1] for source in sources]
+        return targets + copies + (sources if program == "mv" else [])
+    if program in programs.WRITERS or (program == "find" and command.has("--delete")):
+        return [word for at, word in enumerate(arguments) if program != "find" or at not in command.maybe_values]
+    if program in ("sed", "perl", "yq") and command.has("--in-place", "-i"):
+        return _searched(command)
+    if program == "git":
+        changes = command.name in ("git rm", "git mv", "git restore") and not command.has("--cached", "--staged")
+        return arguments[1:] if changes or (command.name == "git checkout" and names_files(command, folder)) else []
+    if command.has("--write", "--fix"):
+        return arguments
+    return command.values("--output", "-O") + [word[3:] for word in arguments if program == "dd" and word[:3] == "of="]
+
+
+def _read_by(command: Command) -> list[str]:
+    program = command.program
+    if program in programs.SEARCHERS:
+        return _searched(command) + command.values("-f", "--file")
+    if program in programs.READERS:
+        return command.arguments
+    if program in programs.NON_READERS or (program == "git" and not programs.GIT_READERS & {*command.arguments[:1]}):
+        return []
+    # Any other program is taken to read what looks like a path, also in `@path`, `if=path` and `HEAD:path`.
+    paths = [word for word in command.arguments if re.search("[./]", word) and not re.search(r"\s|://", word)]
+    return [re.split("[=:]", word)[-1].removeprefix("@") for word in paths]
+
+
+def _searched(command: Command) -> list[str]:
+    arguments = [word for word in command.arguments if word]
+    has_script = command.has("-f", "--file", "--regexp", "--expression") or command.values("-e")
+    return arguments if has_script else arguments[1:]
+
+
+def _paths(words: list[str], folder: str) -> list[str]:
+    """The paths that the words stand for, with one pair of braces and a wildcard in the last part expanded."""
+    paths = []
+    for word in filter(None, words):
+        braces = re.fullmatch(r"([^{]*)\{([^{}]*,[^{}]*)\}(.*)", word) if len(word) < 300 else None
+        for each in [braces[1] + part + braces[3] for part in braces[2].split(",")] if braces else [word]:
+            path = resolve(each, folder)
+            paths += [path, *_expanded(path)]
+    return paths
+
+
+def _expanded(path: str) -> list[str]:
+    folder, name = os.path.split(path)
+    if not re.search(r"[*?\[]", name):
+        return []
+    try:
+        found = os.listdir(folder) if os.path.isabs(folder) else []
+    except (OSError, ValueError):
+        found = []
+    visible = [each for each in found if name.startswith(".") or not each.startswith(".")]
+    names = [each for each in visible if fnmatchcase(each, name)] or [name.rstrip("*")]
+    return [os.path.join(folder, each) for each in names]
