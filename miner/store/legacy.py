@@ -5,6 +5,8 @@ import uuid
 
 from sqlite_utils import Database
 
+REWORDED = "an earlier version of miner worded it"
+UNCONFIRMED = "it waits for your review"
 UNREVIEWED = "origin = 'mined' AND touched_at IS NULL AND status IN ('active', 'archived', 'superseded', 'withdrawn')"
 # A short message that set a rule and was kept word for word. The next pass decides on it, and on the others, anew.
 QUOTED_WHOLE = """EXISTS (
@@ -21,12 +23,10 @@ def hold_back(db: Database) -> None:
     """Reworded memories become suggestions, and global ones return to the projects where they were said."""
     db.execute(f"UPDATE memories SET scribe = 'legacy' WHERE scribe = 'offline' AND {UNREVIEWED}")
     held = db.execute(
-        f"""UPDATE memories SET confirmed = 0, held_because = 'an earlier version of miner worded it'
+        f"""UPDATE memories SET confirmed = 0, held_because = '{REWORDED}'
             WHERE scribe = 'legacy' AND confirmed AND NOT {QUOTED_WHOLE} RETURNING status"""
     ).fetchall()
-    db.execute(
-        "UPDATE memories SET held_because = 'it waits for your review' WHERE NOT confirmed AND held_because = ''"
-    )
+    db.execute("UPDATE memories SET held_because = ? WHERE NOT confirmed AND held_because = ''", [UNCONFIRMED])
     everywhere = db.execute(f"SELECT id FROM memories WHERE project_id IS NULL AND {UNREVIEWED}").fetchall()
     narrowed = sum(_narrow(db, memory_id) for (memory_id,) in everywhere)
     if (suggestions := held.count(("active",))) or narrowed:
@@ -53,7 +53,10 @@ def _narrow(db: Database, memory_id: int) -> bool:
         db.execute(
             "INSERT INTO memory_index (rowid, text) SELECT :copy, text FROM memory_index WHERE rowid = :original", ids
         )
-        db.execute("INSERT INTO links SELECT :copy, entity_id FROM links WHERE memory_id = :original", ids)
+        db.execute(
+            "INSERT INTO links (memory_id, entity_id) SELECT :copy, entity_id FROM links WHERE memory_id = :original",
+            ids,
+        )
         db.execute(
             f"UPDATE sources SET memory_id = :copy WHERE memory_id = :original AND ({PROJECT_OF_SOURCE}) = :project",
             ids,

@@ -46,7 +46,8 @@ def memory_rows(store: Store) -> Iterator[Row]:
     ):
         row |= {name: attached[name, row["id"]] for name in ATTACHED}
         single = {"guard": next(iter(row["guards"]), None), "original": next(iter(row["originals"]), None)}
-        yield row | single | {"superseded_by": row["successor"]}
+        scribe = "model" if row["scribe"] == "model" else None
+        yield row | single | {"superseded_by": row["successor"], "scribe": scribe}
 
 
 def project_rows(store: Store) -> list[Row]:

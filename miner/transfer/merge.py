@@ -16,6 +16,7 @@ from miner.text.normalize import one_line
 from miner.transcripts.admission import Admission
 from miner.transfer.acts import copy_acts, merge_acts
 from miner.transfer.folders import ProjectMap
+from miner.transfer.legacy import held_back
 from miner.transfer.records import MemoryRecord, NoteRecord, ProjectRecord, Record, SourceRecord
 
 Part = TypeVar("Part", bound=Struct)
@@ -41,7 +42,7 @@ COPIED = (
 def merge(store: Store, config: Config, records: list[Record], moves: dict[str, str]) -> Counter[str]:
     """All or nothing. Counts the memories that are new, updated, unchanged and left out, and the guards."""
     exported = [record for record in records if isinstance(record, ProjectRecord)]
-    incoming = [record for record in records if isinstance(record, MemoryRecord)]
+    incoming = [each for record in records if isinstance(record, MemoryRecord) for each in held_back(record)]
     with transaction(store):
         merger = _Merger(store, ProjectMap(store, Admission(store, config), exported, moves), incoming)
         for record in incoming:
@@ -87,7 +88,7 @@ class _Merger:
         else:
             changes = {name: getattr(record, name) for name in COPIED}
             changes["user_votes"] = record.votes if record.user_votes is None else record.user_votes
-            scribe = "import" if record.origin == "mined" else None
+            scribe = (record.scribe or "import") if record.origin == "mined" else None
             memory_id = memories.insert(self.store, **changes, project_id=project_id, scribe=scribe)
             self.outcomes[record.uid] = "new"
         if changes and record.status in ("active", "forgotten"):
@@ -195,7 +196,9 @@ class _Merger:
 def _mined_changes(ours: Memory, theirs: MemoryRecord, project_id: int | None, moved: bool) -> dict[str, Any]:
     """The columns to take from the other machine's mining. They never override an act of the user."""
     # What this machine mined itself, its own passes keep current.
-    follows_theirs = ours.scribe != "offline"
+    follows_theirs = ours.scribe != "offline" and (ours.scribe != "model" or theirs.scribe == "model")
+    if theirs.acts is None and ours.confirmed and not theirs.confirmed:
+        follows_theirs = False  # a suggestion from an earlier version must not replace what is confirmed here
     is_later = follows_theirs and theirs.last_seen > ours.last_seen
     wanted = {name: getattr(theirs, name) for name in COUNTED} if is_later else {}
     if follows_theirs and not (ours.scoped or theirs.scoped) and (moved or (is_later and not ours.touched_at)):
@@ -204,6 +207,8 @@ def _mined_changes(ours: Memory, theirs: MemoryRecord, project_id: int | None, m
         mined = theirs.original or theirs
         if is_later or theirs.touched_at:  # an act there was about their wording, not ours
             wanted |= {name: getattr(mined, name) for name in WORDED}
+        if theirs.scribe and ours.scribe == "import" and wanted.get("summary", ours.summary) == theirs.summary:
+            wanted["scribe"] = theirs.scribe
         retired = mined.status == "superseded" and ours.last_seen <= theirs.last_seen
         if ours.status != "forgotten" and (retired or (is_later and mined.status == "active")):
             wanted["status"] = mined.status

@@ -145,6 +145,7 @@ class MemoryRecord(Struct, tag="memory"):
     guard: GuardRecord | None = None
     moment: Moment | None = None
     held_because: str = ""
+    scribe: Literal["model"] | None = None  # "model" marks an entry of a language model's journal
     user_votes: Count | None = None
     acts: list[ActRecord] | None = None  # None in an export that is older than the record of acts
     original: OriginalRecord | None = None

@@ -6,6 +6,7 @@ import pytest
 from miner.agents.memory_tool import MemoryTool
 from miner.memory import actions
 from miner.store import memories, projects
+from miner.store.connection import transaction
 from miner.store.opening import open_store
 from miner.system import locations
 from tests.recalling import Agent, by_text
@@ -189,3 +190,35 @@ def test_a_purged_phrase_comes_in_through_no_part_of_an_export(store, rule, cli,
         cli("purge", "--pattern", "zoë falk", "--yes")
         cli("import", "-", input=export)
         assert (list(summaries(other)), files_holding(tmp_path / "laptop", "falk")) == (["Only bun."], [])
+
+
+def test_what_an_earlier_version_mined_and_nobody_reviewed_arrives_as_a_suggestion(store, rule, cli, laptop):
+    *start, memory = lines(cli("export").stdout)
+    added_since = ("acts", "original", "user_votes", "held_because", "moment", "scribe")
+    older = {name: value for name, value in memory.items() if name not in added_since}
+    [source] = older["sources"]
+    elsewhere = source | {"project": "blog", "session_id": "other", "event_key": "other"}
+    blog = {"type": "project", "project": "blog", "folders": [{"path": "/home/me/blog", "kind": "plain", "remote": ""}]}
+    everywhere = older | {"project": None, "sources": [source, elsewhere]}
+    pinned = everywhere | {"uid": "b", "summary": "Sign commits.", "pinned": True, "touched_at": older["last_seen"]}
+    export = "\n".join(map(json.dumps, [*start, blog, everywhere, pinned]))
+    with laptop() as other:
+        cli("import", "-", input=export)
+        assert cli("import", "-", input=export).stdout == "Memories: 0 new, 0 updated, 3 unchanged.\n"
+        assert {(m.summary, m.project, m.confirmed, m.held_because) for m in memories.find(other)} == {
+            ("Use bun here, never npm.", "shop", False, "an earlier version of miner worded it"),
+            ("Use bun here, never npm.", "blog", False, "an earlier version of miner worded it"),
+            ("Sign commits.", None, True, ""),
+        }
+    cli("import", "-", input=export)
+    assert memories.get(store, rule).confirmed
+
+
+def test_a_journal_entry_arrives_as_one_with_its_moment_and_why_it_is_held(store, rule, cli, laptop):
+    with transaction(store):
+        memories.update(store, rule, scribe="model", moment="file", confirmed=False, held_because="it deletes data")
+    export = cli("export").stdout
+    with laptop() as other:
+        cli("import", "-", input=export)
+        [entry] = memories.find(other)
+        assert (entry.scribe, entry.moment, entry.held_because) == ("model", "file", "it deletes data")
