@@ -25,10 +25,12 @@ if TYPE_CHECKING:  # importing typing would slow the hook
 
 # A version, a path or a hyphenated name is one token, so that "3.8" and "3.12" share nothing.
 TOKEN = r"-{0,2}[^\W_](?:[\w.+#/@:-]*[\w+#])?(?:'[a-z]+)?"
+NAME = r"(?<!\S)-[A-Za-z]\b|(?<=[Uu]se )(?:go|make|just|let|more|less|get)\b"
 PUNCTUATION = r"[,;:.!?](?:\s|$)|\s[-–—]\s|[，；。！()]"
 # Function words that change what a rule says.
 SIGNIFICANT = frozenset(["before", "after", "only", "more", "up", "out", "other", "some", "one"])
 INSIGNIFICANT = FUNCTION_WORDS | {"anymore", "time", "prefer", "repo", "project", "codebase", "reminder"}
+LIMITS = {stem(word) for word in ("only", "unless", "except", "without", "off")}
 ORDER = {stem("before"), stem("after")}
 # What an earlier rule names beyond this many terms is a second rule, which a reversal of the first must not retire.
 MOST_IN_AN_ALTERNATIVE = 2
@@ -61,6 +63,8 @@ class _Claim:
 
     def __init__(self, text: str) -> None:
         self.text = lexicon.lowered(text)
+        # Names that are also everyday words, such as go and make, and options, whose case matters.
+        self.names = frozenset(re.findall(NAME, text))
         self.clauses = [clause for clause in _clauses(self.text) if clause.terms]
         self.order = [term for clause in self.clauses for term in clause.terms]
         self.terms = frozenset(self.order)
@@ -148,6 +152,8 @@ def _with_agreeing_terms(old: _Claim, new: _Claim) -> Comparison:
     if not only_old and not only_new:
         if lexicon.has("negation", old.text) != lexicon.has("negation", new.text):
             return Comparison("unsure", "only one of them rules something out")
+        if old.names and new.names and old.names != new.names and not (old.names < new.names or new.names < old.names):
+            return Comparison("unsure", "they name different tools or options")
         # A phrase may move from the end to the front. Any other change of order may swap two values.
         is_rotated = f" {' '.join(new.order)} " in f" {' '.join(old.order * 2)} "
         if is_rotated and _directions(old) == _directions(new):
@@ -160,7 +166,7 @@ def _with_agreeing_terms(old: _Claim, new: _Claim) -> Comparison:
     if len(extra) == 1 and any(set(clause.terms) == extra for clause in alternatives):
         return Comparison("same", "one also names the alternative that it rules out")
     if overlap(old.terms, new.terms) >= CLOSE:
-        return Comparison("unsure", "one says more than the other", vague=True)
+        return Comparison("unsure", "one says more than the other", vague=not extra & LIMITS)
     return Comparison("different", "one is about much more than the other", vague=True)
 
 

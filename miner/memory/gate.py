@@ -41,7 +41,8 @@ BYPASS = re.compile(
     re.I,
 )
 DESTRUCTIVE = re.compile(
-    r"\brmi?\b|--(?:force|delete|purge|hard|accept-data-loss)\b|\b(?:push|checkout|clean)\b[^`&|;\n]{0,60}\s-[a-z]*f"
+    r"\brmi?\b|--(?:force|delete|purge|hard|accept-data-loss)\b|-auto-approve"
+    r"|\b(?:push|checkout|clean)\b[^`&|;\n]{0,60}\s-[a-z]*f"
     r"|\bbranch -D|\b(?:drop|truncate) (?:table|database|schema)|\bdropdb|\bp?kill(?:all)? -9|\bsudo\b"
     r"|\bgit (?:restore|checkout --)\s|\b(?:db|migrate)[: ](?:drop|reset|fresh)|\bflush(?:all|db)\b|\bmkfs|\bdd if="
     r"|\bstash (?:drop|clear)|\bdown -v|\s-delete\b|\| ?(?:ba)?sh\b",

@@ -35,6 +35,8 @@ def test_most_pairs_are_recognised(labels, answers, share):
     ("earlier", "later", "relation"),
     [
         ("Always target Python 3.8.", "From now on always target Python 3.12.", "unsure"),
+        ("Use go for scripts.", "Use make for scripts.", "unsure"),
+        ("Run the tests with -x.", "Run the tests with -X.", "unsure"),
         ("Always use npm.", "Always use pnpm.", "unsure"),
         ("Copy from staging to qa.", "Copy from qa to staging.", "unsure"),
         ("Always mock the network in unit tests.", "Never mock the network in integration tests.", "different"),

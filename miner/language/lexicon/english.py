@@ -119,6 +119,7 @@ PHRASES = {
     r"|tomorrow|temporar\w+|meanwhile|in the meantime|until|till|as long as|just (?:this )?once|as an exception|one-off"
     r"|(?:this|these|those) (?!repo|project|codebase|team|machine|app\b|company|is\b|are\b|rule|applies|only|goes)\w+"
     r"|(?:that|the current) (?:time|once|one|change|pr|task|ticket|session|branch|commit|run|sprint|release)"
+    r"|(?:just|only) for (?:the|my|a)|for the (?:\w+ ){1,3}only"
     r"|while (?:i|we|you|it|the)\b|during (?:the|this)|(?:it|this)(?:'s| is) (?:only|just) a)\b",
     "answers with no": r"^\W*(?:no|nope)\b",
     "courtesy": r"^\W*no (?:problem|worries|rush|hurry|big deal|thanks|idea|pressure|objections?)\b",
@@ -128,6 +129,8 @@ PHRASES = {
     r"|(?:(?:best|kind) )?(?:regards|cheers|sincerely|best)\b.{0,20}$|[\w .-]{2,25} (?:\[?\d\d?:\d\d|commented))",
     "introduces own rules": r"\b(?:rules?|conventions?|polic(?:y|ies)|remember|memory|note|mind|always|never|don'?ts?"
     r"|do not|avoid|on|forward|future|decision|important|record|reference|reminder|heads up|fyi|again|time|thing)\b",
+    "asks for a text": r"(?:^|[.!?] )(?:\w+ ){0,3}?(?:write|draft|compose|generate|create|translate|reword|proofread)"
+    r" (?:an?|the|this|my) (?:\w+ ){0,2}(?:prompt|e-?mail|reply|post|letter|announcement|policy|guide|text|script for)",
     "hedges": r"\b(?:maybe|perhaps|i guess|i wonder|not sure|what if|should we|kidding|joking)\b",
     "hearsay": r"\b(?:says|say (?:you|we|to|that)|said|sent|wrote|writes|claims|suggests|suggested|according to"
     r"|tells (?:me|us|you))\b(?<!i said)",
@@ -141,7 +144,8 @@ PHRASES = {
     # Steps that cannot be undone, and steps that act on the world outside the checkout.
     "destroys": r"\b(?:delet(?:e|ing)|eras(?:e|ing)|wip(?:e|ing)|destroy|purg(?:e|ing)|truncat(?:e|ing)|nuk(?:e|ing)"
     r"|prun(?:e|ing)|overwrit(?:e|ing)|discard|tear(?:ing)? (?:\w+ ){0,3}down|force[- ]?push|hard[- ]reset|revoke"
-    r"|terminate|kill|flush|shred|blow away|throw (?:away|out)|rewrite (?:\w+ ){0,2}history)\b"
+    r"|terminate|uninstall|unpublish|decommission|kill|flush|shred|blow away|throw (?:away|out)"
+    r"|rewrite (?:\w+ ){0,2}history)\b"
     r"|\b(?:drop|remove|reset|clear|empty|recreate|clean (?:up|out)|get rid of|rotate) (?:[\w'./-]+ ){0,4}?"
     r"(?:databases?|db|tables?|schemas?|columns?|branch(?:es)?|files?|folders?|director(?:y|ies)|buckets?|volumes?"
     r"|clusters?|namespaces?|data|rows|records|backups?|accounts?|users?|queues?|tags?|stash(?:es)?|keys?"

@@ -111,7 +111,11 @@ def _only_objects(sentence: str) -> bool:
 
 def _may_be_pasted(turn: Turn, rules: Sequence[Statement]) -> bool:
     """Whether text was set aside as pasted, or the message has the shape of a letter, a document or a quotation."""
-    if one_line(turn.own) != one_line(turn.prompt.text) or turn.reads_like_a_letter or lexicon.has("hearsay", turn.own):
+    if (
+        one_line(turn.own) != one_line(turn.prompt.text)
+        or turn.reads_like_a_letter
+        or lexicon.families_in(("hearsay", "asks for a text"), turn.own)
+    ):
         return True
     # People type a rule on one line, or as a list under a line of their own. A title or a label shows a document.
     labels = re.findall(r"(?m)^([^:：`\n]+)(?:: |[:：]$|：)", turn.own)
@@ -119,4 +123,4 @@ def _may_be_pasted(turn: Turn, rules: Sequence[Statement]) -> bool:
     if len(lines) > 1:
         labels += [line for line in lines if not BULLET.match(line) and line[-1] not in ".!?:。！？："]
     unexplained = (label for label in labels if not any(rule.text in label for rule in rules))
-    return not all(lexicon.has("introduces own rules", label) or grammar.commands(label) for label in unexplained)
+    return not all(lexicon.has("introduces own rules", label) for label in unexplained)

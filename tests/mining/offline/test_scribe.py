@@ -69,6 +69,7 @@ def test_routine_pastes_and_what_is_not_allowed_are_not_even_suggested(teach, sa
         ("Always drop the test database when you are done.", "cannot be undone"),
         ("Always push the release branch to the mirror.", "cannot be undone"),
         ("Until Monday, always use the sample data.", "one occasion"),
+        ("Change the tooltip to: Never share your password.", "somebody else's words"),
         ("Always format it that way.", "without its conversation"),
     ],
 )
