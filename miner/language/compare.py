@@ -89,6 +89,8 @@ _claim = lru_cache(maxsize=4_000)(_Claim)
 def compare(earlier: str, later: str) -> Comparison:
     """How the later lesson relates to the earlier one. "opposite" means that it plainly retires the earlier one."""
     old, new = _claim(earlier), _claim(later)
+    if old.terms == new.terms and old.names - new.names and new.names - old.names:
+        return Comparison("unsure", "they name different tools or options")
     if old.text == new.text:
         return Comparison("same", "they have the same words")
     if _choose_rivals(old, new):
@@ -152,8 +154,6 @@ def _with_agreeing_terms(old: _Claim, new: _Claim) -> Comparison:
     if not only_old and not only_new:
         if lexicon.has("negation", old.text) != lexicon.has("negation", new.text):
             return Comparison("unsure", "only one of them rules something out")
-        if old.names and new.names and old.names != new.names and not (old.names < new.names or new.names < old.names):
-            return Comparison("unsure", "they name different tools or options")
         # A phrase may move from the end to the front. Any other change of order may swap two values.
         is_rotated = f" {' '.join(new.order)} " in f" {' '.join(old.order * 2)} "
         if is_rotated and _directions(old) == _directions(new):
