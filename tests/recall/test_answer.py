@@ -90,7 +90,8 @@ def test_a_memory_is_stated_whole_or_not_at_all(remember, agent):
 def test_a_journal_entry_waits_for_its_moment(remember, agent):
     always = remember("Answer in English.", moment="session")
     later = remember("Never edit schema.sql by hand.", moment="file")
-    assert (agent.starts(), agent.opens("schema.sql")) == ([always], [later])
+    often = remember("Regenerate api.json after a change.", moment="file", sessions=2)
+    assert (agent.starts(), agent.opens("schema.sql")) == ([always, often], [later])
 
 
 def test_pinned_memories_lead_then_the_users_own_then_rules_then_fixes(remember, agent):
