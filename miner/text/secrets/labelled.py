@@ -25,27 +25,32 @@ _TYPE = r"(?:\??: ?| As | )[&\w][\w.<>\[\]|?&' ]{0,30}?"
 _OPERATOR = r"(?:=>|<-(?= )|(?:[:?]|\|\||\{[a-z; ]{1,30}\} )?=(?!=)|:(?!:)|：|->(?= ))"
 _LINKS_IN_TEXT = "|".join(sorted(word if word >= "\u3000" else f"(?<= ){word}(?=[:\\s])" for word in LINKING_WORDS))
 _STRING_OR_VALUE = rf"(?:(?:(?<==)\r?\n *)?{_STRING.replace('secret', 'string')}|{VALUE})"
-_NEXT_FIELD = r"(?:</\w+>|[\s\"',{\\]){1,40}<?"
-# What may follow a label. The first form that gives a secret counts.
+_NEXT_FIELD = r"(?:</\w+>|[\s\"',{\\]){1,40}<?(?i:\w{0,12}value|default)\\?\"?(?: ?[:=] ?|>)"
+# What may follow a label. The first form that gives a secret counts. A form is tried only if one of its signs stands
+# soon after the label, because compiling every pattern would cost the hook 10 ms.
 _FORMS = (
     # NAME=value
-    (Link.SETTING, rf"=(?![=>]){VALUE}"),
+    ("=", Link.SETTING, rf"=(?![=>]){VALUE}"),
     # name: Type = "value", and a default as in `env.NAME || "value"`
-    (Link.SETTING, rf"(?:{_TYPE} ?=|{_CLOSE}\)? (?:\|\||\?\?|or|===?(?= ))) ?{_STRING}"),
+    ("= || ?? ] )", Link.SETTING, rf"(?:{_TYPE} ?=|{_CLOSE}\)? (?:\|\||\?\?|or|===?(?= ))) ?{_STRING}"),
     # name = value, "name": value
-    (Link.FIELD, rf"{_CLOSE}[ \t]{{0,20}}{_OPERATOR}\*{{0,2}}[ \t]{{0,20}}{_STRING_OR_VALUE}"),
+    ("= : ： <- ->", Link.FIELD, rf"{_CLOSE}[ \t]{{0,20}}{_OPERATOR}\*{{0,2}}[ \t]{{0,20}}{_STRING_OR_VALUE}"),
     # Header: Scheme value, Cookie: name=value
-    (Link.NEARBY, rf"{_CLOSE} ?[:=,] ?[\"']?(?:[A-Z][A-Za-z]{{2,9}}|token|basic|[\w.-]{{1,30}}(?==))[ =]{VALUE}"),
+    (
+        ": = ,",
+        Link.NEARBY,
+        rf"{_CLOSE} ?[:=,] ?[\"']?(?:[A-Z][A-Za-z]{{2,9}}|token|basic|[\w.-]{{1,30}}(?==))[ =]{VALUE}",
+    ),
     # a name and its value as two fields, in YAML, JSON, XML or HCL
-    (Link.SETTING, rf"{_NEXT_FIELD}(?i:\w{{0,12}}value|default)\\?\"?(?: ?[:=] ?|>)(?:(?P<text>[^<\s]+)</|{VALUE})"),
+    ("value default", Link.SETTING, rf"{_NEXT_FIELD}(?:(?P<text>[^<\s]+)</|{VALUE})"),
     # <name>value</name>
-    (Link.SETTING, r"\"?>(?P<secret>[^<\n]{1,300})</"),
+    (">", Link.SETTING, r"\"?>(?P<secret>[^<\n]{1,300})</"),
     # a call's next argument, or that of a chained call
-    (Link.NEARBY, rf"(?:[\"'](?:, ?|\)\.\w{{1,12}}\()|\(){_STRING}"),
+    ("( ,", Link.NEARBY, rf"(?:[\"'](?:, ?|\)\.\w{{1,12}}\()|\(){_STRING}"),
     # a command that names the secret, and then gives its value
-    (Link.SETTING, rf"[^\n|;&]{{0,100}}? (?:--(?:body|value|secret-string|plaintext)[ =]|<<< ?){VALUE}"),
+    ("-- <<<", Link.SETTING, rf"[^\n|;&]{{0,100}}? (?:--(?:body|value|secret-string|plaintext)[ =]|<<< ?){VALUE}"),
     # NAME value, a table's cell, or a value on the next line
-    (Link.NEARBY, rf"{_CLOSE}(?:[ \t]{{1,20}}(?:[|–—-] +)?|'s |:? ?(?:[|>]-?)?\r?\n\s{{0,20}}|(?<=[^ -~])){VALUE}"),
+    ("", Link.NEARBY, rf"{_CLOSE}(?:[ \t]{{1,20}}(?:[|–—-] +)?|'s |:? ?(?:[|>]-?)?\r?\n\s{{0,20}}|(?<=[^ -~])){VALUE}"),
 )
 # define("NAME", "value") and setName("value"), where even a plain word is the secret.
 _SETTER = rf"(?:[\"'], ?|\()(?P<secret>{QUOTED})\)"
@@ -87,25 +92,32 @@ def _candidates(text: str, start: int, end: int, kind: Kind) -> Iterator[tuple["
     name, before = text[start:end].lower(), max(start - 100, 0)
     if text[start:end] in ("pin", "Pin") and not _compiled(" ?[:=]| (?:is|for|code) ").match(text, end):
         return  # the verb
-    forms = list(_FORMS)
+    after = text[end : end + 140].lower()
+    forms = [(link, form) for signs, link, form in _FORMS if not signs or any(map(after.__contains__, signs.split()))]
+    # Only a word with a digit, a symbol or capitals inside can be a secret by its looks.
+    has_odd_word = bool(_compiled(r"\d|[!#$%@^]|[a-z][A-Z][a-z]{0,3}[A-Z]").search(text, before, end + 200))
     if name.startswith("-"):
         forms.insert(0, (Link.FIELD, rf"[ \t]+(?:pass:)?(?!\w+=\w){VALUE}"))
     if name.startswith("cred"):
         forms.insert(0, (Link.NEARBY, _LOGIN))
-    if name.startswith(("set", "with")) or _compiled(_SETS).search(text, max(start - 24, 0), start):
+    if name.startswith(("set", "with")) or (")" in after and _compiled(_SETS).search(text, max(start - 24, 0), start)):
         forms.append((Link.FIELD, _SETTER))
     if name == "passphrase":
         forms.append((Link.SETTING, _PASSPHRASE))
-    if name in ("password", "passphrase", "passcode", "pin", "pw"):
+    if name in ("password", "passphrase", "passcode", "pin", "pw") and any(
+        map(after.__contains__, (" is", " was", ":"))
+    ):
         forms.append((Link.FIELD, _PLAIN_STATEMENT))
     if kind is Kind.PASSWORD:
         forms.append((Link.NEARBY, _STRONG_PASSWORD))
     for link, form in forms:
-        if match := _compiled(form).match(text, end):
+        if (has_odd_word or link is not Link.NEARBY) and (match := _compiled(form).match(text, end)):
             yield match, link
-    yield from ((match, Link.NEARBY) for match in _later_in_the_sentence(text, name, end, kind))
-    if match := _compiled(_VALUE_FIELD_FIRST).search(text, before, start):
+    if "- value" in text[before:start] and (match := _compiled(_VALUE_FIELD_FIRST).search(text, before, start)):
         yield match, Link.SETTING
+    if not has_odd_word:
+        return
+    yield from ((match, Link.NEARBY) for match in _later_in_the_sentence(text, name, end, kind))
     if _compiled(_AS_THE).search(text, before, start) and (
         match := _compiled(_VALUE_FIRST).search(text, before, start)
     ):

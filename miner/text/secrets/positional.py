@@ -69,13 +69,14 @@ def _by_cue(rules: list[_Rule]) -> dict[str, list[tuple[str, Callable[[str], boo
     found: dict[str, list[tuple[str, Callable[[str], bool]]]] = {}
     for cues, pattern, test in rules:
         for cue in cues.split():
-            found.setdefault(cue, []).append((re.escape(cue) + pattern, test))
+            found.setdefault(cue, []).append((pattern, test))
     return found
 
 
 # A group's cues are looked for only in text that holds the group's sign.
-_GROUPS: dict[str, dict[str, list[tuple[str, Callable[[str], bool]]]]] = {
-    ":": _by_cue(_ADDRESSES) | {"@tcp(": [(r":(?P<secret>[^\s:]{1,100})@tcp\(", is_literal)]},
+_GROUPS = {
+    "://": _by_cue(_ADDRESSES),
+    "@tcp(": _by_cue([(":", r"(?P<secret>[^\s:]{1,100})@tcp\(", is_literal)]),
     " -": _by_cue(_OPTIONS),
     "secret": _by_cue(_STORING),
     "|": _by_cue(_PIPES),
@@ -89,7 +90,7 @@ def find(text: str, lowered: str) -> Iterator[Span]:
     for sign in filter(lowered.__contains__, _GROUPS):
         for cue in filter(lowered.__contains__, _GROUPS[sign]):
             for pattern, test in _GROUPS[sign][cue]:
-                for match in re.finditer(pattern, lowered):
+                for match in re.finditer(re.escape(cue) + pattern, lowered):
                     start, end = span_of(text, match)
                     if start < end and test(text[start : min(end, start + 300)]):
                         yield start, end
