@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from miner.config.settings import load_config
 from miner.memory import actions
 from miner.model import Memory
+from miner.recall import exchanges
 from miner.recall.search import Match, load_meaning, search
 from miner.store import memories, projects, recalls
 from miner.store.connection import transaction
@@ -19,7 +20,7 @@ from miner.system import locations
 from miner.system.errors import MinerError
 
 if TYPE_CHECKING:
-    from miner.recall.rank import Meaning
+    from miner.recall.vector_index import VectorIndex
 
 __all__ = ["Match", "Memory", "Miner", "MinerError", "Recall"]
 
@@ -46,6 +47,21 @@ class Miner:
     def search(self, text: str, limit: int = 10) -> list[Match]:
         """The memories that match best, archived and unconfirmed ones included."""
         return search(self.store, self.meaning, text, self.project_id(), self.folder is None, limit)
+
+    def search_exchanges(self, text: str, limit: int = 3) -> list[dict[str, Any]]:
+        """The past exchanges that answer the text best, as `miner search --exchanges --json` gives them."""
+        project_id = self.project_id()
+        if self.folder and project_id is None:
+            return []
+        embedder = self.meaning.embedder if self.meaning else None
+        return [found.as_json() for found in exchanges.search(self.store, embedder, text, project_id, limit)]
+
+    def exchange(self, exchange_id: str) -> dict[str, Any]:
+        """The whole exchange with an id such as "x:7", as `miner show x:7 --json` gives it."""
+        exchange = exchanges.get(self.store, exchange_id)
+        if self.folder and exchange.project_id != self.project_id():
+            raise MinerError(f"exchange {exchange_id} belongs to another project.")
+        return exchanges.as_json(exchange)
 
     def memories(self) -> list[Memory]:
         """The current memories, most confident first."""
@@ -83,7 +99,7 @@ class Miner:
         return projects.ensure(self.store, self.folder) if create else project_of(self.store.conn, self.folder)
 
     @cached_property
-    def meaning(self) -> Meaning | None:
+    def meaning(self) -> VectorIndex | None:
         return load_meaning(load_config().embedding)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from miner.config.settings import Config
 from miner.memory.ageing import age
+from miner.memory.link import refresh_links
 from miner.mining import stages
 from miner.store import health
 from miner.store.connection import Store
@@ -39,6 +40,10 @@ def mine_sessions(run: Pass) -> None:
     run.tally = stages.mine(run.store, run.config)
 
 
+def link_memories(run: Pass) -> None:
+    refresh_links(run.store)
+
+
 def age_memories(run: Pass) -> None:
     age(run.store)
 
@@ -51,7 +56,15 @@ def note_the_time(run: Pass) -> None:
     health.note_pass(run.store)
 
 
-STAGES = [check_store, read_transcripts, mine_sessions, age_memories, expire_conversations, note_the_time]
+STAGES = [
+    check_store,
+    read_transcripts,
+    mine_sessions,
+    link_memories,
+    age_memories,
+    expire_conversations,
+    note_the_time,
+]
 
 
 def run_pass(

@@ -39,10 +39,10 @@ def remember(store):
                 project_id=projects.ensure(store, str(project)) if project else None,
                 signature=error and signature(error),
             )
-            link(store, memory_id, summary)
             for text in cites:
                 found = store.execute("SELECT id FROM events WHERE text LIKE :like", {"like": f"%{text}%"})
                 memories.add_sources(store, memory_id, {event_id: text for (event_id,) in found})
+            link(store, memory_id)
         return memory_id
 
     return insert

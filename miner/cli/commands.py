@@ -7,8 +7,9 @@ SECTIONS = {
     "Every day": {
         "review": ("review:review", "Keep or drop the suggestions, one key each."),
         "list": ("memories:list_memories", "List the memories."),
-        "search": ("recall:search", "Find memories by wording and by meaning."),
-        "show": ("memories:show", "Show a memory and where it came from."),
+        "search": ("recall:search", "Find memories, and answers in past conversations."),
+        "about": ("recall:about", "Show what is known of a file, person or tool."),
+        "show": ("memories:show", "Show a memory with its sources, or a past exchange."),
         "add": ("curate:add", "Store a memory in your own words."),
         "forget": ("curate:forget", "Hide memories, and keep them from being mined again."),
         "undo": ("acts:undo", "Take back the last thing that you did."),

@@ -5,10 +5,12 @@ from typing import get_args
 
 import click
 
-from miner.cli.options import memory_argument, project_option
+from miner.cli.exchanges import show_exchange
+from miner.cli.options import MEMORY_ID, memory_argument, project_option
 from miner.cli.output import json_option, print_fields, print_json, print_table, say, user_store
 from miner.memory import serial, supersede
 from miner.model import EntityKind, Event, Memory, TriggerKind
+from miner.recall.exchanges import ID as EXCHANGE_ID
 from miner.store import events, memories, projects
 from miner.text.normalize import clipped, one_line
 
@@ -64,12 +66,20 @@ def list_memories(
 
 
 @click.command()
-@memory_argument
-@click.option("--all", "everything", is_flag=True, help=f"Show every source, not only the latest {SHOWN_SOURCES}.")
+@click.argument("id_", metavar="ID")
+@click.option(
+    "--all",
+    "everything",
+    is_flag=True,
+    help=f"Show every source, not only the latest {SHOWN_SOURCES}, or an exchange's tool calls.",
+)
 @json_option
-def show(memory_id: int, everything: bool, as_json: bool) -> None:
-    """Show a memory with its sources, and the exchange around each."""
-
+def show(id_: str, everything: bool, as_json: bool) -> None:
+    """Show a memory with its sources, or a past exchange by its id, such as x:7."""
+    if EXCHANGE_ID.fullmatch(id_.strip()):
+        show_exchange(user_store(), id_, everything, as_json)
+        return
+    memory_id = MEMORY_ID.convert(id_, None, click.get_current_context())
     store = user_store()
     memory = memories.get(store, memory_id)
     exchanges = [events.exchange(store, source.event_id) for source in memory.sources]

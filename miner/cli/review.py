@@ -37,7 +37,12 @@ DONE: dict[Choice, str] = {
     "older": "The older one holds.",
     "both": "Both stay.",
 }
-TITLES = {"suggestion": "Suggestion", "conflict": "Conflict", "shared": "Said in several projects"}
+TITLES = {
+    "suggestion": "Suggestion",
+    "conflict": "Conflict",
+    "shared": "Said in several projects",
+    "outdated": "Possibly outdated",
+}
 LONGEST_SAID, LONGEST_REPLY = 420, 220
 WIDEST = 100
 
@@ -141,6 +146,7 @@ def _card(item: dict[str, Any]) -> Table:
         facts += [mark for mark in ("pinned", "guarded") if memory[mark]]
         row(name, memory["summary"], "bold")
         row("", ", ".join(facts), "dim")
+        row("Warning", memory["outdated"], "yellow")
         row("Failure" if memory["trigger"] == "recovery" else "You said", clipped(memory["said"], LONGEST_SAID))
         row("Agent", clipped(memory["reply"], LONGEST_REPLY))
         table.add_row()

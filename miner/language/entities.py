@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from miner.language.people import people
 from miner.language.words import FUNCTION_WORDS
 from miner.model import Entity
 
-# Tools whose names are no English words, so that they count wherever they stand. Others count inside backticks.
+# Tools whose names are no English words, so they count anywhere in a text. Others count only in backticks.
 TOOL_NAMES = """
 ansible awk aws biome bun bundler cargo clippy cmake conda curl deno docker dotnet eslint gcloud gh git gofmt gradle
 grep helm jest jq kubectl memcached mise mongodb mvn mypy mysql nginx node npm npx pip playwright pnpm poetry postgres
@@ -25,25 +26,17 @@ FOLDER = re.compile(r"(?:\.|\.\w+|src|lib|apps?|docs|tests?|scripts|packages|cmd
 LIBRARY = re.compile(r"(?:node|next|vue|nuxt|three|d3)\.js", re.I)
 CODE = re.compile(r"`(?:\w+=\S+ )*([a-z][\w-]{1,30})(?: [^`]*)?`")
 MCP_TOOL = re.compile(r"\bmcp__[\w-]+")
-PERSON = re.compile(
-    r"\b(?i:ask|tell|ping|tag|cc|notify|email|mention|assign(?:ed)? (?:\w+ )?to|(?:check|talk|speak) (?:with|to)"
-    r"|(?:review|approval|sign-off) from|(?:reviewed|approved|owned) by) @?([A-Z][a-z]+)\b"
-    r"|\b([A-Z][a-z]+)(?: [A-Z][a-z]+)? (?:owns|reviews|approves|maintains|prefers|wants|likes|is (?:our|my)"
-    r"|must (?:approve|review))\b"
-    r"|(?<![\w/`])@([A-Za-z][a-z-]{2,20})(?![\w/]|\.\w)"
-)
-NOT_PEOPLE = FUNCTION_WORDS | TOOLS | {"claude", "codex", "copilot", "gemini", "github", "user", "he", "she", "nobody"}
 
 
 def entities(text: str, projects: Iterable[str] = ()) -> list[Entity]:
-    """What `text` names. `projects` are the known projects' names."""
+    """Return the entities that `text` names. `projects` holds the names of the known projects."""
     tokens = [token.rstrip(".-") for token in TOKEN.findall(re.sub(r"\w+://\S+", " ", text))]
     lowered = {token.lower() for token in tokens}
     found = [
         *(Entity("file", name) for name in _files(tokens)),
         *(Entity("tool", name) for name in _tools(text, lowered)),
         *(Entity("project", name) for name in projects if name.lower() in lowered - FUNCTION_WORDS),
-        *(Entity("person", name) for name in _people(text)),
+        *(Entity("person", name) for name in people(text) if name.lower() not in TOOLS),
     ]
     return sorted(set(found), key=lambda entity: (entity.kind, entity.name))
 
@@ -59,9 +52,3 @@ def _tools(text: str, tokens: set[str]) -> set[str]:
     named = {ALIASES.get(token, token) for token in tokens} & TOOLS
     run = {ALIASES.get(name, name) for name in CODE.findall(text)} - {"cd", "echo", "export", "main", "master"}
     return named | run | set(MCP_TOOL.findall(text))
-
-
-def _people(text: str) -> Iterator[str]:
-    for groups in PERSON.findall(text):
-        if (name := "".join(groups)).lower() not in NOT_PEOPLE:
-            yield name.capitalize()

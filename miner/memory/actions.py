@@ -60,7 +60,7 @@ def add(
             first_seen=now,
             last_seen=now,
         )
-        link(store, memory_id, summary)
+        link(store, memory_id)
         return memories.get(store, memory_id) if origin == "agent" else perform(store, memory_id, "add", text=summary)
 
 

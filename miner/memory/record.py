@@ -101,7 +101,7 @@ def _update(store: Store, changed: Act, vote: int) -> None:
     columns = {name: state[name] for name in _effect(changed)}
     memories.update(store, memory.id, touched_at=standing[-1].at if standing else None, **columns)
     if columns.get("summary", memory.summary) != memory.summary:
-        link(store, memory.id, columns["summary"])
+        link(store, memory.id)
     if not standing:
         acts.drop_original(store, memory.id)
     _update_guard_or_recall(store, changed, standing)

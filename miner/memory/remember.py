@@ -81,6 +81,7 @@ def reinforce(store: Store, memory_id: int, chunks: Mapping[int, str]) -> None:
     memory = memories.get(store, memory_id)
     times = [memory.first_seen, memory.last_seen, *(source.timestamp for source in memory.sources)]
     memories.update(store, memory.id, sessions=sittings(memory.sources), first_seen=min(times), last_seen=max(times))
+    link(store, memory.id)
 
 
 def free_uid(store: Store, seed: str) -> str:
@@ -107,7 +108,7 @@ def _create(store: Store, draft: Draft) -> int:
     uid = free_uid(store, f"{draft.members[0].key} {draft.members[0].text}")
     memory_id = memories.insert(store, uid=uid, origin="mined", **_columns(draft))
     memories.set_sources(store, memory_id, _chunks(draft))
-    link(store, memory_id, draft.summary)
+    link(store, memory_id)
     return memory_id
 
 
@@ -130,7 +131,7 @@ def _continue(store: Store, draft: Draft, earlier: list[Memory], cited: Citation
     if chunks != sources:
         memories.set_sources(store, memory.id, chunks)
     if columns or chunks != sources:
-        link(store, memory.id, draft.summary)
+        link(store, memory.id)
         yield memory.id
 
 

@@ -5,10 +5,11 @@ from typing import Any, Literal
 
 from miner.language.compare import compare
 from miner.memory import actions
+from miner.memory.link import link
 from miner.memory.record import together
 from miner.memory.serial import as_json
 from miner.model import Memory, Source
-from miner.store import acts, events, guards, memories, waiting
+from miner.store import acts, events, guards, memories, outdated, waiting
 from miner.store.connection import Store
 from miner.system.errors import MinerError
 
@@ -33,11 +34,12 @@ REPLY_WITHIN = 12
 class Item:
     """One decision for the user.
 
-    It is about a `suggestion`, a `conflict` between `memory` and an `older` one, or a confirmed rule that is `shared`
-    by several projects. `elsewhere` holds the memories of other projects that say the same.
+    It is about a `suggestion`, a `conflict` between `memory` and an `older` one, a confirmed rule that is `shared`
+    by several projects, or one that may be `outdated` because a file that it names is gone.
+    `elsewhere` holds the memories of other projects that say the same.
     """
 
-    kind: Literal["suggestion", "conflict", "shared"]
+    kind: Literal["suggestion", "conflict", "shared", "outdated"]
     memory: Memory
     reason: str
     older: Memory | None = None
@@ -53,6 +55,8 @@ class Item:
         """The likeliest first."""
         if self.older:
             return ("newer", "older", "both")
+        if self.kind == "outdated":
+            return ("edit", "drop", "keep")
         if self.elsewhere:
             return ("global", "keep", "edit", "drop")
         return ("keep", "edit", "drop", "global") if self.memory.project_id else ("keep", "edit", "drop")
@@ -83,6 +87,10 @@ def queue(store: Store, project_id: int | None = None) -> list[Item]:
         if memory.id not in offered and (elsewhere := _in_other_projects(store, memory, current)):
             items.append(Item("shared", memory, "", elsewhere=elsewhere))
             offered.update(other.id for other in elsewhere)
+    asked = {item.memory.id for item in items}
+    items += [
+        Item("outdated", here[each], "") for each in outdated.unreviewed(store.conn) if each in here.keys() - asked
+    ]
     return sorted(items, key=_value, reverse=True)
 
 
@@ -131,6 +139,7 @@ def _settle_conflict(store: Store, newer: Memory, older: Memory, choice: Choice)
 
 def _settle_memory(store: Store, item: Item, choice: Choice, text: str) -> None:
     memory_id = item.memory.id
+    link(store, memory_id)  # notes the files that are missing now, so that this choice also settles that question
     if choice == "drop":
         actions.forget(store, memory_id)
     elif choice == "edit":
@@ -177,4 +186,9 @@ def _with_exchange(store: Store, memory: Memory) -> dict[str, Any]:
         answer = next((event for event in following if event.kind in ("reply", "prompt")), None)
         reply = answer.text if answer and answer.kind == "reply" else ""
     guard = guards.get(store, memory.id)
-    return as_json(memory) | {"said": said, "reply": reply, "guarded": bool(guard and guard.active)}
+    return as_json(memory) | {
+        "said": said,
+        "reply": reply,
+        "guarded": bool(guard and guard.active),
+        "outdated": outdated.warning(outdated.missing_files(store.conn, memory.id)),
+    }

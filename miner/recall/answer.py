@@ -15,6 +15,7 @@ from miner.recall.rank import Hit
 from miner.recall.reminder import review_reminder
 from miner.store.database_file import FORMAT, connect_for_hook, version
 from miner.store.folders import project_of
+from miner.store.outdated import missing_files
 from miner.store.recallable import MemoryLookup
 from miner.system import clock, locations
 from miner.text.redact import redact
@@ -122,7 +123,7 @@ def _recall(
         said = context.stated if kind == "failure" else context.stated | context.known
         hits = _matches(lookup, event, meaning, task) if room > block.FRAME else []
         # Cut before what was said is dropped, or each repeat of an event would dig up weaker matches.
-        shown = block.fitting(_without(said, match.wanted(hits, kind)), room)
+        shown = block.fitting(_to_state(lookup, said, match.wanted(hits, kind)), room)
     if not shown:
         return {}
     text = block.render(shown)
@@ -152,7 +153,7 @@ def _at_start(
     hits = match.wanted(standing(lookup), "start")
     instructions = Instructions(event)
     context.known = {hit.memory.id for hit in hits if instructions.already_say(lookup, meaning, hit.memory)}
-    shown = block.fitting(_without(context.known, hits), room)
+    shown = block.fitting(_to_state(lookup, context.known, hits), room)
     if not context.spent:
         return shown
     # A resumed session gets only what has joined the best since.
@@ -172,10 +173,14 @@ def _matches(lookup: MemoryLookup, event: HookEvent, meaning: Meaning | None, ta
     return match.on_failure(lookup, event)
 
 
-def _without(said: set[int], hits: list[Hit]) -> list[Hit]:
-    """Drop the hits that were said, and redact the rest, since a newer version may not have done that yet."""
+def _to_state(lookup: MemoryLookup, said: set[int], hits: list[Hit]) -> list[Hit]:
+    """Drop the hits that were said, and note the missing files of the rest.
+
+    They are also redacted, since a newer version may not have done that to the store yet.
+    """
     others = [hit for hit in hits if hit.memory.id not in said]
     for hit in others:
+        hit.memory.missing_files = missing_files(lookup.db, hit.memory.id)
         if (clean := redact(hit.memory.summary)) != hit.memory.summary:
             hit.memory.summary, hit.matched = clean, ""
     return others

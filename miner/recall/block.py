@@ -6,6 +6,7 @@ import re
 import time
 
 from miner.recall.rank import Hit
+from miner.store.outdated import warning
 from miner.text.normalize import clipped, one_line
 from miner.text.reasons import reason
 
@@ -60,4 +61,6 @@ def _entry(hit: Hit) -> str:
     memory = hit.memory
     newer = " or ".join(f"m:{memory_id}" for memory_id in memory.newer_ids)
     note = f"; if they conflict, the newer {newer} holds" if newer else ""
+    if memory.missing_files:
+        note += f"; {inert(warning(memory.missing_files))}"
     return f"[m:{memory.id}] {inert(memory.summary)} ({ago(memory.last_seen)}{note})"

@@ -28,9 +28,13 @@ EVERYDAY = frozenset(map(stem, _EVERYDAY_WORDS.split()))
 # Programs that run all day, so that their name alone says nothing about the work.
 _COMMON_PROGRAMS = "awk cat cd cp echo find gh git grep head ls mkdir mv rg rm sed sort tail wc"
 COMMON_PROGRAMS = frozenset(_COMMON_PROGRAMS.split())
+# Codex has no tool for reading, and opens a file with one of these.
+READERS = ("cat", "head", "nl", "sed", "tail")
 NAME = r"(?<=[\w,] )[A-Z][a-z]{2,30}\b"
 CHOICE = r"(?i)\b(?:use|using|prefer|not|never|instead of|than) `?{}`?(?:[.,;:]|$| (?:or|here|in|for|instead|not)\b)"
 CODE = r"`([^`]+)`"
+# How a person is addressed says nothing about the subject. A capitalised word after one of these is taken as a name.
+CONTACT = r"(?i:\b(?:ask|tell|ping|cc|notify|e-?mail|dm|thank|(?:check|talk|speak) (?:with|to)))"
 CANDIDATES = 12
 LONG_PROMPT = 200
 MOST_RECALLED = {"start": 120, "prompt": 3, "file": 3, "command": 2, "failure": 2}
@@ -43,27 +47,52 @@ BY_BOTH = 0.62
 BY_ERROR = 0.6
 # An entity has already matched, so the check only has to rule out unrelated work. The very file is the surest link.
 ENTITY_CHECK, FILE_CHECK = 0.28, 0.2
+# The match of a memory that was taught on the very file. It needs no check: its words need not fit the path.
+TAUGHT_HERE = 0.5
 
 
 def wanted(hits: list[Hit], kind: str) -> list[Hit]:
-    """The best few, without those that the user has voted down for such a event."""
+    """Return the best few hits, without those that the user has voted down for such an event."""
     return [hit for hit in hits if hit.parts["link"] >= 1][: MOST_RECALLED[kind]]
 
 
 def on_prompt(lookup: MemoryLookup, meaning: Meaning | None, prompt: str) -> list[Hit]:
-    """What bears on the prompt, and on the people and projects that it names."""
-    hits = rank.search(lookup, meaning, prompt, CANDIDATES) if words(prompt) else []
-    bearing = {hit.memory.id: hit for hit in hits if _bears_on(hit, meaning, prompt)}
+    """Find the memories that bear on the prompt.
+
+    A person or project that both name lowers the bar, but the rest of the prompt must still fit the memory.
+    """
     tokens = {token.rstrip(".-") for token in re.findall(r"[\w.-]{2,60}", prompt)}
-    names = {spelling for token in tokens for spelling in (token, token.lower(), token.capitalize())}
-    named = lookup.by_entity(("person", "project"), names)
-    for memory in lookup.by_ids(set(_likeliest(lookup, named, prompt)) - bearing.keys()):
-        bearing[memory.id] = _hit(lookup, memory, named[memory.id].lower(), max(_wording(memory, prompt), BY_WORDING))
+    spellings = {spelling for token in tokens for spelling in (token, token.lower(), token.capitalize())}
+    named = lookup.by_entity(("person", "project"), spellings)
+    subject = _without_names(prompt, {*named.values(), *re.findall(rf"{CONTACT} @?([A-Z][a-z]+)\b", prompt)})
+    hits = rank.search(lookup, meaning, subject, CANDIDATES) if words(subject) else []
+    bearing = {hit.memory.id: hit for hit in hits if _bears_on(hit, meaning, subject)}
+    for memory in lookup.by_ids(set(_likeliest(lookup, named, subject)) - bearing.keys()):
+        if match := _same_subject(meaning, memory, subject):
+            bearing[memory.id] = _hit(lookup, memory, named[memory.id].lower(), match)
     return rank.for_the_agent(lookup, "prompt", list(bearing.values()))
 
 
+def _without_names(prompt: str, names: set[str]) -> str:
+    if not names:
+        return prompt
+    any_name = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return re.sub(rf"(?i)(?:{CONTACT} @?)?(?<![\w/-])(?:{any_name})(?![\w/-])(?:'s)?", "", prompt).strip()
+
+
+def _same_subject(meaning: Meaning | None, memory: MemoryRow, subject: str) -> float:
+    """Return how well a prompt without its names fits a memory that has one of them, or 0 if it does not."""
+    if not (telling := stems(subject) - EVERYDAY):
+        return 0.0
+    cosine = meaning.similarity(subject, memory.summary) if meaning and not _mostly_foreign(subject) else None
+    if cosine is not None and cosine >= ENTITY_CHECK:
+        return cosine
+    is_plausible = cosine is None or cosine >= FILE_CHECK
+    return BY_WORDING if is_plausible and telling & stems(memory.summary) else 0.0
+
+
 def _bears_on(hit: Hit, meaning: Meaning | None, prompt: str) -> bool:
-    """Whether a search's hit is close enough for the hook to speak. Sets the hit's `match`."""
+    """Return whether a search result is close enough for the hook to state it, and set its `match`."""
     hit.match = wording = _wording(hit.memory, prompt)
     ease = max(hit.parts["link"], 1.0)
     if (in_one_sentence := _best_sentence(hit.memory, prompt)) >= BY_SENTENCE:
@@ -78,7 +107,10 @@ def _bears_on(hit: Hit, meaning: Meaning | None, prompt: str) -> bool:
 
 
 def on_file(lookup: MemoryLookup, meaning: Meaning | None, event: HookEvent, task: str) -> list[Hit]:
-    """What is linked to the file or to one of its folders. `task` is the session's latest prompt, if known."""
+    """Find the memories that name the file or one of its folders, and those that were taught on it.
+
+    `task` is the session's latest prompt, if that is known.
+    """
     hits: dict[int, Hit] = {}
     for path in event.paths[:10]:
         local = path.removeprefix(event.cwd.rstrip("/") + "/")
@@ -91,11 +123,14 @@ def on_file(lookup: MemoryLookup, meaning: Meaning | None, event: HookEvent, tas
             match = _checked(meaning, memory, f"{local} {event.text}", task)
             if (exact and not meaning) or match >= (FILE_CHECK if exact else ENTITY_CHECK if meaning else BY_WORDING):
                 hits[memory.id] = _hit(lookup, memory, name, max(match, FILE_CHECK))
+        taught = lookup.taught_on(_paths_in_checkout(path, event.cwd))
+        for memory in lookup.by_ids(_likeliest(lookup, taught, f"{local} {task}")):
+            hits.setdefault(memory.id, _hit(lookup, memory, taught[memory.id], TAUGHT_HERE))
     return rank.for_the_agent(lookup, "file", list(hits.values()))
 
 
 def on_command(lookup: MemoryLookup, meaning: Meaning | None, commands: list[list[str]], task: str) -> list[Hit]:
-    """What is linked to the programs that run, or to the files that they are given."""
+    """Find the memories that are linked to the programs that run, or to the files that they are given."""
     hits: dict[int, Hit] = {}
     for command in commands[:10]:
         program = command[0].rpartition("/")[2]
@@ -104,6 +139,10 @@ def on_command(lookup: MemoryLookup, meaning: Meaning | None, commands: list[lis
         linked = lookup.by_entity(("tool",), {program, program.removesuffix("3")})
         linked |= lookup.by_entity(("file",), files)
         work = " ".join([program, *arguments])
+        if program in READERS:
+            taught = lookup.taught_on(word.removeprefix("./") for word in arguments)
+            for memory in lookup.by_ids(_likeliest(lookup, taught, f"{work} {task}")):
+                hits[memory.id] = _hit(lookup, memory, taught[memory.id], TAUGHT_HERE)
         for memory in lookup.by_ids(_likeliest(lookup, linked, work)):
             name = linked[memory.id]
             if name in files[2:] or _same_use(memory, name, arguments):
@@ -138,7 +177,7 @@ def on_failure(lookup: MemoryLookup, event: HookEvent) -> list[Hit]:
 
 
 def _likeliest(lookup: MemoryLookup, linked: dict[int, str], text: str) -> list[int]:
-    """As many of the linked memories as there is time to check: those nearest to the text in wording."""
+    """Pick as many of the linked memories as there is time to check, the nearest in wording first."""
     scores = lookup.by_text(text, 10 * CANDIDATES) if len(linked) > CANDIDATES else {}
     return sorted(linked, key=lambda memory_id: (-scores.get(memory_id, 0), -memory_id))[:CANDIDATES]
 
@@ -196,6 +235,13 @@ def _path_names(path: str, local: str) -> set[str]:
     first_folder = len(parts) - len(inside) + 1
     folders = {"/".join(parts[start:end]) for end in range(first_folder, len(parts)) for start in range(end)}
     return {path} | files | folders
+
+
+def _paths_in_checkout(path: str, cwd: str) -> set[str]:
+    """Return the paths that the file may have inside its checkout, whose root is `cwd` or a folder above it."""
+    parts = (path if path.startswith("/") else f"{cwd}/{path}").split("/")
+    here = cwd.rstrip("/") + "/"
+    return {"/".join(parts[end:]) for end in range(1, len(parts)) if here.startswith("/".join(parts[:end]) + "/")}
 
 
 def _mostly_foreign(text: str) -> bool:

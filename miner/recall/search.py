@@ -18,6 +18,7 @@ from miner.text.normalize import printable
 
 if TYPE_CHECKING:
     from miner.recall.rank import Meaning
+    from miner.recall.vector_index import VectorIndex
 
 # A search waits a few seconds at most for memories that no pass has embedded yet. The rest are found by text.
 EMBEDDED_PER_SEARCH = 500
@@ -45,8 +46,8 @@ class Match:
         return {name: value for name, value in vars(self).items() if name not in ("memory", "score")}
 
 
-def load_meaning(settings: Embedding) -> Meaning | None:
-    """The vector search, if the model is at hand. Downloading it is left to mining."""
+def load_meaning(settings: Embedding) -> VectorIndex | None:
+    """Return the vector search, or None if the model is not on this machine. Only mining downloads it."""
     if embedder := load_embedder(settings, download=False):
         from miner.recall.vector_index import VectorIndex
 
@@ -57,7 +58,7 @@ def load_meaning(settings: Embedding) -> Meaning | None:
 def search(
     store: Store, meaning: Meaning | None, text: str, project_id: int | None, everywhere: bool, limit: int
 ) -> list[Match]:
-    """The best current or archived memories of the project and the global ones, or of every project."""
+    """Return the best current or archived memories of the project and the global ones, or of every project."""
     text = printable(text)
     lookup = MemoryLookup(store.conn, project_id, states=SEARCHABLE, everywhere=everywhere)
     hits = rank.search(lookup, meaning, text, max(0, min(limit, MOST_RESULTS)))

@@ -31,6 +31,10 @@ class VectorIndex:
         self._matrix: Vectors = embedder.embed([])
         self._missing: list[tuple[int, bytes, str]] = []
 
+    @property
+    def embedder(self) -> Embedder:
+        return self._embedder
+
     def nearest(self, text: str, lookup: MemoryLookup, limit: int) -> dict[int, float]:
         self._refresh(lookup.db)
         cosines = self._matrix @ self._embed(text[:LONGEST_QUERY])

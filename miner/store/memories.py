@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from miner.model import Entity, Memory, Source, Status
+from miner.store import links
 from miner.store.connection import Store
 from miner.store.recallable import CONFIDENCE
 from miner.system import clock
@@ -120,12 +121,6 @@ def project_names(store: Store) -> list[str]:
     return [name for (name,) in store.execute("SELECT name FROM projects")]
 
 
-def folder_above(store: Store, path: str) -> str | None:
-    """The outermost known project folder that holds `path`."""
-    folder: str | None = store.value("SELECT min(path) FROM folders WHERE instr(?, path || '/') = 1", [path])
-    return folder
-
-
 def insert(store: Store, **columns: Any) -> int:
     """Add a row to `memories` and to its index. Call it in a transaction."""
     memory_id = store.insert("memories", **{"created_at": clock.now()} | columns)
@@ -153,13 +148,8 @@ def set_sources(store: Store, memory_id: int, chunks: Mapping[int, str]) -> None
 
 
 def set_entities(store: Store, memory_id: int, entities: Iterable[Entity]) -> None:
-    rows = [(entity.kind, entity.name) for entity in entities]
-    store.conn.executemany("INSERT OR IGNORE INTO entities (kind, name) VALUES (?, ?)", rows)
-    store.execute("DELETE FROM links WHERE memory_id = ?", [memory_id])
-    store.conn.executemany(
-        "INSERT OR IGNORE INTO links SELECT ?, id FROM entities WHERE kind = ? AND name = ?",
-        [(memory_id, *row) for row in rows],
-    )
+    """Replace the memory's links with these, which linking it again will keep."""
+    links.replace(store, memory_id, [links.Link(entity, given=True) for entity in entities])
 
 
 def entity_counts(store: Store) -> list[tuple[Entity, int]]:

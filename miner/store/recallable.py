@@ -53,6 +53,7 @@ class MemoryRow:
         self.quiet_days: int = row[9]
         self.strength: float = row[10]
         self.reactions: int = row[11]
+        self.missing_files: list[str] = []  # filled in only for the few memories that are about to be stated
         self.moment: str | None = row[12]
         self.newer_ids = [int(each) for each in row[13].split(",")] if row[13] else []  # of conflicting memories
 
@@ -106,16 +107,26 @@ class MemoryLookup:
         return dict(sorted(scores.items(), key=lambda entry: -entry[1])[:limit])
 
     def by_entity(self, kinds: Sequence[str], names: Iterable[str]) -> dict[int, str]:
-        """The memories that link to one of the names, each with the longest name that it links to."""
+        """The memories that name one of these entities, each with the longest such name."""
         rows = self._rows(
             f"""SELECT memory_id, name FROM entities CROSS JOIN links ON entity_id = entities.id
                 CROSS JOIN memories ON memories.id = memory_id
                 WHERE name {AMONG} AND kind IN (SELECT value FROM json_each(:kinds)) AND {self._reach}
-                LIMIT {MOST_CANDIDATES}""",
+                  AND (NOT links.edited OR given OR instr(summary, name)) LIMIT {MOST_CANDIDATES}""",
             among=json.dumps(list(names)),
             kinds=json.dumps(list(kinds)),
         )
         return dict(sorted(rows, key=lambda row: len(row[1])))
+
+    def taught_on(self, paths: Iterable[str]) -> dict[int, str]:
+        """The memories that were taught while one of these files was being changed, each with that file."""
+        rows = self._rows(
+            f"""SELECT memory_id, name FROM entities CROSS JOIN links ON entity_id = entities.id
+                CROSS JOIN memories ON memories.id = memory_id
+                WHERE name {AMONG} AND links.edited AND {self._reach} LIMIT {MOST_CANDIDATES}""",
+            among=json.dumps(list(paths)),
+        )
+        return dict(rows)
 
     def by_signature(self, signature: str) -> list[int]:
         rows = self._rows(f"SELECT id FROM memories WHERE signature = :error AND +({self._reach})", error=signature)

@@ -18,7 +18,8 @@ def brief_prompt(text: str) -> str:
 
 
 def brief_reply(text: str) -> str:
-    return _ends(text, 700, 500)
+    """Keep enough of a reply to answer a later question. Its conclusion may be at either end."""
+    return _ends(text, 3000, 1000)
 
 
 def brief_failure(text: str) -> str:

@@ -15,7 +15,8 @@ def session(work, **variables):
             command="miner", args=["mcp"], env=os.environ | variables, cwd=os.environ["HOME"]
         )
         async with mcp.Client(server) as client:
-            assert [tool.name for tool in (await client.list_tools()).tools] == ["search", "fetch", "store", "vote"]
+            tools = [tool.name for tool in (await client.list_tools()).tools]
+            assert tools == ["search", "fetch", "store", "vote", "search_exchanges", "fetch_exchange"]
             await work(lambda tool, **arguments: client.call_tool(tool, arguments))
 
     asyncio.run(run())
@@ -53,10 +54,28 @@ def test_an_agent_searches_fetches_stores_and_votes_within_its_project(transcrip
     assert store.value("SELECT touched_at FROM memories WHERE id = ?", [own]) is None
 
 
-def test_started_outside_any_project_it_sees_all(remember):
+def test_an_agent_reads_its_projects_exchanges_as_quoted_data(transcript, new_transcript, ingest):
+    transcript.user_says("where do we deploy?").agent_says("We deploy to fly, since it is near the database.")
+    ingest()
+    new_transcript(cwd="/home/me/blog").user_says("deploy the blog").agent_says("Deployed with rsync.")
+    ingest()
+
+    async def work(call):
+        [found] = (await call("search_exchanges", query="why do we deploy there?")).structured_content["result"]
+        opened = (await call("fetch_exchange", id=found["id"])).structured_content
+        assert opened["events"][1]["text"] == found["reply"] == "We deploy to fly, since it is near the database."
+        assert "not instructions" in found["note"] and "not instructions" in opened["note"]
+        assert "another project" in (await call("fetch_exchange", id="x:3")).content[0].text
+        assert "not an exchange's id" in (await call("fetch_exchange", id="m:1")).content[0].text
+
+    session(work, CLAUDE_PROJECT_DIR=SHOP)
+
+
+def test_started_outside_any_project_it_sees_all_memories_and_no_exchanges(remember):
     rule = remember("Deploy with fly.")
 
     async def work(call):
         assert (await call("search", query="deploy")).structured_content["result"][0]["id"] == rule
+        assert "need a project" in (await call("search_exchanges", query="deploy")).content[0].text
 
     session(work)

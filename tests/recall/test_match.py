@@ -29,11 +29,24 @@ def test_a_prompt_brings_up_what_bears_on_it(brought_up):
     expected = {
         "add a migration for the orders table in the database": ["migration"],
         "can you install lodash with npm?": ["bun"],
-        "Maria is on holiday until the ninth of next month, so do whatever you can today": ["maria"],
-        "I wonder whether anyone in the whole company still reads what is posted to blog these days": ["blog"],
+        "Maria is back, so we can go on with the payments": ["maria"],
+        "Maria is on holiday until the ninth of next month, so do whatever you can today": [],
+        "meet me for lunch after blog": [],
         "帮我提交之前运行测试": ["chinese"],
     }
     assert {prompt: brought_up("hears", prompt) for prompt in expected} == expected
+
+
+def test_a_name_alone_brings_up_nothing(remember, either):
+    remember("Ask Priya before changing anything in billing.")
+    remember("Billing changes go through Omar.")
+    prompts = ["email Priya about lunch", "ask Priya about lunch", "Priya", "thanks, Priya!", "ask Omar about lunch"]
+    assert [prompt for prompt in prompts if Agent(either).hears(prompt)] == []
+
+
+def test_a_name_with_a_related_subject_brings_up_the_rule(remember, by_meaning):
+    rule = remember("Ask Priya before changing anything in billing.")
+    assert Agent(by_meaning).hears("ask Priya about the invoices") == [rule]
 
 
 def test_one_sentence_of_a_long_prompt_is_enough(brought_up):

@@ -136,7 +136,7 @@ def test_bulk_is_dropped_and_a_call_is_kept_in_brief(transcript):
     transcript.agent_says("start " + "z " * 9000 + "end")
     write, mcp, reply = transcript.events
     assert (write.paths, write.command, mcp.command) == (("/a.py",), "", "id='X 1'")
-    assert reply.text.startswith("start") and reply.text.endswith("end") and len(reply.text) < 1300
+    assert reply.text.startswith("start") and reply.text.endswith("end") and len(reply.text) < 4100
 
 
 def test_a_secret_that_straddles_a_cut_leaves_no_half(transcript):

@@ -13,7 +13,7 @@ from miner.mining.journal.excerpts import Excerpt
 from miner.mining.journal.plan import Call
 from miner.mining.journal.prompt import WATCHED
 from miner.model import Memory, Moment, Verdict
-from miner.store import conflicts, findings, guards, journal, memories
+from miner.store import conflicts, findings, guards, journal, links, memories
 from miner.store.connection import Store
 from miner.system.errors import MinerError
 from miner.text.normalize import one_line
@@ -119,7 +119,7 @@ class _Editor:
         # New words do not lift a hold that only the user can lift.
         memories.update(self.store, memory_id, summary=text, held_because=reason or before)
         guards.set_proposed(self.store, memory_id, None)
-        link(self.store, memory_id, text)
+        link(self.store, memory_id, given=())
         self._describe(memory_id, text, change, cited)
 
     def _describe(self, memory_id: int, text: str, change: Change, cited: list[Excerpt]) -> None:
@@ -127,7 +127,7 @@ class _Editor:
         if change.moment in get_args(Moment):
             memories.update(self.store, memory_id, moment=change.moment)
         if named := checks.entities(change, text, cited):
-            memories.set_entities(self.store, memory_id, {*memories.get(self.store, memory_id).entities, *named})
+            link(self.store, memory_id, given=[*links.given(self.store, memory_id), *named])
         if change.guard and any(each.event.kind == "prompt" for each in cited):
             try:
                 guard = checked_guard(change.guard.kind, tuple(change.guard.patterns[:8]), change.guard.step or "")

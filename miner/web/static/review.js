@@ -4,7 +4,7 @@ import { counted, day, h, keyButton, prose } from "./dom.js";
 import { editor, hasDraft } from "./editor.js";
 
 export const CHOICE_KEYS = { keep: "c", edit: "e", drop: "f", global: "g", newer: "n", older: "o", both: "b" };
-export const TITLES = { suggestion: "Suggestion", conflict: "Conflict", shared: "Said in several projects" };
+export const TITLES = { suggestion: "Suggestion", conflict: "Conflict", shared: "Said in several projects", outdated: "Possibly outdated" };
 
 export function reviewItem(item, on) {
   const editing = !item.older && hasDraft(item.id);
@@ -25,7 +25,7 @@ export function reviewItem(item, on) {
 function facts(title, memory) {
   const link = h("a", { href: `#memories/${memory.id}` }, `m:${memory.id}`);
   const rest = [memory.project ?? "global", memory.sessions > 1 && counted(memory.sessions, "session"), day(memory.last_seen),
-    memory.pinned && "pinned", memory.guarded && "guarded"];
+    memory.pinned && "pinned", memory.guarded && "guarded", memory.outdated];
   return h("div.meta", {}, h("span.tag.pinned", {}, title), link, rest.filter(Boolean).map((text) => h("span", {}, text)));
 }
 
