@@ -25,6 +25,7 @@ from miner.store.opening import open_store
 from miner.system import locations
 from miner.system.errors import MinerError
 from miner.transcripts import discovery
+from miner.transfer.stale import stale_files
 
 Level = Literal["ok", "warning", "error"]
 Verdict = tuple[Level, str]
@@ -63,6 +64,7 @@ def examine() -> list[Finding]:
         "hooks": lambda: _hooks(agents),
         "mcp": lambda: _mcp(agents),
         "projects": _projects,
+        "exports": lambda: _exports(config),
     }
     for name, check in checks.items():
         try:
@@ -94,7 +96,9 @@ def _store() -> Verdict:
 
 def _disk() -> Verdict:
     free = shutil.disk_usage(locations.home()).free
-    return "ok" if free > LOW_DISK_BYTES else "warning", f"{free / 1e6:,.0f} MB free"
+    if free > LOW_DISK_BYTES:
+        return "ok", f"{free / 1e6:,.0f} MB free"
+    return "warning", f"only {free / 1e6:,.0f} MB free. Make room, or mining will stop."
 
 
 def _transcripts(config: Config) -> Verdict:
@@ -175,6 +179,20 @@ def _prefix(client: Client) -> str:
     """What to put before a command, so that it acts on this config folder."""
     is_current = client.folder == clients.named(client.name).folder
     return "" if is_current else f"{client.folder_variable}={shlex.quote(client.folder)} "
+
+
+def _exports(config: Config) -> Verdict:
+    with closing(open_store(locations.database())) as store:
+        stale = stale_files(store, config.recall.minimum_confidence)
+    complaints = [
+        f"{path} is out of date ({problem}). Run `miner export {_export_arguments(path)}`."
+        for path, problem in stale.items()
+    ]
+    return ("warning", " ".join(complaints)) if complaints else ("ok", "no instruction file has fallen behind")
+
+
+def _export_arguments(path: str) -> str:
+    return shlex.quote(path) if path.lower().endswith(".md") else f"--format markdown {shlex.quote(path)}"
 
 
 def _projects() -> Verdict:

@@ -52,8 +52,8 @@ SECTIONS = {
     },
     "Your data": {
         "project": ("project:project", "List, merge and rename projects."),
-        "export": ("transfer:export", "Write the memories as JSONL or Markdown."),
-        "import": ("transfer:import_", "Merge an export."),
+        "export": ("transfer:export", "Write memories for CLAUDE.md, a teammate or another machine."),
+        "import": ("transfer:import_", "Merge an export, or a teammate's rules."),
         "backup": ("upkeep:backup", "Copy the store to one file."),
         "restore": ("upkeep:restore", "Replace the store with a backup."),
         "purge": ("upkeep:purge", "Erase a project, a session or a pattern for good."),

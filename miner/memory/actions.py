@@ -36,7 +36,7 @@ def add(
     if key is not None and not KEY.fullmatch(key := _clean(key)):
         raise MinerError(f'the key "{key}" is not of the form project:kind:slug, such as shop:decision:cache.')
     with together(store):
-        existing = _duplicate(store, summary, project_id)
+        existing = duplicate(store, summary, project_id)
         if existing and origin == "agent":
             if existing.status == "forgotten":
                 raise MinerError("not stored: the user asked for this to be forgotten.")
@@ -149,13 +149,13 @@ def switch_guards_off(store: Store, memory_id: int | None) -> int:
 def _clean(text: str) -> str:
     summary = one_line(redact(printable(text)))
     if not summary:
-        raise MinerError("the text is empty.")
+        raise MinerError("the text is empty. Give the memory's words, or `-` to read them from stdin.")
     if len(summary) > LONGEST:
         raise MinerError(f"the text has {len(summary):,} characters. A memory holds {LONGEST:,} at most: split it.")
     return summary
 
 
-def _duplicate(store: Store, summary: str, project_id: int | None) -> Memory | None:
+def duplicate(store: Store, summary: str, project_id: int | None) -> Memory | None:
     """The memory of the same project that already says this, even if it is forgotten."""
     ids = memories.matching(store, summary, project_id)
     alike = memories.find(store, statuses=(*memories.LISTED, "forgotten"), ids=ids, detailed=False)

@@ -1,4 +1,4 @@
-"""Asks git which files a repository has, and which it has lost."""
+"""Asks git which files a repository has, which it has lost, and where its history starts."""
 
 import logging
 import os
@@ -35,11 +35,22 @@ def _known_paths(checkout: str, head_stamp: int) -> list[str]:
     return present + _paths(checkout, *deletions) if present else []
 
 
+def first_commit(checkout: str) -> str:
+    """Return the commit that the history starts with, which all full clones share. It is empty if unknown."""
+    if not os.path.exists(f"{checkout}/.git") or os.path.exists(f"{checkout}/.git/shallow"):
+        return ""
+    return _output(checkout, "rev-list", "--max-parents=0", "--first-parent", "HEAD").strip()
+
+
 def _paths(checkout: str, command: str, *options: str) -> list[str]:
-    arguments = ["git", "-C", checkout, "--git-dir=.git", command, "--name-only", "-z", *options]
+    return _output(checkout, command, "--name-only", "-z", *options).split("\0")[:-1]
+
+
+def _output(checkout: str, *arguments: str) -> str:
+    command = ["git", "-C", checkout, "--git-dir=.git", *arguments]
     try:
-        done = subprocess.run(arguments, capture_output=True, check=True, timeout=TIMEOUT_SECONDS)
+        done = subprocess.run(command, capture_output=True, check=True, timeout=TIMEOUT_SECONDS)
     except (OSError, subprocess.SubprocessError) as error:
-        log.info("Could not list the files of %s: %s", checkout, error)
-        return []
-    return done.stdout.decode(errors="replace").split("\0")[:-1]
+        log.info("Could not read the history of %s: %s", checkout, error)
+        return ""
+    return done.stdout.decode(errors="replace")

@@ -1,1 +1,1 @@
-"""Export and import: lossless JSONL for another machine, and Markdown for an instruction file."""
+"""Export and import: lossless JSONL for another machine, rules for a teammate, and Markdown for CLAUDE.md."""

@@ -2,45 +2,81 @@
 
 import json
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
-from miner.recall.block import inert
-from miner.store.recallable import MemoryRow
 from miner.system.errors import MinerError
 from miner.system.files import replace_file
+from miner.text.normalize import one_line
 
 BEGIN, END = "<!-- miner:begin -->", "<!-- miner:end -->"
 HEADING = "## Learned in earlier sessions"
+INLINE = re.compile(
+    r"""(?P<kept>\\[\\`] | (?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`))
+      | (?P<stray>`+)
+      | (?P<active>(?:(?<![^\W_])\\?@ | <[!?/]) [^\s`]*? (?=[.,;:!?)"']*(?:[\s`]|$)))""",
+    re.VERBOSE,
+)
 
 
-def render(memories: list[MemoryRow]) -> str:
-    return "\n".join([BEGIN, HEADING, "", *(f"- {_plain(memory.summary)} [m:{memory.id}]" for memory in memories), END])
+def render(summaries: Iterable[str]) -> str:
+    return "\n".join([BEGIN, HEADING, "", *(f"- {_plain(summary)}" for summary in summaries), END])
+
+
+def section_of(path: Path) -> str | None:
+    """The file's marked section, or None if the file or its markers are not there."""
+    text = _read(path)[0]
+    span = _span(path, text)
+    return text[span] if span else None
 
 
 def write_into(path: Path, section: str) -> None:
     """Replace the file's marked section, or append one. All other bytes stay, in the file's own encoding."""
+    text, encoding, errors = _read(path)
+    newline = "\r\n" if "\r\n" in text else "\n"
+    section = section.replace("\n", newline)
+    if span := _span(path, text):
+        text = text[: span.start] + section + text[span.stop :]
+    else:
+        if text:
+            text += newline if text.endswith("\n") else newline + newline
+        text += section + newline
+    replace_file(path, text.encode(encoding, errors), mode=0o644)
+
+
+def _read(path: Path) -> tuple[str, str, str]:
+    """The file's text, with the encoding and the error handler that give its bytes back."""
     data = path.read_bytes() if path.exists() else b""
     encoding = json.detect_encoding(data)
     errors = "surrogateescape" if encoding.startswith("utf-8") else "surrogatepass"
     try:
-        text = data.decode(encoding, errors)
+        return data.decode(encoding, errors), encoding, errors
     except UnicodeDecodeError as error:
-        raise MinerError(f"{path} is not a text file. It is untouched.") from error
-    newline = "\r\n" if "\r\n" in text else "\n"
-    section = section.replace("\n", newline)
-    # Only at the start of a line, so that the file's own prose may mention them.
+        raise MinerError(f"{path} is not a text file. It is untouched. Choose another name.") from error
+
+
+def _span(path: Path, text: str) -> slice | None:
+    # A marker counts only at the start of a line, so that the file's own prose may mention it.
     markers = list(re.finditer(f"(?m)^(?:{BEGIN}|{END})", text))
-    if not markers:
-        gap = newline * (2 - text.endswith("\n")) if text else ""
-        text += gap + section + newline
-    elif [marker[0] for marker in markers] == [BEGIN, END]:
-        text = text[: markers[0].start()] + section + text[markers[1].end() :]
-    else:
+    if markers and [marker[0] for marker in markers] != [BEGIN, END]:
         raise MinerError(f"{path} must hold {BEGIN} and then {END} once each, or neither. It is untouched.")
-    replace_file(path, text.encode(encoding, errors), mode=0o644)
+    return slice(markers[0].start(), markers[1].end()) if markers else None
 
 
 def _plain(summary: str) -> str:
-    """Outside code, Claude Code reads @path as an order to import that file."""
-    text = inert(summary).replace("-->", "--&gt;").replace("miner:", "miner&#58;")
-    return re.sub(r"`[^`]*`|(?<!\w)(@)", lambda found: "&#64;" if found[1] else found[0], text)
+    """The text on one line, with backticks around what would otherwise act.
+
+    Outside a code span, Claude Code reads @path as an order to import that file, and drops an HTML comment.
+    """
+    text = re.sub(r"miner:(begin|end)", r"miner \1", one_line(summary))
+
+    def rewrite(found: re.Match[str]) -> str:
+        if found["stray"]:  # it would pair up with the backticks that are added here
+            return found[0].replace("`", "\\`")
+        if found["active"]:
+            before = " " if text.endswith(("`", "\\"), 0, found.start()) else ""
+            after = " " if text.startswith("`", found.end()) else ""
+            return f"{before}`{found[0]}`{after}"
+        return found[0]
+
+    return INLINE.sub(rewrite, text)

@@ -19,7 +19,7 @@ Text = Annotated[str, Meta(pattern=r"\S", max_length=4000)]
 # These name things rather than say them, and a digest could pass for a secret.
 NAMES = frozenset(
     ["uid", "superseded_by", "event_key", "session_id", "session", "subagent", "path", "birth", "project"]
-    + ["group_id", "scope", "other"]
+    + ["group_id", "scope", "other", "repository", "first_commit"]
 )
 
 
@@ -159,7 +159,20 @@ class NoteRecord(Struct, tag="note"):
     parts: list[str]
 
 
-Record = Header | ProjectRecord | MemoryRecord | NoteRecord
+class RulesHeader(Struct, tag="miner-rules"):
+    """Opens a file of rules for a teammate, and says which repository they are for."""
+
+    format: int
+    repository: Annotated[str, Meta(pattern=r"\S", max_length=255)]
+    remote: Annotated[str, Meta(max_length=1000)] = ""
+    first_commit: str = ""
+
+
+class RuleRecord(Struct, tag="rule"):
+    text: Text
+
+
+Record = Header | ProjectRecord | MemoryRecord | NoteRecord | RulesHeader | RuleRecord
 
 
 def write(records: list[Record]) -> str:
@@ -181,14 +194,26 @@ def read(data: bytes, name: str) -> list[Record]:
         except (ValueError, RecursionError, msgspec.ValidationError) as error:
             problem = f"line {number} is not a record of a miner export ({error})"
             raise MinerError(f"{name}: {problem}. Nothing was imported.") from error
-        if isinstance(record, Header) and record.format > FORMAT:
+        if isinstance(record, Header | RulesHeader) and record.format > FORMAT:
             raise MinerError(
                 f"{name} was exported by a newer version of miner (format {record.format}). Upgrade miner."
+            )
+        if not _belongs(record, records):
+            raise MinerError(
+                f"{name}: line {number} does not belong there. Nothing was imported. "
+                "A teammate's rules must be a file of their own, as `miner export --share` wrote it."
             )
         records.append(record)
     if not records:
         raise MinerError(f"{name} is empty. `miner export FILE` writes an export.")
     return records
+
+
+def _belongs(record: Record, earlier: list[Record]) -> bool:
+    """Whether the record may come next. A file of rules has one header, and nothing but rules after it."""
+    if earlier and isinstance(earlier[0], RulesHeader):
+        return isinstance(record, RuleRecord)
+    return not isinstance(record, RuleRecord) and not (earlier and isinstance(record, RulesHeader))
 
 
 def _clean(value: Any, name: str) -> Any:

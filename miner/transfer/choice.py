@@ -1,0 +1,42 @@
+"""Finds the memories that the user chose for an instruction file or for a teammate."""
+
+from collections.abc import Iterable
+
+from miner.model import Memory
+from miner.recall.standing import standing
+from miner.store import memories
+from miner.store.connection import Store
+from miner.store.instruction_files import Choice
+from miner.store.recallable import MemoryLookup
+from miner.system.errors import MinerError
+
+
+def chosen(store: Store, choice: Choice, minimum_confidence: float) -> list[str]:
+    """The texts of the chosen memories as they are now. One that was replaced gives way to its successor."""
+    texts = [memory.summary for memory in _current(store, choice.memory_ids)]
+    if choice.pinned or not choice.memory_ids:
+        for hit in standing(MemoryLookup(store.conn, choice.project_id, minimum_confidence), every_moment=True):
+            if (hit.memory.pinned or not choice.pinned) and (hit.memory.project_id or not choice.no_global):
+                texts.append(hit.memory.summary)
+    return list(dict.fromkeys(texts))
+
+
+def check_exportable(memory: Memory) -> None:
+    """Raise an error for a memory that the user named, but that is history or only a suggestion."""
+    if memory.status != "active":
+        raise MinerError(f"memory {memory.id} is {memory.status}. `miner pin {memory.id}` makes it current again.")
+    if not memory.confirmed:
+        raise MinerError(f"memory {memory.id} is only a suggestion. Keep it first, with `miner confirm {memory.id}`.")
+
+
+def _current(store: Store, memory_ids: Iterable[int]) -> list[Memory]:
+    found = []
+    # Looking the ids up first skips those that were purged.
+    for stored in memories.find(store, statuses=(*memories.LISTED, "merged"), ids=memory_ids, detailed=False):
+        memory, seen = memories.get(store, stored.id), set()
+        while memory.status == "superseded" and memory.superseded_by and memory.id not in seen:
+            seen.add(memory.id)
+            memory = memories.get(store, memory.superseded_by)
+        if memory.status == "active" and memory.confirmed:
+            found.append(memory)
+    return found
