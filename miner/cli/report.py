@@ -25,45 +25,50 @@ def report(project: str | None, limit: int, as_json: bool) -> None:
     if as_json:
         print_json(figures)
         return
-    hint = "" if figures["sessions"] else " Run `miner backfill` first."
-    say(f"From {counted(figures['sessions'], 'session')}.{hint}")
-    lessons = figures["lessons"]
+    if not figures["sessions"] and not figures["lessons"]:
+        say("No session is stored. Run `miner backfill` first.")
+        return
+    say(f"From {counted(figures['sessions'], 'session')}.")
+    repeated = [x for x in figures["lessons"] if x["sessions"] > 1][:limit]
     _section(
         "What you keep repeating",
         ["ID", "TIMES", "SESSIONS", "LESSON"],
-        [(x["id"], x["occurrences"], x["sessions"], x["summary"]) for x in lessons if x["sessions"] > 1][:limit],
-        "No lesson has come up in two sessions.",
+        [(x["id"], x["occurrences"], x["sessions"], _lesson(x)) for x in repeated],
+        "No lesson has come up in two sessions. `miner list` shows those that came up once.",
     )
+    if waiting := [x["id"] for x in repeated if not x["confirmed"]]:
+        say(f"Agents are not told a suggestion until you keep it: `miner confirm {waiting[0]}`.", dim=True)
+    recalled = [x for x in figures["lessons"] if x["since"]][:limit]
     _section(
         "Before and since the first recall (times / sessions)",
         ["ID", "BEFORE", "SINCE", "NOTE", "LESSON"],
-        [(x["id"], _rate(x["before"]), _rate(x["since"]), _note(x), x["summary"]) for x in lessons if x["since"]][
-            :limit
-        ],
-        "Nothing has been recalled yet. `miner hooks status` shows whether the hooks are installed.",
+        [(x["id"], _rate(x["before"]), _rate(x["since"]), _note(x), _lesson(x)) for x in recalled],
+        "Nothing has been recalled yet. `miner hooks status` checks the hooks.",
     )
-    _section(
-        "Still broken although recalled",
-        ["ID", "SINCE", "NOTE", "LESSON"],
-        [(x["id"], _rate(x["since"]), _note(x), x["summary"]) for x in figures["still_broken"]][:limit],
-        "None.",
-    )
+    if recalled:
+        _section(
+            "Still broken although recalled",
+            ["ID", "SINCE", "NOTE", "LESSON"],
+            [(x["id"], _rate(x["since"]), _note(x), _lesson(x)) for x in figures["still_broken"][:limit]],
+            "None.",
+        )
+    if figures["still_broken"]:
+        say("A guard can enforce some of these: see `miner guard suggest`.", dim=True)
+    weeks, failures = figures["weeks"][-limit:], figures["failures"][:limit]
     _section(
         "Corrections per 100 prompts",
         ["WEEK OF", "PROMPTS", "CORRECTIONS", "PER 100", "NOTE"],
-        [(x["week"], x["prompts"], x["corrections"], x["per_100_prompts"], _note(x)) for x in figures["weeks"]][
-            -limit:
-        ],
-        "No prompts are stored.",
+        [(x["week"], x["prompts"], x["corrections"], x["per_100_prompts"], _note(x)) for x in weeks],
+        "No prompts are stored. `miner backfill` reads your transcripts.",
     )
     _section(
         "Failures that cost the most time",
-        ["TIME", "TIMES", "SESSIONS", "FIX", "ERROR"],
-        [(_time(x["seconds"]), x["occurrences"], x["sessions"], _fix(x), x["error"]) for x in figures["failures"]][
-            :limit
-        ],
-        "No failures are stored.",
+        ["TIME", "TIMES", "SESSIONS", "FIX", "COMMAND: ERROR"],
+        [(_time(x["seconds"]), x["occurrences"], x["sessions"], _fix(x), _failure(x)) for x in failures],
+        "None, apart from the usual loop of editing and testing.",
     )
+    if failures:
+        say("`miner show ID` opens a fix, and `miner add` stores one that you know.", dim=True)
 
 
 def _section(title: str, headers: list[str], rows: Sequence[Sequence[object]], empty: str) -> None:
@@ -73,6 +78,14 @@ def _section(title: str, headers: list[str], rows: Sequence[Sequence[object]], e
         print_table(headers, rows if sys.stdout.isatty() else [headers, *rows])
     else:
         say(empty)
+
+
+def _lesson(lesson: dict[str, Any]) -> str:
+    return str(lesson["summary"]) if lesson["confirmed"] else f"[suggestion] {lesson['summary']}"
+
+
+def _failure(failure: dict[str, Any]) -> str:
+    return f"`{failure['step']}`: {failure['error']}"
 
 
 def _rate(side: dict[str, Any]) -> str:

@@ -1,20 +1,16 @@
 """Does recall help? Counts what came up before and since, and says when the counts are too few to tell."""
 
-from collections import defaultdict
 from typing import Any
 
 from miner.model import Memory
+from miner.report.failures import costliest
 from miner.store import memories, report
 from miner.store.connection import Store
-from miner.text.failures import error_line, signature
 
 Figures = dict[str, Any]
 
 # Below these, one more occurrence would change the picture.
 FEWEST_SESSIONS, FEWEST_OCCURRENCES, FEWEST_PROMPTS = 5, 3, 30
-# A longer gap is someone away from a permission prompt, not time that a failure cost.
-LONGEST_FAILURE_SECONDS = 600
-MOST_FAILURES = 20
 
 
 def build(store: Store, project_id: int | None) -> Figures:
@@ -25,12 +21,13 @@ def build(store: Store, project_id: int | None) -> Figures:
     lessons = [_lesson(m, came_up.get(m.id, []), recalled.get(m.id, {}), sessions) for m in current]
     lessons.sort(key=lambda lesson: (-lesson["sessions"], -lesson["occurrences"]))
     broken = [lesson for lesson in lessons if lesson["since"] and lesson["since"]["occurrences"]]
+    fixes = {memory.signature: memory.id for memory in reversed(current) if memory.signature}
     return {
         "sessions": report.count_sessions(store, project_id),
         "lessons": lessons,
         "still_broken": sorted(broken, key=lambda lesson: -lesson["since"]["occurrences"]),
         "weeks": [_week(*week) for week in report.weeks(store, project_id)],
-        "failures": _failures(store, project_id, {m.signature: m.id for m in reversed(current)}),
+        "failures": costliest(report.failures(store, project_id), fixes, FEWEST_OCCURRENCES),
     }
 
 
@@ -53,6 +50,7 @@ def _lesson(
         "summary": memory.summary,
         "project": memory.project,
         "trigger": memory.trigger,
+        "confirmed": memory.confirmed,
         "occurrences": len(came_up),
         # The memory's own count, which leaves out a session that repeats the lesson within minutes of another.
         "sessions": min(memory.sessions, len({session for _, session in came_up})),
@@ -78,23 +76,3 @@ def _week(monday: str, prompts: int, corrections: int) -> Figures:
         "per_100_prompts": round(100 * corrections / prompts, 1),
         "too_few": prompts < FEWEST_PROMPTS,
     }
-
-
-def _failures(store: Store, project_id: int | None, fixes: dict[str | None, int]) -> list[Figures]:
-    groups = defaultdict(list)
-    for session, command, output, seconds in report.failures(store, project_id):
-        groups[signature(output)].append((session, command, output, min(seconds, LONGEST_FAILURE_SECONDS)))
-    found: list[Figures] = [
-        {
-            "error": error_line(group[-1][2]),
-            "command": group[-1][1],
-            "occurrences": len(group),
-            "sessions": len({session for session, *_ in group}),
-            "seconds": round(sum(seconds for *_, seconds in group)),
-            "memory_id": fixes.get(error),
-            "too_few": len(group) < FEWEST_OCCURRENCES,
-        }
-        for error, group in groups.items()
-        if error
-    ]
-    return sorted(found, key=lambda failure: -failure["seconds"])[:MOST_FAILURES]

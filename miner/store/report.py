@@ -2,10 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from miner.store.connection import Store
 
 IN_PROJECT = "sessions.project_id = coalesce(:project, sessions.project_id)"
+
+
+class FailedCall(NamedTuple):
+    session: str
+    tool: str
+    command: str
+    output: str
+    seconds: float
+    then_edited: bool  # the agent edited a file before it used this tool again
 
 
 def sessions(store: Store, project_id: int | None) -> list[tuple[int, str, str]]:
@@ -55,18 +65,24 @@ def weeks(store: Store, project_id: int | None) -> list[tuple[str, int, int]]:
     ).fetchall()
 
 
-def failures(store: Store, project_id: int | None) -> Iterator[tuple[str, str, str, float]]:
-    """Each failed call's session, command and output, and the seconds from its start to the tool's next use.
+def failures(store: Store, project_id: int | None) -> Iterator[FailedCall]:
+    """Each failed call, with the seconds from its start to the tool's next use.
 
     If the person spoke first, or nothing followed, the seconds are the call's own.
     """
-    return store.execute(
-        f"""SELECT name, coalesce(nullif(command, ''), tool), text, max(seconds, coalesce((
+    rows = store.execute(
+        f"""SELECT name, tool, command, text, max(seconds, coalesce((
                 SELECT CASE WHEN next.kind = 'call' THEN (julianday(next.at) - julianday(events.at)) * 86400 END
                 FROM events AS next WHERE next.session_id = events.session_id AND next.position > events.position
                 AND (next.kind IN ('prompt', 'interrupt') OR next.tool = events.tool) ORDER BY next.position LIMIT 1
-            ), 0))
+            ), 0)), (
+                SELECT next.kind = 'call' AND next.tool != events.tool FROM events AS next
+                WHERE next.session_id = events.session_id AND next.position > events.position
+                AND (next.kind = 'prompt' OR next.tool IN (events.tool, 'Edit', 'MultiEdit', 'Write'))
+                ORDER BY next.position LIMIT 1
+            )
             FROM sessions JOIN events ON session_id = sessions.id
             WHERE outcome IN ('failed', 'hidden') AND {IN_PROJECT} ORDER BY at""",
         {"project": project_id},
     )
+    return (FailedCall._make([*row[:-1], bool(row[-1])]) for row in rows)

@@ -44,3 +44,28 @@ def test_a_failure_costs_the_time_until_the_next_attempt(transcript, ingest, rem
 
 def test_an_empty_store_says_what_to_do(cli):
     assert "Run `miner backfill` first" in cli("report").stdout
+
+
+def test_a_repeated_suggestion_is_counted_and_marked(new_transcript, ingest, remember, cli):
+    for day in (1, 2):
+        new_transcript(day=day, name=f"day-{day}").user_says("I said bun!")
+    ingest()
+    idea = remember("Use bun.", cites=["I said bun"], sessions=2, confirmed=False)
+    assert f"{idea}\t2\t2\t[suggestion] Use bun." in cli("report").stdout
+
+
+def test_a_failure_names_its_command_and_the_real_error(transcript, ingest, cli):
+    output = "• turbo 2.8.9\n✓ reports an error\nError: token has expired\nERROR run failed: command exited (1)"
+    transcript.agent_runs("cd web && turbo run deploy 2>&1 | tail", fails=output)
+    ingest()
+    assert "`turbo run deploy`: token has expired" in cli("report").stdout
+
+
+def test_the_edit_and_test_loop_is_left_out_but_a_check_that_cannot_start_is_not(transcript, ingest, cli):
+    transcript.agent_runs("pnpm typecheck", fails="a.ts(3,1): error TS2339: Property 'x' does not exist")
+    transcript.agent_runs("cargo test", fails="error: left and right differ")
+    transcript.agent_runs("python plot.py", fails="KeyError: 'day'").agent_edits("/home/me/shop/plot.py")
+    transcript.agent_runs("turbo run dev", fails="• turbo 2.8.9")
+    transcript.agent_runs("pytest", fails="zsh: command not found: pytest")
+    ingest()
+    assert [each["error"] for each in cli.json("report")["failures"]] == ["command not found: pytest"]

@@ -8,7 +8,9 @@ const WEEK_MS = 7 * 24 * 3600 * 1000;
 const TOO_FEW = "too few to tell";
 
 export function charts(report, open) {
-  const lesson = (each) => h("button.link", { onclick: () => open(each.id) }, prose(each.summary));
+  const lesson = (each) => h("button.link", { onclick: () => open(each.id) },
+    !each.confirmed && [h("span.tag.held", {}, "suggestion"), " "], prose(each.summary));
+  const failure = (each) => h("span", { title: `${each.command}\n${each.error}` }, h("code", {}, each.step), h("br"), each.error);
   const repeated = report.lessons.filter((each) => each.sessions > 1);
   const recalled = report.lessons.filter((each) => each.since);
   const times = (each) => `${counted(each.occurrences, "time")} in ${counted(each.sessions, "session")}`;
@@ -19,9 +21,9 @@ export function charts(report, open) {
       report.weeks.length ? columns(everyWeek(report.weeks)) : empty("No prompts are stored. Run `miner backfill`."), "wide"),
     card("What you keep repeating", "Lessons by the number of sessions in which they came up.",
       bars(repeated, lesson, (each) => [[each.sessions, times(each)]], () => false) ?? empty("No lesson has come up in two sessions.")),
-    card("Failures that cost the most time", "From the failed call to the agent's next attempt.",
-      bars(report.failures, (each) => h("code", {}, each.error), (each) => [[each.seconds, `${duration(each.seconds)}, ${times(each)}`, "bad"]])
-        ?? empty("No failures are stored.")),
+    card("Failures that cost the most time", "From the failed call to the agent's next attempt. The usual loop of editing and testing is left out.",
+      bars(report.failures, failure, (each) => [[each.seconds, `${duration(each.seconds)}, ${times(each)}`, "bad"]])
+        ?? empty("None.")),
     card("Before and since the first recall", "How often each lesson came up, per session.",
       bars(recalled, lesson, (each) => [rate("before", each.before), rate("since", each.since, "good")])
         ?? empty("Nothing has been recalled yet. `miner hooks status` shows whether the hooks are installed.")),
