@@ -45,7 +45,7 @@ def pattern_target(text: str, is_regex: bool) -> Target:
     try:
         pattern = re.compile(text if is_regex else r"\s+".join(map(re.escape, text.split())), re.IGNORECASE)
     except re.error as error:
-        raise MinerError(f"the regular expression is not valid: {error}.") from error
+        raise MinerError(f"the regular expression is not valid: {error}. Without --regex, it is plain text.") from error
     if pattern.search(""):
         raise MinerError("the pattern matches everything. To delete all, run `miner uninstall --delete-data`.")
     return Target(

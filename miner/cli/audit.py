@@ -24,4 +24,8 @@ def audit(mermaid: bool, limit: int | None, as_json: bool) -> None:
             (e["at"][:19], e["surface"], e["operation"], "ok" if e["ok"] else "error", f"{e['target']}: {e['detail']}")
             for e in entries
         ]
-        print_table(["WHEN (UTC)", "THROUGH", "OPERATION", "RESULT", "DETAIL"], rows, "No agent has used either yet.")
+        print_table(
+            ["WHEN (UTC)", "THROUGH", "OPERATION", "RESULT", "DETAIL"],
+            rows,
+            "No agent has used MCP or the memory tool yet. `miner doctor` checks the setup.",
+        )

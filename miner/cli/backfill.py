@@ -43,7 +43,7 @@ def backfill(paths: tuple[str, ...], example: bool, or_example: bool, estimate: 
     config = load_config()
     for path in paths:
         if not path or not os.path.lexists(locations.absolute(path)):
-            raise MinerError(f"{path}: no such file or folder.")
+            raise MinerError(f"{path}: no such file or folder. Name a transcript or a folder of them, or nothing.")
     if estimate:
         _show_estimate(user_store(), config, paths, as_json)
     elif example or (or_example and not discovery.scan(paths or discovery.configured(config.sources)).files):

@@ -1,11 +1,12 @@
 """`miner add`, `edit`, `pin`, `forget`, `vote`, `confirm` and `scope`: changing memories."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 
 import click
 
-from miner.cli.options import memories_argument, memory_argument, project_option
+from miner.cli.options import TAKES_TEXT, memories_argument, memory_argument, memory_text_argument, project_option
 from miner.cli.output import json_option, print_json, say, user_store
 from miner.memory import actions, serial
 from miner.memory.record import together
@@ -13,34 +14,41 @@ from miner.model import Memory
 from miner.store import memories, projects
 from miner.store.connection import Store, transaction
 from miner.system.errors import MinerError
+from miner.system.repository import repository_of
 
 
-@click.command()
-@click.argument("text")
+@click.command(context_settings=TAKES_TEXT)
+@memory_text_argument(required=True)
 @click.option("--project", help="A project's name or folder. Without it, the memory is global.")
 @click.option("--key", help="As project:kind:slug. It supersedes earlier memories with the same key.")
 @json_option
 def add(text: str, project: str | None, key: str | None, as_json: bool) -> None:
-    """Store a memory in your own words."""
-
+    """Store a memory in your own words. TEXT needs no quotes, and `-` reads it from stdin."""
     store = user_store()
     with transaction(store):
         memory = actions.add(store, text, projects.resolve(store, project, create=True) if project else None, key=key)
     _report(f"Stored for {memory.project or 'every project'}", memory, as_json)
+    if not project and repository_of(os.getcwd()).kind == "git":
+        advice = f"To keep it to this repository: `miner scope {memory.id} --project .`"
+        say(f"It is global. {advice}\nNext time, `miner add --project .` does so at once.", err=True)
     for retired in memories.find(store, statuses=("superseded",), ids=memories.neighbours(store, memory.id)):
         say(f"It supersedes {retired.id}: {retired.summary}", err=True)
 
 
-@click.command()
+@click.command(context_settings=TAKES_TEXT)
 @memory_argument
-@click.argument("text", required=False)
+@memory_text_argument(required=False)
 @json_option
 def edit(memory_id: int, text: str | None, as_json: bool) -> None:
-    """Reword a memory, in your editor if TEXT is left out. Mining never changes your words."""
+    """Reword a memory, in your editor if TEXT is left out. Mining never changes your words.
 
+    TEXT needs no quotes, and `-` reads it from stdin.
+    """
     store = user_store()
     if text is None and (text := click.edit(memories.get(store, memory_id).summary)) is None:
-        raise MinerError("the editor saved nothing, so the memory is unchanged.")
+        raise MinerError(
+            "the editor saved nothing, so the memory is unchanged. You can also give the text after the id."
+        )
     _report("Edited", actions.edit(store, memory_id, text), as_json)
 
 
@@ -50,7 +58,6 @@ def edit(memory_id: int, text: str | None, as_json: bool) -> None:
 @json_option
 def pin(memory_ids: tuple[int, ...], off: bool, as_json: bool) -> None:
     """Keep memories current for good. Pinning also brings back a forgotten or superseded one."""
-
     _act_on_each("Unpinned" if off else "Pinned", partial(actions.pin, pinned=not off), memory_ids, as_json)
 
 
@@ -62,8 +69,9 @@ def forget(memory_ids: tuple[int, ...], as_json: bool) -> None:
 
     `miner undo ID` brings one back. To erase its text, use `miner purge`.
     """
-
     _act_on_each("Forgot", actions.forget, memory_ids, as_json)
+    if not as_json:
+        say("`miner undo` takes that back.", err=True, dim=True)
 
 
 @click.command()
@@ -75,7 +83,6 @@ def forget(memory_ids: tuple[int, ...], as_json: bool) -> None:
 @json_option
 def vote(memory_id: int, direction: str, recall_id: int | None, as_json: bool) -> None:
     """Move a memory's confidence by 0.05. Hooks hold back one that you voted down more often than up."""
-
     store = user_store()
     if recall_id is None:
         memory = actions.vote(store, memory_id, direction == "up")
@@ -84,7 +91,9 @@ def vote(memory_id: int, direction: str, recall_id: int | None, as_json: bool) -
     memory = memories.get(store, memory_id)
     with transaction(store):
         if (owner := actions.vote_on_recall(store, recall_id, direction == "up").memory_id) != memory.id:
-            raise MinerError(f"recall {recall_id} is of memory {owner}, not of {memory_id}.")
+            raise MinerError(
+                f"recall {recall_id} is of memory {owner}, not of {memory_id}. `miner recalls` lists both ids."
+            )
     _report(f"Voted {direction} on this recall alone", memory, as_json)
 
 
@@ -93,7 +102,6 @@ def vote(memory_id: int, direction: str, recall_id: int | None, as_json: bool) -
 @json_option
 def confirm(memory_ids: tuple[int, ...], as_json: bool) -> None:
     """Keep suggestions, so that hooks may state them."""
-
     _act_on_each("Confirmed", actions.confirm, memory_ids, as_json)
 
 
@@ -104,7 +112,6 @@ def confirm(memory_ids: tuple[int, ...], as_json: bool) -> None:
 @json_option
 def scope(memory_id: int, project: str | None, everywhere: bool, as_json: bool) -> None:
     """Tie a memory to one project, or make it global."""
-
     if bool(project) == everywhere:
         raise click.UsageError("give either --project or --global.")
     store = user_store()

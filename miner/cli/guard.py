@@ -52,6 +52,7 @@ def suggest(project: str | None, as_json: bool) -> None:
         say(f"  To switch it on: miner guard on {memory.id}\n")
     if not found:
         say("No memory without a guard forbids a command or a path, or asks for a step before another.", err=True)
+        say("`miner guard on ID --forbid COMMAND` makes a guard of your own.", err=True)
 
 
 @guard.command("on")
@@ -100,7 +101,5 @@ def list_guards(as_json: bool) -> None:
     if as_json:
         print_json(found)
         return
-    rows = [
-        (g["id"], "on" if g["active"] else "off", g["denied"], g["project"] or "(global)", g["check"]) for g in found
-    ]
+    rows = [(g["id"], "on" if g["active"] else "off", g["denied"], g["project"] or "global", g["check"]) for g in found]
     print_table(["ID", "STATE", "DENIED", "PROJECT", "CHECK"], rows, "No guards yet. Try `miner guard suggest`.")

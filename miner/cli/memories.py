@@ -1,15 +1,17 @@
 """`miner list`, `show`, `history` and `entities`: reading the memories."""
 
+import sys
 from datetime import datetime, timedelta
+from operator import attrgetter
 from typing import get_args
 
 import click
 
 from miner.cli.exchanges import show_exchange
-from miner.cli.options import MEMORY_ID, memory_argument, project_option
+from miner.cli.options import MEMORY_ID, Since, memory_argument, project_option
 from miner.cli.output import json_option, print_fields, print_json, print_table, say, user_store
 from miner.memory import serial, supersede
-from miner.model import EntityKind, Event, Memory, TriggerKind
+from miner.model import EntityKind, Event, Memory, Status, TriggerKind
 from miner.recall.exchanges import ID as EXCHANGE_ID
 from miner.store import events, memories, projects
 from miner.text.normalize import clipped, one_line
@@ -17,6 +19,20 @@ from miner.text.normalize import clipped, one_line
 DAY = click.DateTime(["%Y-%m-%d"])
 SPEAKERS = {"prompt": "you", "reply": "agent", "interrupt": "you"}
 SHOWN_SOURCES = 5
+# Each order's field, and whether the greatest comes first.
+ORDERS = {
+    "confidence": ("confidence", True),
+    "newest": ("last_seen", True),
+    "oldest": ("first_seen", False),
+    "repeated": ("sessions", True),
+}
+MOMENTS = {
+    "session": "at the start of a session",
+    "file": "when the agent opens its file",
+    "command": "when the agent runs its command",
+    "error": "when its error appears",
+    "topic": "when a prompt is on its topic",
+}
 
 
 @click.command("list")
@@ -24,45 +40,64 @@ SHOWN_SOURCES = 5
 @click.option("--global", "only_global", is_flag=True, help="Only the memories that apply in every project.")
 @click.option("--trigger", type=click.Choice(get_args(TriggerKind)))
 @click.option("--entity", help="A person, project, file or tool, as `miner entities` names it.")
-@click.option("--since", type=DAY, help="Last seen on or after this day.")
+@click.option("--since", type=Since(), help="Last seen since this day, or within an age such as 12h, 7d or 2w.")
 @click.option("--until", type=DAY, help="First seen on or before this day.")
 @click.option("--min-confidence", type=click.FloatRange(0, 1))
 @click.option("--unconfirmed", is_flag=True, help="Only those that hooks hold back until `miner confirm`.")
 @click.option("--all", "everything", is_flag=True, help="Add superseded and archived memories.")
+@click.option("--forgotten", is_flag=True, help="Only the forgotten memories or, with --all, those too.")
+@click.option("--order", type=click.Choice(list(ORDERS)), default="confidence", show_default=True)
+@click.option("-n", "--limit", type=click.IntRange(1), help="At most this many.")
 @json_option
 def list_memories(
     project: str | None,
     only_global: bool,
     trigger: str | None,
     entity: str | None,
-    since: datetime | None,
+    since: str | None,
     until: datetime | None,
     min_confidence: float | None,
     unconfirmed: bool,
     everything: bool,
+    forgotten: bool,
+    order: str,
+    limit: int | None,
     as_json: bool,
 ) -> None:
     """List the memories, most confident first. A project's list includes the global ones."""
+    statuses: tuple[Status, ...] = memories.LISTED if everything else ("active",)
+    if forgotten:
+        statuses = (*memories.LISTED, "forgotten") if everything else ("forgotten",)
     store = user_store()
     found = memories.find(
         store,
-        statuses=memories.LISTED if everything else ("active",),
+        statuses=statuses,
         project_id=projects.resolve(store, project) if project else None,
         only_global=only_global,
         trigger=trigger,
         entity=entity,
-        since=since.date().isoformat() if since else None,
+        since=since,
         until=(until + timedelta(hours=23, minutes=59, seconds=59.9999)).isoformat() if until else None,
         min_confidence=min_confidence,
         detailed=as_json,
     )
     found = [memory for memory in found if not (unconfirmed and memory.confirmed)]
+    field, descending = ORDERS[order]
+    matching, found = len(found), sorted(found, key=attrgetter(field), reverse=descending)[:limit]
     if as_json:
         print_json(list(map(serial.as_json, found)))
         return
     rows = [(m.id, f"{m.confidence:.2f}", m.trigger or m.origin, m.project or "global", _marked(m)) for m in found]
-    empty = "No memory matches." if memories.summaries(store) else "No memories yet. `miner backfill` mines them."
+    empty = "No memory matches. `miner list --all` shows every one."
+    if not memories.summaries(store):
+        empty = "No memories yet. `miner backfill` mines them, and `miner add` stores your own."
     print_table(["ID", "CONF", "TRIGGER", "PROJECT", "MEMORY"], rows, empty)
+    if matching > len(found):
+        say(f"And {matching - len(found):,} more. Raise --limit to see them.", err=True, dim=True)
+    if forgotten and found:
+        say("`miner undo ID` takes a forget back.", err=True, dim=True)
+    elif sys.stdout.isatty() and not all(memory.confirmed for memory in found):
+        say("Agents are not told the suggestions. `miner review` goes through them.", err=True, dim=True)
 
 
 @click.command()
@@ -124,7 +159,7 @@ def entities(kind: str | None, as_json: bool) -> None:
     if as_json:
         print_json([{"kind": kind, "name": name, "memories": count} for count, kind, name in rows])
     else:
-        print_table(["MEMORIES", "KIND", "NAME"], rows, "No entities yet.")
+        print_table(["MEMORIES", "KIND", "NAME"], rows, "No memory names one yet. `miner list` shows the memories.")
 
 
 def print_exchange(exchange: list[Event], event_id: int) -> None:
@@ -150,7 +185,7 @@ def _marked(memory: Memory) -> str:
     marks = {
         memory.status: memory.status != "active",
         "pinned": memory.pinned,
-        "unconfirmed": not memory.confirmed,
+        "suggestion": not memory.confirmed,
         "voted down": memory.user_votes < 0,
     }
     return "".join(f"[{mark}] " for mark, applies in marks.items() if applies) + memory.summary
@@ -158,12 +193,14 @@ def _marked(memory: Memory) -> str:
 
 def _status(memory: Memory) -> str:
     parts = [f"{memory.status} by {memory.superseded_by}" if memory.superseded_by else memory.status]
+    if memory.status == "forgotten":
+        return f"forgotten. `miner undo {memory.id}` takes your last act on it back."
     if memory.pinned:
         parts.append("pinned")
     elif memory.user_votes < 0:
         parts.append(f"voted down, so held back from hooks until `miner vote {memory.id} up`")
     if not memory.confirmed:
-        parts.append(f"held back from hooks until `miner confirm {memory.id}`")
+        parts.append(f"a suggestion, held back from hooks until `miner confirm {memory.id}`")
     return ", ".join(parts)
 
 
@@ -174,6 +211,7 @@ def _fields(memory: Memory) -> list[tuple[str, object]]:
         ("id", memory.id),
         ("status", _status(memory)),
         ("held because", memory.held_because),
+        ("recalled", MOMENTS.get(memory.moment or "")),
         ("project", memory.project or "global"),
         ("origin", ", ".join(filter(None, [memory.origin, memory.trigger, "edited" if memory.edited else None]))),
         ("confidence", f"{memory.confidence:.2f}{votes}"),

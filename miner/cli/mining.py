@@ -8,7 +8,7 @@ from typing import get_args
 import click
 
 from miner.cli.memories import print_exchange
-from miner.cli.options import project_option
+from miner.cli.options import TAKES_TEXT, project_option, text_argument
 from miner.cli.output import counted, json_option, print_fields, print_json, print_table, say, user_store
 from miner.config.settings import load_config
 from miner.memory import serial
@@ -36,19 +36,22 @@ def triggers(kind: str | None, project: str | None, as_json: bool) -> None:
     rows = [
         (t["id"], t["timestamp"][:10], t["kind"], f"{clipped(one_line(t['text']), 90)} ({t['reason']})") for t in found
     ]
-    print_table(["ID", "DAY", "KIND", "WHAT (WHY)"], rows, "No triggers.")
+    print_table(
+        ["ID", "DAY", "KIND", "WHAT (WHY)"], rows, "No trigger matches. `miner backfill` reads new transcripts."
+    )
 
 
-@click.command()
-@click.argument("words", metavar="ID|PATH:LINE|PHRASE", nargs=-1, required=True)
+@click.command(context_settings=TAKES_TEXT)
+@text_argument(metavar="ID|PATH:LINE|PHRASE")
 @json_option
-def why(words: tuple[str, ...], as_json: bool) -> None:
+def why(text: str, as_json: bool) -> None:
     """Say why something became a memory, or why it did not.
 
     Give a phrase that you remember saying, an ID from `miner triggers`, or a transcript and its line.
+    `-` reads it from stdin.
     """
     store = user_store()
-    event_id = _event(store, " ".join(words))
+    event_id = _event(store, text)
     found, verdicts = findings.triggers(store, event_id=event_id), findings.verdicts(store, event_id)
     citing = memories.find(store, statuses=memories.LISTED, ids=memories.citing(store, [event_id]))
     decisive = max(verdicts, key=lambda verdict: verdict["verdict"])
@@ -81,7 +84,7 @@ def remine(as_json: bool) -> None:
         print_json(asdict(tally))
     else:
         new = counted(tally.new, "new memory", "new memories")
-        say(f"Mined {counted(tally.sessions, 'session')} again: {new}, {tally.updated:,} updated.")
+        say(f"Mined {counted(tally.sessions, 'session')} again: {new}, {tally.updated:,} updated. See `miner list`.")
 
 
 def _how_to_keep(store: Store, event_id: int, citing: list[Memory]) -> str:

@@ -40,7 +40,7 @@ def _fields(state: dict[str, Any]) -> list[tuple[str, object]]:
     daemon, counts = state["daemon"], state["counts"]
     present = [source["path"] for source in state["sources"] if source["exists"]]
     return [
-        ("Daemon", f"running as process {daemon['pid']}" if daemon["running"] else "not running"),
+        ("Daemon", f"running as process {daemon['pid']}" if daemon["running"] else "not running: see `miner setup`"),
         *(("Problem", fault) for fault in daemon["faults"]),
         ("Last pass", state["last_pass"] or "none yet: run `miner backfill`"),
         ("Sources", ", ".join(present) or f"{state['sources'][0]['path']} (does not exist yet)"),

@@ -32,6 +32,8 @@ def backup(target: str | None, only_list: bool, as_json: bool) -> None:
     else:
         for path in paths:
             say(path)
+        if not paths:
+            say("No backups yet. `miner backup` makes one.", err=True)
 
 
 @click.command()
@@ -86,7 +88,7 @@ def purge(
     selected = find(store, target)
     amount = f"{counted(len(selected.events), 'event')} and {counted(len(selected.memories), 'memory', 'memories')}"
     if dry_run:
-        say(f"This would erase {amount}.")
+        say(f"This would erase {amount}. Leave --dry-run out to do so.")
         return
     if not yes:
         click.confirm(

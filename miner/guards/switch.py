@@ -59,7 +59,7 @@ def switch_on(store: Store, memory_id: int, kind: str = "", patterns: tuple[str,
     with transaction(store):
         memory = memories.get(store, memory_id)
         if memory.status != "active":
-            raise MinerError(f"memory {memory.id} is {memory.status}. Only a current memory can have a guard.")
+            raise MinerError(f"memory {memory.id} is {memory.status}. A guard needs a current one: see `miner list`.")
         given = checked_guard(kind, patterns, step) if kind else guards.get(store, memory.id)
         guard = Guard(memory.id, memory.summary, *given[:3]) if given else _proposal(store, memory)
         if guard is None:

@@ -61,7 +61,7 @@ def every_copy(store: Store) -> list[Path]:
 
 def require_whole(store: Store, name: Path) -> None:
     if found := health.damage(store, thorough=True):
-        raise MinerError(f"{name} is damaged ({found}). Nothing was changed.")
+        raise MinerError(f"{name} is damaged ({found}). Nothing was changed. `miner backup --list` shows the backups.")
 
 
 def elsewhere(store: Store) -> list[Path]:

@@ -116,7 +116,7 @@ def create(store: Store, name: str) -> int:
 def merge(store: Store, source_id: int, target_id: int) -> None:
     """Move all that belongs to one project to another, and drop the first."""
     if source_id == target_id:
-        raise MinerError(f'both are the project "{name_of(store, target_id)}" already.')
+        raise MinerError(f'both are the project "{name_of(store, target_id)}" already. See `miner project list`.')
     with transaction(store):
         notes.make_room(store, source_id, target_id, name_of(store, source_id))
         for table, column in store.references("projects"):
@@ -128,7 +128,7 @@ def merge(store: Store, source_id: int, target_id: int) -> None:
 def rename(store: Store, project_id: int, name: str) -> None:
     with transaction(store):
         if not (name := one_line(name)):
-            raise MinerError("the new name is empty.")
+            raise MinerError("the new name is empty. Give one, as in `miner project rename OLD NEW`.")
         if store.value("SELECT id FROM projects WHERE name = ? AND id != ?", [name, project_id]):
             raise MinerError(f'there is a project "{name}" already. `miner project merge` joins the two.')
         store.execute("UPDATE projects SET name = ? WHERE id = ?", [name, project_id])

@@ -30,10 +30,12 @@ def load(database: Path, source: Path) -> Store:
         try:
             backup.require_whole(copy, source)
             if not format_of(copy):
-                raise MinerError(f"{source} is empty. The store is untouched.")
+                raise MinerError(f"{source} is empty. The store is untouched. See `miner backup --list`.")
             return in_memory(copy)
         except sqlite3.DatabaseError as error:
-            raise MinerError(f"{source} cannot be restored: {error}. The store is untouched.") from error
+            raise MinerError(
+                f"{source} cannot be restored: {error}. The store is untouched. See `miner backup --list`."
+            ) from error
 
 
 def replace_store(database: Path, loaded: Store) -> Path | None:

@@ -67,7 +67,8 @@ def test_stored_text_cannot_act_on_the_terminal(cli):
         (["add", "Fine.", "--key", "nokey"], 1, "project:kind:slug"),
         (["list", "--project", "nowhere"], 1, "nowhere"),
         (["why", "7"], 1, "miner triggers"),
-        (["why", "seven"], 2, "PATH:LINE"),
+        (["why", "seven"], 1, "miner backfill"),
+        (["why"], 2, "PATH:LINE"),
         (["scope", 1], 2, "--project or --global"),
     ],
 )

@@ -110,7 +110,7 @@ def test_a_forget_is_undone_by_mouse_after_a_reload_and_the_pin_is_back(open_pag
     expect(page.locator("#summary")).to_have_text("Apples.")
     expect(page.get_by_role("button", name="Unpin")).to_be_visible()
     click(page, "Undo this")
-    expect(page.locator("#detail .meta")).to_contain_text("unconfirmed")
+    expect(page.locator("#detail .meta")).to_contain_text("suggestion")
 
 
 def test_an_undone_choice_returns_to_its_place_in_the_queue(open_page, suggestions):

@@ -9,7 +9,7 @@ function tags(memory) {
   return [
     h(`span.tag.${memory.trigger ?? ""}`, {}, memory.trigger ?? ORIGINS[memory.origin]),
     memory.pinned && h("span.tag.pinned", {}, "pinned"),
-    !memory.confirmed && h("span.tag.held", {}, "unconfirmed"),
+    !memory.confirmed && h("span.tag.held", {}, "suggestion"),
     memory.status !== "active" && h("span.tag", {}, memory.status),
     h("span", {}, memory.project ?? "global"),
   ];
