@@ -18,7 +18,8 @@ _BEFORE = (
     rf"|(?:reviewed|approved|owned|maintained|requested|signed off) by|(?:my|our) (?:\w+ )?{_ROLE},?"
 )
 _AFTER = (
-    r" (?:owns|reviews|approves|maintains|prefers|wants|likes|hates|insists|asked|said|decided|told|signs off)\b"
+    r" (?:owns|approves|maintains|prefers|wants|likes|hates|insists|asked|said|decided|told|signs off)\b"
+    r"| reviews (?:all|any|each|every|my|our|the)\b"
     r"| (?:must|has to|needs to|should|will) (?:approve|review|sign)\b"
     rf"| is (?:our|my|the) (?:\w+ ){{0,2}}{_ROLE}\b| is (?:on (?:holiday|vacation|leave)|in charge|responsible)\b"
     r"| (?:from|on|in) (?:the|our) \w+ team\b|['’]s (?:approval|review|sign-?off|ok|permission|team)\b"

@@ -22,13 +22,15 @@ NESTED_WORKTREE = re.compile(r"^(?:\.claude/worktrees|\.worktrees|\.conductor)/[
 
 def edited_files(store: Store, memory_id: int) -> list[str]:
     """Return their paths inside the project: those that most of the memory's prompts share, then the latest."""
-    counts = Counter[str]()
+    counts, occasions = Counter[str](), 0
     for event_id, project_id in links.teaching_prompts(store, memory_id, LATEST_PROMPTS):
         if paths := _around(events.exchange(store, event_id, REACH, REACH), event_id):
             folders, transcript = links.folders(store, project_id), events.place(store, event_id)[0]
             inside = [name for path in paths if (name := path_in_project(path, folders, transcript))]
-            counts.update(inside[:FILES_PER_PROMPT])
-    return [name for name, _ in counts.most_common(FILES_PER_MEMORY)]
+            counts.update(list(dict.fromkeys(inside))[:FILES_PER_PROMPT])
+            occasions += bool(inside)
+    # A lesson that came up on other files each time, such as "run the tests", is not about any of them.
+    return [name for name, count in counts.most_common(FILES_PER_MEMORY) if 2 * count >= occasions]
 
 
 def path_in_project(path: str, folders: dict[str, str], transcript: str = "") -> str:

@@ -15,6 +15,7 @@ from miner.language.entities import entities
         ("The Agent wants a token, so ask Claude or Gemini.", []),
         ("Stripe prefers idempotency keys. Tell Docker to rebuild, and notify Slack.", []),
         ("ClickHouse wants a sort key. Check with Next.js first.", []),
+        ("Security reviews are slow. Verify reviews and audits.", []),
         ("Use @types and @dataclass. The Scheduler owns retries.", []),
     ],
 )

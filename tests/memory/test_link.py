@@ -39,6 +39,13 @@ def test_a_lesson_is_linked_to_few_files_and_to_those_changed_after_the_pass(tra
     assert names(store, cli.json("list")[0]["id"]) == ["src/f0.py", "src/f1.py", "src/f2.py"]
 
 
+def test_a_lesson_that_came_up_on_other_files_each_time_is_linked_to_none(new_transcript, ingest, remember, store):
+    for day in (1, 2, 3):
+        new_transcript(day=day).user_says(RULE).agent_edits(f"{SHOP}/src/f{day}.py")
+    ingest()
+    assert names(store, remember("Keep amounts in cents.", cites=["integer cents"])) == []
+
+
 def test_an_older_store_gains_the_links_and_keeps_what_the_model_named(transcript, ingest, remember, store):
     transcript.user_says(RULE).agent_edits(f"{SHOP}/src/cart.py")
     ingest()
