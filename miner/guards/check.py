@@ -78,7 +78,7 @@ class Guard:
 
     def _lacks_step(self, event: HookEvent, steps_done: set[int]) -> bool:
         if event.tool in EDITORS and not (
-            event.paths and all(files.is_scratch(each, event.cwd) for each in event.paths)
+            event.paths and all(files.is_disposable(each, event.cwd) for each in event.paths)
         ):
             steps_done.discard(self.memory_id)
         is_step_output = False  # saving the step's own output is no edit
@@ -90,7 +90,7 @@ class Guard:
             elif self.memory_id not in steps_done:
                 if self._names(run):
                     return True
-            elif not is_step_output and not all(files.is_scratch(path, event.cwd) for path in files.written(run)):
+            elif not is_step_output and not all(files.is_disposable(path, event.cwd) for path in files.written(run)):
                 steps_done.discard(self.memory_id)
         return False
 

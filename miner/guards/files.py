@@ -10,6 +10,8 @@ from miner.guards.command import Command
 from miner.guards.walk import Run, resolve
 
 TEMPORARY = ("/tmp/", "/private/", "/var/tmp/", "/var/folders/", "/dev/", "$TMP")
+# Folders in a project that by convention hold nothing that is committed.
+DISPOSABLE = frozenset(["tmp", ".tmp", "node_modules", "__pycache__", ".cache", ".pytest_cache", ".turbo", ".venv"])
 
 
 def written(run: Run) -> list[str]:
@@ -53,6 +55,14 @@ def is_scratch(path: str, cwd: str) -> bool:
     if not path.startswith(TEMPORARY) or (cwd and path.startswith(cwd.rstrip("/") + "/")):
         return False
     return not root_of(os.path.dirname(path))
+
+
+def is_disposable(path: str, cwd: str) -> bool:
+    """Whether it is scratch, or lies in one of the project's own temporary or cache folders."""
+    if is_scratch(path, cwd):
+        return True
+    root = root_of(os.path.dirname(path)) or cwd
+    return not DISPOSABLE.isdisjoint(path.removeprefix(root).split("/"))
 
 
 def _is_under(path: str, pattern: str) -> bool:

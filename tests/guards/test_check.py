@@ -50,6 +50,7 @@ def test_a_filter_that_finds_nothing_is_no_failure_of_the_step(line, still_count
 def test_only_an_edit_of_a_project_makes_the_step_due_again(shop):
     guard, done = Guard(1, "", "step", "git commit", "pytest"), {1}
     guard.stops(HookEvent(tool="Write", paths=["/tmp/message.txt"], cwd=shop), done)
+    guard.stops(HookEvent(tool="Bash", command="rm -rf tmp/clones src/__pycache__", cwd=shop), done)
     assert done
     guard.stops(HookEvent(tool="Write", paths=[f"{shop}-fix/a.py"], cwd=shop), done)
     assert not done
