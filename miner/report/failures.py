@@ -84,7 +84,10 @@ def _error_line(output: str) -> str:
 
     Mining has its own choice in text/failures.py, which its trained models and the stored signatures depend on.
     """
-    lines = [line.strip(" \t\r│|")[:200] for line in re.sub(failures.COLOUR, "", output).split("\n")]
+    lines = [
+        line.strip(" \t\r│|")[:200]
+        for line in re.sub(failures.COLOUR, "", re.sub("</?tool_use_error>", "", output)).split("\n")
+    ]
     lines = [line for line in lines if not NO_ERROR.search(line) and not SUMMARY.search(line)]
     telling = (line for sign in ERROR_SIGNS for line in lines if re.search(sign, line))
     return re.sub(failures.SPEAKER, "", next(telling, "")).strip()
