@@ -3,7 +3,7 @@
 from miner.text.secrets import labelled, positional, shapes
 
 # Raise it whenever a rule changes: stores that an older version wrote are then redacted again.
-VERSION = 2
+VERSION = 3
 PLACEHOLDER = "[REDACTED]"
 
 

@@ -26,7 +26,22 @@ _LAST_WORDS = {
 }
 # Every label holds one of these stems.
 _STEMS = [
-    *("pas", "pw", "psk", "pin", "secret", "token", "key", "cred", "auth", "bearer", "sig", "cookie", "sessionid"),
+    *(
+        "pas",
+        "pw",
+        "psw",
+        "psk",
+        "pin",
+        "secret",
+        "token",
+        "key",
+        "cred",
+        "auth",
+        "bearer",
+        "sig",
+        "cookie",
+        "sessionid",
+    ),
     *("salt", "dsn", "_pat", "seed", "totp"),
 ]
 # These stems are part of many other words, so they count only with these endings.
@@ -86,6 +101,8 @@ def kind_of(name: str, word_before: str = "") -> Kind | None:
     last, qualifier = parts[-1], parts[-2] if parts[1:] else word_before
     if last.endswith(words.PASSWORDS):
         return Kind.PASSWORD
+    if last == "keys" and qualifier in words.CREDENTIAL_KINDS:
+        return Kind.TOKEN
     if joined := re.fullmatch("(.+?)(key|token|secret|pass|pwd)", last):
         if (
             joined[1] not in words.CREDENTIAL_KINDS
@@ -94,9 +111,13 @@ def kind_of(name: str, word_before: str = "") -> Kind | None:
         ):
             return None
         qualifier, last = joined.groups()
+        if last == "pass" and qualifier in ("db", "store", "require"):
+            return Kind.PASSWORD
     if qualifier in words.OTHER_KINDS:
         return None
-    if last in ("pw", "pwd") or (last == "pass" and qualifier and (name.isupper() or "_" in name or "--" in name)):
+    if last in ("pw", "pwd", "psw") or (
+        last == "pass" and qualifier and (name.isupper() or "_" in name or "--" in name)
+    ):
         return Kind.PASSWORD
     if last in ("key", "token") and qualifier in words.CREDENTIAL_KINDS:
         return Kind.CREDENTIAL

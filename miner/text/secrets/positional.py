@@ -34,11 +34,15 @@ _OPTIONS: list[_Rule] = [
     ("redis-cli", rf"{_SAME_COMMAND} -a {VALUE}", is_uncommon),
     ("ldap -password", rf"[a-z]{{0,7}}{_SAME_COMMAND} -w {VALUE}", is_uncommon),
     ("curl", rf"{_SAME_COMMAND} (?:-u ?|--user[ =])[\"']?{_USER}{VALUE}", is_uncommon),
+    ("smbclient rpcclient", rf"{_SAME_COMMAND} -u [\"']?[^\s%]{{1,100}}%{VALUE}", is_chosen),
+    ("ssh-keygen", rf"{_SAME_COMMAND} -[np] (?P<secret>{QUOTED})", is_chosen),
+    ("-pass", rf"(?:in|out) [\"']?pass:{VALUE}", is_chosen),
     ("htpasswd", rf" -[a-z]{{0,4}}b[a-z]{{0,4}}(?: \S{{1,100}}){{1,2}} {VALUE}", is_uncommon),
 ]
 # A command that stores a secret under any name.
 _STORING: list[_Rule] = [
     ("secret", rf"s? (?:set|put|generic){_SAME_COMMAND}(?: -b |(?: |literal=)\w{{1,60}}=){VALUE}", is_opaque),
+    ("secret", rf"(?<=enable secret)(?: \d)? {VALUE}", is_opaque),
 ]
 _PIPES: list[_Rule] = [
     ("echo", rf" [\"']?{_USER}(?P<secret>[^\s\"']{{1,200}})[\"']? ?\| ?(?:sudo )?(?:chpasswd|base64)", is_chosen),
@@ -50,10 +54,11 @@ _PIPES: list[_Rule] = [
 ]
 _STRINGS: list[_Rule] = [
     ("identified", rf"(?: with \w{{1,40}})? by (?P<secret>{QUOTED})", is_chosen),
+    ("pragma", rf" (?:re)?key ?= ?(?P<secret>{QUOTED})", is_chosen),
     # A user and a password as a call's last two arguments.
     (
         "login auth credential connect signin .begin",
-        rf"[a-z]{{0,8}}(?: ?= ?)?\((?:[^()\n]{{0,120}}, ?)?(?:\"[^\"\n]{{1,80}}\"|'[^'\n]{{1,80}}'), ?{_ARGUMENT}\)",
+        rf"[a-z]{{0,10}}(?: ?= ?)?\((?:[^()\n]{{0,120}}, ?)?(?:\"[^\"\n]{{1,80}}\"|'[^'\n]{{1,80}}'), ?{_ARGUMENT}[).]",
         is_opaque,
     ),
     # The key of a signature or a cipher, as a call's second argument.
@@ -78,6 +83,12 @@ _GROUPS = {
     "://": _by_cue(_ADDRESSES),
     "@tcp(": _by_cue([(":", r"(?P<secret>[^\s:]{1,100})@tcp\(", is_literal)]),
     " -": _by_cue(_OPTIONS),
+    "identified by ": _by_cue(
+        [("identified", r" by (?P<secret>[\w#$]{1,99})(?=;| account| default| password)", is_opaque)]
+    ),
+    "machine ": _by_cue(
+        [("login", rf" \S{{1,100}}\s{{1,20}}password {VALUE}(?=[ \t]*(?:\r?\n|$))", is_chosen)]
+    ),  # .netrc
     "secret": _by_cue(_STORING),
     "|": _by_cue(_PIPES),
     "'": _by_cue(_STRINGS),

@@ -6,12 +6,13 @@ from miner.text.secrets.words import FOREIGN_PASSWORDS, ORDINARY
 
 Span = tuple[int, int]
 
-QUOTED = r"\\?\"[^\"\n]{1,300}\"|'[^'\n]{1,300}'|`[^`\n]{1,300}`"
+QUOTED = r"\"(?:[^\"\\\n]|\\.){1,300}+\"|\\?\"[^\"\n]{1,300}\"|'[^'\n]{1,300}'|`[^`\n]{1,300}`"
 # A bare value ends before the next field of a query or a connection string.
 BARE = r"[\"'`]?(?:(?![&;][\w ]{1,30}=|\\n)[!#-&(-_a-~\u00c0-\u024f\u0400-\u04ff]){1,2000}+"
 VALUE = rf"(?P<secret>{QUOTED}|{BARE})"
 _REFERENCE = (
-    r"\[REDACTED|[$#%][{(]|\$[A-Z_][A-Z0-9_]*(?![\w$!#])|\$[a-z_][A-Za-z_:]*$|\$\d$|%\w+%|<%|<[\w -]+(?:>$|>\W|$)|\{\{"
+    r"\[REDACTED|[$#%][{(]|\$[A-Z_][A-Z0-9_]*(?![\w$!#])|\$[a-z_][A-Za-z_:]*$|\$\d$|%s(?:\W|$)|%\w+%|<%"
+    r"|<\w+>[^<]*</|<[\w -]+(?:>$|>\W|$)|\{\{"
     r"|\{[\w.]+\}|--[a-z-]*$|[\W_xX]*$|(?:os|process|self|this|settings|config|import|var|secrets|env)\.\w|op://"
     r"|(?i:your[ _-]|.*[_-]here$|.*(?:\.\.\.|…|xxxx|\*\*\*)$|[a-z]{2,8}[_-](?:[a-z]{2,8}[_-])?$)"
 )
@@ -24,7 +25,7 @@ _TECHNICAL_TERM = (
     r"(?i)(?:argon|sha|md|pbkdf|aes|rsa|base|utf|oauth|[hre]s|ed|x|pkcs|u?int|float|ipv|tls|http|fido|iso|rfc|v)"
     r"-?[\d.]+(?:id|url|[a-z])?(?:-\w+)*$|\d+(?:-\d+)?-?[a-z]{1,12}$|1password$"
 )
-_LABEL = r"(?i)(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key)s?$"
+_LABEL = r"(?i)(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key)s?(?:\]|: ?)?$"
 
 
 def span_of(text: str, match: "re.Match[str]") -> Span:

@@ -32,7 +32,8 @@ FOREIGN_KEYS = tuple(word for row in LANGUAGES.values() for word in row[1].split
 LINKING_WORDS = _words("is was are be to now still " + " ".join(row[2] for row in LANGUAGES.values()))
 # After an English label, these words still speak of the secret. A noun does not, as in "the password policy is".
 CONTINUING_WORDS = LINKING_WORDS | _words(
-    "at changed da de del do for from got has here i if in of on reset set should that we which will you"
+    """at changed da de del della des di do du for from für got has here i if in of on per pour reset set should that
+    van von voor we which will you"""
 )
 
 # Words before "key" or "token" that make it a credential, and words that make it something else.
@@ -42,7 +43,7 @@ CREDENTIAL_KINDS = _words(
 )
 OTHER_KINDS = _words(
     """bos cache cancellation color continuation design eos existing foreign hash idempotency issue lock max min next
-    object pad page partition primary pub public publishable query routing row s3 sort storage unique"""
+    object pad page partition primary pub public publishable query render routing row s3 sort storage unique"""
 )
 # Words after a label that leave it one, as in SECRET_KEY_BASE, and words that make it a setting about the secret.
 NEUTRAL_ENDINGS = _words(
