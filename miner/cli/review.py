@@ -92,7 +92,11 @@ def run_review(store: Store, project_id: int | None = None) -> None:
             say(f"Error: {error}", fg="red")
     if decided := sum(act_id is not None for _, act_id in answered):
         say(f"\nYou made {counted(decided, 'decision')}. `miner acts` lists them, and `miner undo` takes one back.")
-    say(f"{len(waiting):,} left: `miner review` goes on." if waiting else "Nothing waits for review.")
+    say(
+        f"{len(waiting):,} left: `miner review` goes on."
+        if waiting
+        else "Nothing waits for review. `miner list` shows the memories."
+    )
 
 
 def _carry_out(store: Store, item: Item, key: str, project_id: int | None) -> int | None:
