@@ -16,7 +16,7 @@ from pathlib import Path
 
 from benchmarks.corpus import transcripts
 from benchmarks.sandbox import Sandbox
-from miner.store import exchanges
+from miner.store import exchanges, findings
 from miner.store.connection import Store
 
 DEPTH = 10
@@ -32,10 +32,9 @@ def lines_by_uuid(folder: Path) -> dict[str, list[tuple[str, int]]]:
     return found
 
 
-def exchanges_at(store: Store, places: list[tuple[str, int]]) -> set[str]:
+def exchanges_at(store: Store, lines: list[tuple[str, int]]) -> set[str]:
     """Return the ids of the exchanges that hold these lines."""
-    sql = "SELECT event_id FROM sightings JOIN files ON files.id = file_id WHERE path = ? AND line = ?"
-    found = (exchanges.load(store, event_id) for place in places for (event_id,) in store.execute(sql, place))
+    found = (exchanges.load(store, event_id) for line in lines for event_id in findings.events_at(store, *line))
     return {exchange.id for exchange in found if exchange}
 
 

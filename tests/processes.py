@@ -24,7 +24,7 @@ def run(*command, **options):
 
 
 def ping():
-    return daemon_socket.ask({"ping": True}, 1) or {}
+    return daemon_socket.ping() or {}
 
 
 def hook(session="test", cwd="/home/me/shop", **event):

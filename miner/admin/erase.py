@@ -28,7 +28,7 @@ OWN_LOGS = ("mining.log*", "daemon.log*", "hook.log*")
 
 def erase() -> str:
     """Returns a line that says what happened."""
-    if running := daemon_socket.ask({"ping": True}, timeout=1):
+    if running := daemon_socket.ping():
         raise MinerError(f"the daemon is running (process {running.get('pid')}). Stop it, and run this again.")
     home, logs, config = Path(locations.home()), Path(locations.logs()), Path(locations.config())
     with mining_lock(Path(locations.database())):

@@ -102,7 +102,7 @@ def _await_daemon(other: int | None) -> str | None:
 
 
 def _answering_daemon() -> int | None:
-    return (daemon_socket.ask({"ping": True}, timeout=1) or {}).get("pid")
+    return (daemon_socket.ping() or {}).get("pid")
 
 
 def _quoted(value: str) -> str:

@@ -13,8 +13,6 @@ from miner.store.connection import Store
 from miner.system import clock, daemon_socket, locations
 from miner.transcripts import discovery
 
-PING_SECONDS = 1.0
-
 
 def status(store: Store, config: Config) -> dict[str, Any]:
     is_ready, model = model_state(config.embedding)
@@ -45,7 +43,7 @@ def status(store: Store, config: Config) -> dict[str, Any]:
 
 def daemon_state() -> dict[str, Any]:
     """A daemon counts as running only if it answers."""
-    reply = daemon_socket.ask({"ping": True}, PING_SECONDS)
+    reply = daemon_socket.ping()
     state: dict[str, Any] = {"running": bool(reply), "faults": []} | (reply or {})
     if reply and reply.get("version") != miner.__version__:
         state["faults"].append(

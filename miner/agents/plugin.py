@@ -6,7 +6,6 @@ import sys
 from miner import clients
 from miner.system import daemon_socket
 
-PING_SECONDS = 1.0
 ONE_PASS = "from miner.cli.main import main; main(['run', '--once'])"
 
 
@@ -23,7 +22,7 @@ def handles(event_name: str) -> bool:
 def _mine_unless_a_daemon_does() -> None:
     import subprocess
 
-    if not daemon_socket.ask({"ping": True}, PING_SECONDS):
+    if not daemon_socket.ping():
         signal.setitimer(signal.ITIMER_REAL, 0)  # the agent does not wait for this hook, so it has no deadline
         # In a session of its own, the pass goes on if the agent quits first.
         quiet = subprocess.DEVNULL

@@ -3,7 +3,7 @@
 import click
 
 from miner.cli.options import MEMORY_ID
-from miner.cli.output import json_option, print_json, print_table, say, user_store
+from miner.cli.output import json_option, print_json, print_table, say, to_minute, user_store
 from miner.memory import record
 from miner.memory.serial import act_as_json
 from miner.store import acts, memories
@@ -25,7 +25,7 @@ def list_acts(memory_id: int | None, limit: int, as_json: bool) -> None:
     rows = []
     for entry in entries:
         what = f"{entry['description']}: [m:{entry['memory_id']}] {entry['summary']}"
-        when, project = entry["at"][:16].replace("T", " "), entry["project"] or "global"
+        when, project = to_minute(entry["at"]), entry["project"] or "global"
         rows.append((entry["id"], when, project, f"(undone) {what}" if entry["undone_at"] else what))
     print_table(["ACT", "WHEN (UTC)", "PROJECT", "WHAT"], rows, "You have changed nothing yet. Try `miner review`.")
 

@@ -7,8 +7,8 @@ SECTIONS = {
     "Every day": {
         "review": ("review:review", "Keep or drop the suggestions, one key each."),
         "list": ("memories:list_memories", "List the memories."),
-        "search": ("recall:search", "Find memories, and answers in past conversations."),
-        "about": ("recall:about", "Show what is known of a file, person or tool."),
+        "search": ("search:search", "Find memories, and answers in past conversations."),
+        "about": ("search:about", "Show what is known of a file, person or tool."),
         "show": ("memories:show", "Show a memory with its sources, or a past exchange."),
         "add": ("curate:add", "Store a memory in your own words."),
         "forget": ("curate:forget", "Hide memories, and keep them from being mined again."),
@@ -54,9 +54,9 @@ SECTIONS = {
         "project": ("project:project", "List, merge and rename projects."),
         "export": ("transfer:export", "Write memories for CLAUDE.md, a teammate or another machine."),
         "import": ("transfer:import_", "Merge an export, or a teammate's rules."),
-        "backup": ("upkeep:backup", "Copy the store to one file."),
-        "restore": ("upkeep:restore", "Replace the store with a backup."),
-        "purge": ("upkeep:purge", "Erase a project, a session or a pattern for good."),
+        "backup": ("backup:backup", "Copy the store to one file."),
+        "restore": ("backup:restore", "Replace the store with a backup."),
+        "purge": ("purge:purge", "Erase a project, a session or a pattern for good."),
     },
 }
 COMMANDS = {name: entry for section in SECTIONS.values() for name, entry in section.items()}

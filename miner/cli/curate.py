@@ -26,7 +26,7 @@ def add(text: str, project: str | None, key: str | None, as_json: bool) -> None:
     """Store a memory in your own words. TEXT needs no quotes, and `-` reads it from stdin."""
     store = user_store()
     with transaction(store):
-        memory = actions.add(store, text, projects.resolve(store, project, create=True) if project else None, key=key)
+        memory = actions.add(store, text, projects.resolve_if_given(store, project, create=True), key=key)
     _report(f"Stored for {memory.project or 'every project'}", memory, as_json)
     if not project and repository_of(os.getcwd()).kind == "git":
         advice = f"To keep it to this repository: `miner scope {memory.id} --project .`"
@@ -115,7 +115,7 @@ def scope(memory_id: int, project: str | None, everywhere: bool, as_json: bool) 
     if bool(project) == everywhere:
         raise click.UsageError("give either --project or --global.")
     store = user_store()
-    memory = actions.set_scope(store, memory_id, projects.resolve(store, project, create=True) if project else None)
+    memory = actions.set_scope(store, memory_id, projects.resolve_if_given(store, project, create=True))
     _report(f"Now for {memory.project or 'every project'}", memory, as_json)
 
 

@@ -1,10 +1,10 @@
-"""Prints past exchanges, for `miner search`, `about` and `show`."""
+"""Prints past exchanges, for `miner search`, `about`, `show` and `why`."""
 
 import shutil
 import sys
 import textwrap
 
-from miner.cli.output import print_json, print_table, say
+from miner.cli.output import print_json, print_table, say, to_minute
 from miner.model import Event
 from miner.recall import exchanges
 from miner.recall.exchanges import Found
@@ -13,6 +13,7 @@ from miner.text.normalize import clipped, one_line
 
 LONGEST_PROMPT, LONGEST_PASSAGE, LONGEST_CALL = 140, 460, 140
 WIDEST = 100
+SPEAKERS = {"prompt": "you", "reply": "agent", "interrupt": "you"}
 
 
 def print_found(found: list[Found]) -> None:
@@ -39,13 +40,13 @@ def show_exchange(store: Store, exchange_id: str, with_calls: bool, as_json: boo
     if as_json:
         print_json(exchanges.as_json(exchange))
         return
-    say(f"{exchange.id}  {exchange.timestamp[:16].replace('T', ' ')} UTC  {exchange.project}", bold=True)
+    say(f"{exchange.id}  {to_minute(exchange.timestamp)} UTC  {exchange.project}", bold=True)
     say(f"{exchange.path}:{exchange.line}", fg="cyan")
     calls = sum(event.kind == "call" for event in exchange.events)
     for event in exchange.events:
         if event.kind in ("prompt", "reply"):
             say()
-            _print_turn("you" if event.kind == "prompt" else "agent", event.text)
+            _print_turn(SPEAKERS[event.kind], event.text)
         elif event.kind == "call" and with_calls:
             _print_turn("", _call_text(event))
     if calls and not with_calls:
@@ -63,3 +64,22 @@ def _print_turn(speaker: str, text: str) -> None:
         for line in textwrap.wrap(paragraph, width, break_on_hyphens=False) or [""]:
             say(f"  {speaker:6}{line}".rstrip())
             speaker = ""
+
+
+def print_exchange(exchange: list[Event], event_id: int) -> None:
+    """Print a line for each event, and mark the one with this id."""
+    for event in exchange:
+        is_cited = event.id == event_id
+        mark, length = (">", 600) if is_cited else (" ", 160)
+        say(f"{mark} {SPEAKERS.get(event.kind, event.tool):6} {clipped(_event_text(event), length)}", dim=not is_cited)
+
+
+def _event_text(event: Event) -> str:
+    if event.kind == "interrupt":
+        return "(interrupted)"
+    if event.kind != "call":
+        return one_line(event.text)
+    call = event.command or " ".join(event.paths)
+    if event.outcome == "rejected":
+        return one_line(f"(refused, did not run) {call}")
+    return one_line(f"{call} -> {event.text}" if event.text else call)

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import click
 
-from miner.cli.options import MEMORY_ID
+from miner.cli.options import MEMORY_ID, memory_argument, project_filter_option
 from miner.cli.output import counted, json_option, print_json, print_table, say, user_store
 from miner.clients import accounts
 from miner.guards import switch
@@ -21,18 +21,18 @@ EXAMPLES = 3
 def guard() -> None:
     """Deny the tool calls that would break a rule.
 
-    A guard is a reminder with teeth, not a sandbox. It has the id of its memory.
+    A guard checks only the text of a call, so it is not a sandbox. It has the id of its memory.
     """
 
 
 @guard.command()
-@click.option("--project", help="Only this project (a name or a folder) and the global memories.")
+@project_filter_option
 @json_option
 def suggest(project: str | None, as_json: bool) -> None:
     """Propose guards, and show what each would have stopped. Switches nothing on."""
 
     store = user_store()
-    found = switch.suggest(store, projects.resolve(store, project) if project else None)
+    found = switch.suggest(store, projects.resolve_if_given(store, project))
     if as_json:
         print_json(
             [
@@ -56,7 +56,7 @@ def suggest(project: str | None, as_json: bool) -> None:
 
 
 @guard.command("on")
-@click.argument("memory_id", metavar="ID", type=MEMORY_ID)
+@memory_argument
 @click.option("--forbid", "command", multiple=True, metavar="COMMAND", help='Such as "npm" or "git push main".')
 @click.option("--forbid-edit", "edit", multiple=True, metavar="PATH", help='Such as "dist" or "*.lock".')
 @click.option("--forbid-read", "read", multiple=True, metavar="PATH", help="Forbids editing it too.")

@@ -7,17 +7,15 @@ from typing import get_args
 
 import click
 
-from miner.cli.exchanges import show_exchange
+from miner.cli.exchanges import print_exchange, show_exchange
 from miner.cli.options import MEMORY_ID, Since, memory_argument, project_option
-from miner.cli.output import json_option, print_fields, print_json, print_table, say, user_store
+from miner.cli.output import json_option, print_fields, print_json, print_table, say, to_minute, user_store
 from miner.memory import serial, supersede
-from miner.model import EntityKind, Event, Memory, Status, TriggerKind
+from miner.model import EntityKind, Memory, Status, TriggerKind
 from miner.recall.exchanges import ID as EXCHANGE_ID
 from miner.store import events, memories, projects
-from miner.text.normalize import clipped, one_line
 
 DAY = click.DateTime(["%Y-%m-%d"])
-SPEAKERS = {"prompt": "you", "reply": "agent", "interrupt": "you"}
 SHOWN_SOURCES = 5
 # Each order's field, and whether the greatest comes first.
 ORDERS = {
@@ -72,7 +70,7 @@ def list_memories(
     found = memories.find(
         store,
         statuses=statuses,
-        project_id=projects.resolve(store, project) if project else None,
+        project_id=projects.resolve_if_given(store, project),
         only_global=only_global,
         trigger=trigger,
         entity=entity,
@@ -128,7 +126,7 @@ def show(id_: str, everything: bool, as_json: bool) -> None:
     print_fields(_fields(memory))
     shown = list(zip(memory.sources, exchanges, strict=True))[0 if everything else -SHOWN_SOURCES :]
     for source, exchange in shown:
-        say(f"\n{source.timestamp[:16].replace('T', ' ')}  {source.path}:{source.line}", fg="cyan")
+        say(f"\n{to_minute(source.timestamp)}  {source.path}:{source.line}", fg="cyan")
         print_exchange(exchange, source.event_id)
     if earlier := len(memory.sources) - len(shown):
         say(f"\nAnd {earlier} earlier. `miner show {memory.id} --all` shows them.", dim=True)
@@ -160,25 +158,6 @@ def entities(kind: str | None, as_json: bool) -> None:
         print_json([{"kind": kind, "name": name, "memories": count} for count, kind, name in rows])
     else:
         print_table(["MEMORIES", "KIND", "NAME"], rows, "No memory names one yet. `miner list` shows the memories.")
-
-
-def print_exchange(exchange: list[Event], event_id: int) -> None:
-    """Print a line for each event, and mark the one with this id."""
-    for event in exchange:
-        is_cited = event.id == event_id
-        mark, length = (">", 600) if is_cited else (" ", 160)
-        say(f"{mark} {SPEAKERS.get(event.kind, event.tool):6} {clipped(_event_text(event), length)}", dim=not is_cited)
-
-
-def _event_text(event: Event) -> str:
-    if event.kind == "interrupt":
-        return "(interrupted)"
-    if event.kind != "call":
-        return one_line(event.text)
-    call = event.command or " ".join(event.paths)
-    if event.outcome == "rejected":
-        return one_line(f"(refused, did not run) {call}")
-    return one_line(f"{call} -> {event.text}" if event.text else call)
 
 
 def _marked(memory: Memory) -> str:

@@ -7,7 +7,7 @@ from typing import get_args
 
 import click
 
-from miner.cli.memories import print_exchange
+from miner.cli.exchanges import print_exchange
 from miner.cli.options import TAKES_TEXT, project_option, text_argument
 from miner.cli.output import counted, json_option, print_fields, print_json, print_table, say, user_store
 from miner.config.settings import load_config
@@ -29,7 +29,7 @@ from miner.text.normalize import clipped, one_line, printable
 def triggers(kind: str | None, project: str | None, as_json: bool) -> None:
     """List the moments of surprise, oldest first. `miner why ID` says what became of one."""
     store = user_store()
-    found = findings.triggers(store, kind=kind, project_id=projects.resolve(store, project) if project else None)
+    found = findings.triggers(store, kind=kind, project_id=projects.resolve_if_given(store, project))
     if as_json:
         print_json(found)
         return
@@ -59,7 +59,7 @@ def why(text: str, as_json: bool) -> None:
         kept = list(map(serial.as_json, citing))
         print_json({"id": event_id} | decisive | {"triggers": found, "verdicts": verdicts, "memories": kept})
         return
-    say("{}:{}".format(*events.place(store, event_id)), fg="cyan")
+    say("{}:{}".format(*events.location(store, event_id)), fg="cyan")
     print_exchange(events.exchange(store, event_id, 1, 2), event_id)
     say()
     print_fields(
@@ -97,7 +97,7 @@ def _how_to_keep(store: Store, event_id: int, citing: list[Memory]) -> str:
 
 
 def _event(store: Store, name: str) -> int:
-    """The mined prompt or failure with this id, at this line, or nearest to this phrase."""
+    """Return the id of the mined prompt or failure that `name` gives by its id, its line or a phrase."""
     if not (parts := re.fullmatch(r"(?:(.*[/.].*):)?([0-9]{1,18})", name, re.S)):
         for hit in events.search(store, printable(name), limit=200):
             if findings.verdicts(store, hit.event.id):

@@ -82,3 +82,6 @@ MEMORY_ID = MemoryId()
 memory_argument = click.argument("memory_id", metavar="ID", type=MEMORY_ID)
 memories_argument = click.argument("memory_ids", metavar="ID...", type=MEMORY_ID, nargs=-1, required=True)
 project_option = click.option("--project", help="A project's name or folder.")
+project_filter_option = click.option(
+    "--project", help="Only this project (a name or a folder) and the global memories."
+)

@@ -26,7 +26,7 @@ def user_store() -> Store:
 
 
 def print_json(data: Any) -> None:
-    """ASCII only, so that no stored character can act on a terminal. Indented for a person, compact for a program."""
+    """Print JSON, indented on a terminal. It is ASCII only, so that no stored character can act on the terminal."""
     click.echo(json.dumps(data, indent=2 if sys.stdout.isatty() else None))
 
 
@@ -37,7 +37,7 @@ def say(text: str = "", *, err: bool = False, **style: Any) -> None:
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "") -> None:
-    """On a terminal, columns of which the last wraps. In a pipe, a line of tab-separated cells for each row."""
+    """Print aligned columns on a terminal, and tab-separated cells in a pipe. Without rows, print `empty`."""
     table = [[one_line("" if cell is None else str(cell)) for cell in row] for row in rows]
     if not table:
         if empty:
@@ -49,7 +49,7 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], empty:
 
 
 def print_fields(fields: Iterable[tuple[str, object]]) -> None:
-    """A line for each name and value, with the values aligned."""
+    """Print a line for each name and value, with the values aligned."""
     pairs = list(fields)
     width = max(len(name) for name, _ in pairs)
     for name, value in pairs:
@@ -57,8 +57,13 @@ def print_fields(fields: Iterable[tuple[str, object]]) -> None:
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
-    """Such as "1 memory" or "1,200 sessions"."""
+    """Return the number with its noun, such as "1 memory" or "1,200 sessions"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def to_minute(moment: str) -> str:
+    """Shorten a stored time to the form 2026-03-04 10:12."""
+    return moment[:16].replace("T", " ")
 
 
 def _draw_table(headers: Sequence[str], rows: list[list[str]]) -> None:

@@ -2,7 +2,7 @@
 
 import click
 
-from miner.admin.upkeep import merge_projects
+from miner.admin.merge import merge_projects
 from miner.cli.output import json_option, print_json, print_table, say, user_store
 from miner.config.settings import load_config
 from miner.store import projects

@@ -21,7 +21,7 @@ def report(project: str | None, limit: int, as_json: bool) -> None:
     """Show what you keep repeating, and whether recall has helped."""
 
     store = user_store()
-    figures = build(store, projects.resolve(store, project) if project else None)
+    figures = build(store, projects.resolve_if_given(store, project))
     if as_json:
         print_json(figures)
         return

@@ -61,7 +61,7 @@ def export(
     if is_narrowed and (everything or not (share or is_markdown)):
         raise click.UsageError("--id, --pinned and --no-global go with Markdown or --share, and without --all.")
     store = user_store()
-    project_id = projects.resolve(store, project) if project else None
+    project_id = projects.resolve_if_given(store, project)
     if not (share or is_markdown):
         lines = export_lines(store, projects.name_of(store, project_id) if project_id else None)
         _write_lines(path, lines, "miner-export")

@@ -4,14 +4,14 @@ import os
 
 from miner.guards.command import Command
 from miner.guards.matching import ANY_BRANCH
-from miner.system.repository import lineage
+from miner.system.repository import with_parents
 
 
 def root_of(folder: str) -> str:
     """The checkout or worktree that holds the folder, or nothing."""
     if not os.path.isabs(folder):
         return ""
-    return next((above for above in lineage(folder) if os.path.exists(os.path.join(above, ".git"))), "")
+    return next((above for above in with_parents(folder) if os.path.exists(os.path.join(above, ".git"))), "")
 
 
 class Checkouts:
@@ -62,7 +62,7 @@ class Checkouts:
         if "$" in folder:
             return folder
         root = root_of(folder)
-        return next((above for above in lineage(folder) if above in self._branches or above == root), folder)
+        return next((above for above in with_parents(folder) if above in self._branches or above == root), folder)
 
     def _branch(self, folder: str) -> str:
         root = self._root(folder)

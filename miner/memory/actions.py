@@ -3,8 +3,8 @@
 import re
 import uuid
 
-from miner.language.compare import compare
 from miner.memory import gate
+from miner.memory.lineage import saying_the_same
 from miner.memory.link import link
 from miner.memory.record import perform, take_back, together
 from miner.model import Memory
@@ -20,7 +20,7 @@ from miner.text.redact import redact
 
 LONGEST = 1000
 KEY = re.compile(r"[^:]+:[^:\s]+:[^:\s]+")
-# An agent's note is a coin toss until the user confirms it.
+# Nothing is known about the quality of what an agent stores.
 AGENTS_PROBABILITY = 0.5
 
 
@@ -157,7 +157,5 @@ def _clean(text: str) -> str:
 
 def duplicate(store: Store, summary: str, project_id: int | None) -> Memory | None:
     """The memory of the same project that already says this, even if it is forgotten."""
-    ids = memories.matching(store, summary, project_id)
-    alike = memories.find(store, statuses=(*memories.LISTED, "forgotten"), ids=ids, detailed=False)
-    same = (m for m in alike if m.project_id == project_id and compare(m.summary, summary).relation == "same")
+    same = (memory for memory in saying_the_same(store, summary, project_id) if memory.project_id == project_id)
     return min(same, key=lambda memory: (memory.summary != summary, memory.status == "forgotten"), default=None)

@@ -25,7 +25,7 @@ def edited_files(store: Store, memory_id: int) -> list[str]:
     counts, occasions = Counter[str](), 0
     for event_id, project_id in links.teaching_prompts(store, memory_id, LATEST_PROMPTS):
         if paths := _around(events.exchange(store, event_id, REACH, REACH), event_id):
-            folders, transcript = links.folders(store, project_id), events.place(store, event_id)[0]
+            folders, transcript = links.folders(store, project_id), events.location(store, event_id)[0]
             inside = [name for path in paths if (name := path_in_project(path, folders, transcript))]
             counts.update(list(dict.fromkeys(inside))[:FILES_PER_PROMPT])
             occasions += bool(inside)

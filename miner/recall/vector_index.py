@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from miner.embedding.cache import digest
-from miner.store import recalls, vectors
+from miner.store import vectors
 from miner.store.recallable import MemoryLookup
 
 if TYPE_CHECKING:
@@ -49,8 +49,8 @@ class VectorIndex:
         return float(vector @ self._embed(text[:LONGEST_QUERY]))
 
     def _refresh(self, db: sqlite3.Connection) -> None:
-        if (revision := recalls.revision(db)) != self._revision:
-            self._rebuild(recalls.summaries(db))
+        if (revision := vectors.revision(db)) != self._revision:
+            self._rebuild(vectors.searchable_summaries(db))
             self._revision = revision
             self._fill(vectors.load(db, [key for _, key, _ in self._missing]))
         elif self._missing and vectors.load(db, [self._missing[-1][1]]):  # a pass has caught up

@@ -21,7 +21,7 @@ STATE = (
 
 @dataclass(frozen=True, slots=True)
 class Act:
-    """One thing that the user did to a memory, or an agent's vote. docs/schema.md explains the fields."""
+    """One thing that the user did to a memory, or an agent's vote. format2/2_acts.sql explains the fields."""
 
     uid: str
     group_id: str
@@ -81,12 +81,6 @@ def last_id(store: Store) -> int:
 def replaced_by(store: Store, memory_id: int) -> list[Act]:
     """The acts, not undone, by which the user let this memory replace another."""
     return _load(store, "kind = 'replace' AND undone_at IS NULL AND other_id = ?", memory_id)
-
-
-def kept_pairs(store: Store) -> set[frozenset[int]]:
-    """The conflicts in which the user chose to keep both memories."""
-    rows = store.execute("SELECT memory_id, other_id FROM acts WHERE kind = 'keep_both' AND undone_at IS NULL")
-    return set(map(frozenset, rows))
 
 
 def original(store: Store, memory_id: int) -> dict[str, Any]:

@@ -13,7 +13,7 @@ class Spending(NamedTuple):
 
 
 def add(store: Store, project_id: int, usage: tuple[int, int], dollars: float) -> int:
-    """Book a call that is about to be sent, and return its id."""
+    """Record a call that is about to be sent, with the most that it can cost, and return its id."""
     tokens = {"input_tokens": usage[0], "output_tokens": usage[1]}
     return store.insert("calls", project_id=project_id, at=clock.now(), state="sent", dollars=dollars, **tokens)
 
@@ -25,13 +25,13 @@ def close(store: Store, call_id: int, error: str) -> None:
 
 
 def correct(store: Store, call_id: int, usage: tuple[int, int], dollars: float) -> None:
-    """Replace what was booked with what the call really took."""
+    """Replace the call's worst-case cost with its real one."""
     sql = "UPDATE calls SET input_tokens = ?, output_tokens = ?, dollars = ? WHERE id = ?"
     store.execute(sql, [*usage, dollars, call_id])
 
 
 def fail_interrupted(store: Store) -> None:
-    """Under the journal's lock, a call that is still out belongs to a process that died."""
+    """Mark all unanswered calls as failed. Hold the journal's lock, so that they can only be a dead process's."""
     store.execute("UPDATE calls SET state = 'failed', error = 'interrupted' WHERE state = 'sent'")
 
 
@@ -39,10 +39,10 @@ def latest(store: Store) -> int:
     return int(store.value("SELECT coalesce(max(id), 0) FROM calls"))
 
 
-def history(store: Store, project_id: int | None) -> tuple[str, int]:
-    """When the latest call for one project, or for any, was made, and how many calls in a row have failed."""
+def history(store: Store, project_id: int) -> tuple[str, int]:
+    """Return the time of the project's latest call, and how many of its calls in a row have failed."""
     at, failures = store.execute(
-        """WITH own AS (SELECT * FROM calls WHERE project_id IS coalesce(?, project_id))
+        """WITH own AS (SELECT * FROM calls WHERE project_id = ?)
            SELECT (SELECT coalesce(max(at), '') FROM own), count(*) FROM own
            WHERE state = 'failed' AND id > (SELECT coalesce(max(id), 0) FROM own WHERE state = 'answered')""",
         [project_id],

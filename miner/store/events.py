@@ -60,7 +60,7 @@ def search(store: Store, text: str, project_id: int | None = None, limit: int = 
         if rows:
             break
     found = [(as_event(row[:-2]), row[-2], row[-1]) for row in rows]
-    return [Hit(event, project, session, *place(store, event.id)) for event, project, session in found]
+    return [Hit(event, project, session, *location(store, event.id)) for event, project, session in found]
 
 
 def last_id(store: Store) -> int:
@@ -81,7 +81,7 @@ def has_sequel_after(store: Store, event_id: int, reach: int) -> bool:
     return bool(store.value(sql, {"id": event_id, "reach": reach}))
 
 
-def place(store: Store, event_id: int) -> tuple[str, int]:
+def location(store: Store, event_id: int) -> tuple[str, int]:
     """The path and line where the event was seen."""
     return store.execute("SELECT path, line FROM places WHERE event_id = ?", [event_id]).fetchone() or ("", 0)
 

@@ -67,7 +67,7 @@ def load(store: Store, event_id: int) -> Exchange | None:
         {"session": session_id, "start": position},
     )
     project, project_id, session = where
-    return Exchange(tuple(map(events.as_event, rows)), project, project_id, session, *events.place(store, first))
+    return Exchange(tuple(map(events.as_event, rows)), project, project_id, session, *events.location(store, first))
 
 
 def matching(store: Store, query: str, project_id: int | None, most_events: int) -> list[int]:

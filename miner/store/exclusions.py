@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 
 from miner.store.folders import match
 from miner.system import locations
-from miner.system.repository import lineage, repository_of
+from miner.system.repository import repository_of, with_parents
 from miner.text.normalize import printable
 
 TYPE_CHECKING = False
@@ -35,7 +35,7 @@ class Exclusions:
         if not folder or not (self._names or self._patterns):
             return False
         repository = repository_of(folder := printable(folder))
-        above = lineage(_composed(repository.root))
+        above = with_parents(_composed(repository.root))
         # Without git's files, any folder above could be the project's root.
         roots = above[:1] if repository.kind == "git" else above
         project = db.execute("SELECT name FROM projects WHERE id = ?", [match(db, repository)]).fetchone()

@@ -38,7 +38,6 @@ def find(
     only_global: bool = False,
     trigger: str | None = None,
     entity: str | None = None,
-    key: str | None = None,
     since: str | None = None,
     until: str | None = None,
     min_confidence: float | None = None,
@@ -54,7 +53,6 @@ def find(
         "(project_id = ? OR project_id IS NULL)": project_id,
         "(project_id IS NULL) = ?": only_global or None,
         "trigger = ?": trigger,
-        "key = ?": key,
         "last_seen >= ?": since,
         "first_seen < ?": until,
         """memories.id IN (SELECT memory_id FROM links JOIN entities ON entities.id = entity_id
@@ -67,7 +65,10 @@ def find(
 
 
 def matching(store: Store, text: str, project_id: int | None) -> list[int]:
-    """The ids of the memories nearest to `text` in wording that can apply where `project_id` does."""
+    """Return the ids of the memories nearest to `text` in wording, among the project's and the global ones.
+
+    Without a project, all memories count.
+    """
     rows = store.execute(
         """SELECT memories.id FROM memory_index JOIN memories ON memories.id = memory_index.rowid
            WHERE memory_index MATCH :query AND (:project IS NULL OR coalesce(project_id, :project) = :project)

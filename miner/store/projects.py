@@ -11,7 +11,7 @@ from miner.store.connection import Store, transaction
 from miner.store.folders import is_another, match, project_of
 from miner.system import locations
 from miner.system.errors import MinerError
-from miner.system.repository import Repository, is_home, lineage, repository_of
+from miner.system.repository import Repository, is_home, repository_of, with_parents
 from miner.text.normalize import one_line, printable
 from miner.text.redact import redact
 
@@ -82,6 +82,11 @@ def resolve(store: Store, name_or_folder: str, create: bool = False) -> int:
     raise MinerError(f'there is no project "{name_or_folder}". `miner project list` shows their names and folders.')
 
 
+def resolve_if_given(store: Store, name_or_folder: str | None, create: bool = False) -> int | None:
+    """Like `resolve`, for an option that may have been left out."""
+    return resolve(store, name_or_folder, create) if name_or_folder else None
+
+
 def ensure(store: Store, folder: str, versioned: bool = False) -> int:
     """The id of the folder's project, which is created if need be. `versioned`: the folder had a git branch."""
     repository = repository_of(folder)
@@ -93,7 +98,7 @@ def ensure(store: Store, folder: str, versioned: bool = False) -> int:
             project_id = store.insert("projects", name=_free_name(store, repository.root))
         _adopt_subfolders(store, project_id, repository.root, kind)
         # A worktree outside the checkout is noted too: once it is deleted, nothing else ties it to the project.
-        is_outside = repository.root not in lineage(repository.worktree)
+        is_outside = repository.root not in with_parents(repository.worktree)
         rows = [(repository.root, kind)]
         if is_outside:
             rows.append((repository.worktree, "worktree"))
@@ -135,7 +140,7 @@ def rename(store: Store, project_id: int, name: str) -> None:
 
 
 def _free_name(store: Store, root: str) -> str:
-    """The folder's name, with as many folders above it as tell it from its namesakes."""
+    """Return an unused name for a project: its folder's name, with as many parent folders as make it unique."""
     parts = one_line(redact(root)).strip("/").split("/")
     taken = {name for (name,) in store.execute("SELECT name FROM projects")} | {""}
     longer = ["/".join(parts[-length:]) for length in range(1, len(parts) + 1)]
@@ -144,7 +149,7 @@ def _free_name(store: Store, root: str) -> str:
 
 
 def _set_aside_replaced(store: Store, repository: Repository) -> None:
-    """Free the folder of a repository that another has replaced. The old one can still be found by its remote."""
+    """Rename the stored folder if another repository now lies there. The old one can still be found by its remote."""
     row = store.execute("SELECT project_id, remote, birth FROM folders WHERE path = ?", [repository.root]).fetchone()
     if row and is_another(repository, *row[1:]):
         former = f"{repository.root} (formerly, {row[0]})"
@@ -154,14 +159,14 @@ def _set_aside_replaced(store: Store, repository: Repository) -> None:
 def _is_only_a_parent(store: Store, project_id: int, repository: Repository) -> bool:
     """Whether the project matched only as a folder without git above this one, and shows no sign of being a project."""
     kinds = dict(store.execute("SELECT path, kind FROM folders WHERE project_id = ?", [project_id]))
-    nearest = next((folder for folder in lineage(repository.root) if folder in kinds), None)
+    nearest = next((folder for folder in with_parents(repository.root) if folder in kinds), None)
     if nearest in (None, repository.root) or kinds[nearest] != "plain":
         return False
     return not any(os.path.exists(f"{nearest}/{name}") for name in PROJECT_FILES)
 
 
 def _adopt_subfolders(store: Store, project_id: int, root: str, kind: str) -> None:
-    """Take over the projects that were only subfolders of this repository, seen before it."""
+    """Merge into this project the projects that were seen earlier, and turn out to be its subfolders."""
     if kind == "plain" or is_home(root):
         return
     rows = store.execute(

@@ -12,7 +12,7 @@ from miner.text.terms import words
 
 PURGED = "[purged]"
 AMONG = memories.AMONG
-# A match in these is blanked: deleting the row would delete all that refers to it.
+# In these tables the matching text is blanked, since deleting a row would delete all that refers to it.
 BLANKED = ("projects", "files")
 
 
@@ -29,13 +29,13 @@ class Target:
     for_good: bool = True
 
 
-# All that the store's own tombstones name. A backup that missed a purge is cleaned with this.
-BURIED = Target()
+# This target stands for everything that has a tombstone. It cleans a backup that missed a purge.
+PURGED_BEFORE = Target()
 
 
 @dataclass(frozen=True)
 class Selection:
-    """The rows that a purge takes, by id."""
+    """The ids of the rows that a purge deletes."""
 
     projects: list[int]
     sessions: list[int]
@@ -54,20 +54,20 @@ def find(store: Store, target: Target) -> Selection:
             return False
         if target.pattern:
             return any(map(target.pattern.search, tombstones.unicode_forms(text)))
-        return target == BURIED and holds_phrase(text)
+        return target == PURGED_BEFORE and holds_phrase(text)
 
     store.conn.create_function("matches", 1, matches)
     store.conn.create_function(
-        "buried", 2, lambda kind, name: target == BURIED and tombstones.buried(store, kind, name)
+        "is_purged", 2, lambda kind, name: target == PURGED_BEFORE and tombstones.is_purged(store, kind, name)
     )
     projects = ids(
         f"""SELECT id FROM projects WHERE name = ? UNION SELECT project_id FROM folders
-            WHERE path {AMONG} OR buried('folder', path) OR buried('remote', remote)""",
+            WHERE path {AMONG} OR is_purged('folder', path) OR is_purged('remote', remote)""",
         target.project,
         list(target.folders),
     )
     named = ids(
-        f"SELECT id FROM sessions WHERE name = ? OR project_id {AMONG} OR buried('session', name)",
+        f"SELECT id FROM sessions WHERE name = ? OR project_id {AMONG} OR is_purged('session', name)",
         target.session,
         projects,
     )
@@ -75,11 +75,11 @@ def find(store: Store, target: Target) -> Selection:
         f"""SELECT id FROM events WHERE session_id {AMONG} OR key IN tombstones
                OR ? AND (matches(text) OR matches(command) OR matches(paths) OR matches(tool))""",
         named,
-        bool(target.pattern) or target == BURIED,
+        bool(target.pattern) or target == PURGED_BEFORE,
     )
     selected_memories = ids(
         f"""SELECT id FROM memories WHERE project_id {AMONG} OR matches(summary) OR matches(key) OR matches(signature)
-                                       OR buried('memory', uid)
+                                       OR is_purged('memory', uid)
             UNION SELECT memory_id FROM sources JOIN memories ON id = memory_id WHERE origin = 'mined'
                   GROUP BY memory_id HAVING min(event_id {AMONG})""",
         projects,
@@ -92,7 +92,7 @@ def purge(store: Store, target: Target) -> None:
     with transaction(store):
         selected = find(store, target)
         if target.for_good:
-            _bury(store, target, selected)
+            _leave_tombstones(store, target, selected)
         _remove_purged_wording(store, selected)
         touched = _column(store, "DISTINCT session_id", "events", selected.events)
         for name in {*_column(store, "name", "sessions", selected.sessions), target.session}:
@@ -101,14 +101,14 @@ def purge(store: Store, target: Target) -> None:
             store.execute(f"DELETE FROM {table} WHERE id {AMONG}", [json.dumps(getattr(selected, table))])
         for session_id in touched:
             sessions.touch(store, int(session_id))
-        if target.pattern or target == BURIED:
-            _sweep(store, target.pattern)
+        if target.pattern or target == PURGED_BEFORE:
+            _purge_other_tables(store, target.pattern)
         _forget_emptied_files(store)
         scrub.rebuild_derived(store)
     scrub.erase_free_pages(store)
 
 
-def _bury(store: Store, target: Target, selected: Selection) -> None:
+def _leave_tombstones(store: Store, target: Target, selected: Selection) -> None:
     remotes = store.execute(f"SELECT remote FROM folders WHERE project_id {AMONG}", [json.dumps(selected.projects)])
     marks: dict[tombstones.Kind, Iterable[str | None]] = {
         "event": _column(store, "key", "events", selected.events),
@@ -119,13 +119,14 @@ def _bury(store: Store, target: Target, selected: Selection) -> None:
         "phrase": [target.phrase],
     }
     for kind, names in marks.items():
-        tombstones.bury(store, kind, filter(None, names))
+        tombstones.record(store, kind, filter(None, names))
 
 
 def _remove_purged_wording(store: Store, selected: Selection) -> None:
     """Remove the wording of each mined memory that may have come from the purged events alone.
 
-    Mining words such a memory anew. It leaves alone one that the user acted on, so that one quotes another source.
+    The next pass words such a memory again. It does not change one that the user acted on, so that one gets the text of
+    another source here.
     """
     suspects = store.execute(
         f"""SELECT id, coalesce(originals.summary, memories.summary), memories.status, touched_at, memories.edited
@@ -158,8 +159,11 @@ def _surviving_words(store: Store, memory_id: int, gone: set[int]) -> set[str]:
     return {word for event in around if event.id not in gone for word in words(f"{event.text} {event.command}")}
 
 
-def _sweep(store: Store, pattern: re.Pattern[str] | None) -> None:
-    """Take what `find` matched out of every other table. Without a pattern, a matching name is blanked whole."""
+def _purge_other_tables(store: Store, pattern: re.Pattern[str] | None) -> None:
+    """Remove the text that `find` matched from every other table.
+
+    Without a pattern, a matching name is blanked whole.
+    """
     holds_phrase = tombstones.phrase_test(store)
 
     def blank(text: str) -> str:

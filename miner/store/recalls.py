@@ -1,12 +1,10 @@
-"""The log of recalls, and what recall reads beside the hook's own SQL."""
+"""The log of recalls."""
 
-import sqlite3
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from miner.store.connection import Store
 from miner.store.memories import LARGEST_ID
-from miner.store.recallable import SEARCHABLE
 from miner.system.errors import MinerError
 from miner.text.reasons import reason
 
@@ -50,18 +48,6 @@ def get(store: Store, recall_id: int) -> Recall:
 
 def set_vote(store: Store, recall_id: int, vote: int) -> None:
     store.execute("UPDATE recalls SET vote = ? WHERE id = ?", [vote, recall_id])
-
-
-def revision(db: sqlite3.Connection) -> int:
-    """A number that changes whenever a memory's text, status or scope does."""
-    return int(db.execute("SELECT number FROM revision").fetchone()[0])
-
-
-def summaries(db: sqlite3.Connection) -> list[tuple[int, int, str]]:
-    """The id, project (0 if global) and summary of each memory that can be searched, newest first."""
-    return db.execute(
-        f"SELECT id, coalesce(project_id, 0), summary FROM memories WHERE {SEARCHABLE} ORDER BY id DESC"
-    ).fetchall()
 
 
 def _load(store: Store, where: str, values: dict[str, Any]) -> list[Recall]:

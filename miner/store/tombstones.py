@@ -1,4 +1,4 @@
-"""What was purged, remembered only as digests, so that it is not stored again."""
+"""Remembers hashes of what was purged, so that it is not stored again."""
 
 import hashlib
 import json
@@ -10,7 +10,7 @@ from typing import Literal
 from miner.model import Event
 from miner.store.connection import Store
 from miner.store.memories import AMONG
-from miner.system.repository import Repository, lineage
+from miner.system.repository import Repository, with_parents
 
 Kind = Literal["event", "session", "folder", "remote", "memory", "phrase"]
 
@@ -18,30 +18,31 @@ Kind = Literal["event", "session", "folder", "remote", "memory", "phrase"]
 WORD = r"[^\W_\u2e80-\U0003ffff]+|[\u2e80-\U0003ffff]"
 
 
-def bury(store: Store, kind: Kind, names: Iterable[str]) -> None:
+def record(store: Store, kind: Kind, names: Iterable[str]) -> None:
+    """Leave a tombstone for each of the names."""
     add(store, [_digest(kind, unicodedata.normalize("NFKC", name)) for name in names])
 
 
-def lift(store: Store, kind: Kind, name: str) -> bool:
+def remove(store: Store, kind: Kind, name: str) -> bool:
     """Remove a tombstone. Returns whether there was one."""
     return bool(store.execute(f"DELETE FROM tombstones WHERE digest {AMONG}", [_digests(kind, name)]).rowcount)
 
 
-def buried(store: Store, kind: Kind, name: str) -> bool:
+def is_purged(store: Store, kind: Kind, name: str) -> bool:
     return bool(store.value(f"SELECT 1 FROM tombstones WHERE digest {AMONG}", [_digests(kind, name)]))
 
 
-def among(store: Store, event_keys: Sequence[str]) -> set[str]:
-    """The purged ones among these events."""
+def purged_events(store: Store, event_keys: Sequence[str]) -> set[str]:
+    """Return those of the keys that belong to purged events."""
     rows = store.execute("SELECT value FROM json_each(?) WHERE value IN tombstones", [json.dumps(event_keys)])
     return {key for (key,) in rows}
 
 
-def barred(store: Store, events: Sequence[Event]) -> set[str]:
+def blocked_events(store: Store, events: Sequence[Event]) -> set[str]:
     """The keys of the events that were purged, or that hold a purged phrase."""
     holds_phrase = phrase_test(store)
     with_phrase = {event.key for event in events if holds_phrase(" ".join([event.text, event.command, *event.paths]))}
-    return among(store, [event.key for event in events]) | with_phrase
+    return purged_events(store, [event.key for event in events]) | with_phrase
 
 
 def phrase_test(store: Store) -> Callable[[str], bool]:
@@ -66,8 +67,10 @@ def unicode_forms(text: str) -> set[str]:
 
 def covers(store: Store, repository: Repository) -> bool:
     """Whether the repository belongs to a purged project."""
-    folders = lineage(repository.root)[: 1 if repository.kind == "git" else None]
-    return any(buried(store, "folder", folder) for folder in folders) or buried(store, "remote", repository.remote)
+    folders = with_parents(repository.root)[: 1 if repository.kind == "git" else None]
+    return any(is_purged(store, "folder", folder) for folder in folders) or is_purged(
+        store, "remote", repository.remote
+    )
 
 
 def every(store: Store) -> list[str]:
@@ -75,7 +78,7 @@ def every(store: Store) -> list[str]:
 
 
 def add(store: Store, digests: Iterable[str]) -> int:
-    """Returns how many were new."""
+    """Store tombstones that are already hashed, and return how many were new."""
     return store.conn.executemany("INSERT OR IGNORE INTO tombstones VALUES (?)", zip(digests)).rowcount
 
 
@@ -90,7 +93,7 @@ def _digest(kind: Kind, name: str) -> str:
 
 
 def _phrase_digest(words: Sequence[str]) -> str:
-    """It gives the number of words, so that a text can be searched for the phrase. The "~" sorts it last."""
+    """Hash a phrase. The result holds the number of words, so that a text can be searched for it, and sorts last."""
     return f"~{len(words)} {_hash(' '.join(words))}"
 
 

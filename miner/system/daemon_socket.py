@@ -12,6 +12,11 @@ if TYPE_CHECKING:  # importing typing would slow every prompt
     from typing import Any
 
 
+def ping() -> "dict[str, Any] | None":
+    """Return the daemon's state, or None if it does not answer within a second."""
+    return ask({"ping": True}, timeout=1)
+
+
 def ask(request: "dict[str, Any]", timeout: float) -> "dict[str, Any] | None":
     """The daemon's answer, or None if it is down, is not this user's, or does not answer within `timeout` seconds."""
     deadline = time.monotonic() + timeout

@@ -38,7 +38,7 @@ def repository_of(folder: str) -> Repository:
         return Repository(folder, "plain")
     if os.path.isdir(folder):
         folder = os.path.realpath(folder)
-    for above in lineage(folder):
+    for above in with_parents(folder):
         if found := _read_git(above):
             return found
     if (nested := re.match(NESTED_WORKTREE, folder)) and not is_home(nested[1]):
@@ -48,7 +48,7 @@ def repository_of(folder: str) -> Repository:
     return Repository(folder, "plain")
 
 
-def lineage(folder: str) -> list[str]:
+def with_parents(folder: str) -> list[str]:
     """The folder and its parents, nearest first. It stops below a home folder, which is no project's root."""
     found = [folder]
     while (above := os.path.dirname(found[-1])) != found[-1] and not is_home(above):

@@ -25,7 +25,7 @@ class Admission:
 
     def allows(self, session_name: str, folder: str) -> bool:
         """Whether a session with this name, run in this folder, may be stored."""
-        if tombstones.buried(self.store, "session", session_name):
+        if tombstones.is_purged(self.store, "session", session_name):
             return False
         return not folder or not (
             self.exclusions.covers_folder(self.store.conn, folder)

@@ -5,12 +5,11 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime
 from itertools import chain
 from pathlib import Path
 
 from miner.config.settings import Config
-from miner.store import files, meta, recording, sessions
+from miner.store import files, meta, recording, retention, sessions
 from miner.store.connection import Store, transaction
 from miner.system.errors import MinerError
 from miner.transcripts.admission import Admission
@@ -29,7 +28,7 @@ READERS_VERSION = "2"
 # Below this, starting helper processes takes longer than they save.
 PARALLEL_BYTES = 50_000_000
 
-# The store's own trouble, which every other file would meet too.
+# These errors come from the store and not from one file, so they end the ingest.
 STORE_FAULTS = (MinerError, sqlite3.DatabaseError, sqlite3.OperationalError)
 
 # Called with the bytes done and the bytes due.
@@ -38,7 +37,7 @@ Progress = Callable[[int, int], None]
 
 @dataclass
 class Intake:
-    """What an ingest found and took."""
+    """The counts of one ingest, and the reason for each path that could not be read."""
 
     files: int = 0
     read: int = 0
@@ -93,7 +92,7 @@ class _Run:
 
     def __init__(self, store: Store, admission: Admission, config: Config, intake: Intake) -> None:
         self.store, self.admission, self.intake = store, admission, intake
-        self.expired_before = _expiry_day(config)
+        self.expired_before = retention.cutoff_day(config.retention.days)
 
     def read(self, due: list[Found], progress: Progress | None = None) -> None:
         unread = sum(files.unread_bytes(self.store, found.path, found.stamp) for found in due)
@@ -155,14 +154,8 @@ class _Run:
 
 
 def _awaits_folder(store: Store, batch: Batch) -> bool:
-    """A session can open with a queued prompt, whose line does not say which project it is for."""
+    """Whether the batch must wait, since it holds only queued prompts, whose lines do not name the project."""
     return bool(batch.sightings) and all(
         not s.setting.folder and s.event.via == "queued" and not sessions.rows_of(store, *s.conversation)
         for s in batch.sightings.values()
     )
-
-
-def _expiry_day(config: Config) -> str:
-    """The day before which retention deletes events, or an empty string if it keeps all."""
-    days = config.retention.days
-    return date.fromordinal(max(1, datetime.now(UTC).toordinal() - days)).isoformat() if days else ""

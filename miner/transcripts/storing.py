@@ -51,11 +51,11 @@ class FileWriter:
         stored_rows = sessions.rows_of(store, *conversation)
         first_prompt = next((s.event.text for s in sightings if s.event.kind == "prompt"), "")
         if not stored_rows and first_prompt.startswith(SCRIBE_MARK):
-            tombstones.bury(store, "session", [conversation.name])
+            tombstones.record(store, "session", [conversation.name])
         if conversation not in self._placements:
             self._placements[conversation] = Placement(store, self.admission, sightings[0], self.from_start, self.slug)
         placement = self._placements[conversation]
-        purged = tombstones.barred(store, [sighting.event for sighting in sightings])
+        purged = tombstones.blocked_events(store, [sighting.event for sighting in sightings])
         admitted = [s for s in sightings if placement.admits(s) and s.event.key not in purged]
         by_row = self._by_session_row(placement, self._without_expired(admitted))
         outdated = stored_rows if self.corrects else set()

@@ -127,7 +127,7 @@ class _Merger:
     def _admit(self, record: MemoryRecord) -> bool:
         """Drop the record's parts that are purged or excluded here. Returns whether the memory itself may come in."""
         had_sources = bool(record.sources)
-        purged = tombstones.among(self.store, [source.event_key for source in record.sources])
+        purged = tombstones.purged_events(self.store, [source.event_key for source in record.sources])
         record.sources = [
             source
             for source in self._without_phrases(record.sources)
@@ -143,7 +143,7 @@ class _Merger:
         return not (
             (had_sources and not record.sources)
             or self._has_phrase(record)
-            or tombstones.buried(self.store, "memory", record.uid)
+            or tombstones.is_purged(self.store, "memory", record.uid)
             or not self.projects.allows(record.project)
         )
 

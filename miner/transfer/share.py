@@ -53,7 +53,7 @@ def import_rules(
     with transaction(store):
         project_id = projects.resolve(store, into, create=True) if into else _project(store, header, near)
         name, admission = projects.name_of(store, project_id), Admission(store, config)
-        if tombstones.buried(store, "remote", header.remote) or not all(
+        if tombstones.is_purged(store, "remote", header.remote) or not all(
             admission.allows("", folder) for folder in folders.of_project(store.conn, project_id)
         ):
             raise MinerError(f'"{name}" is excluded or purged here, so nothing was imported. See `miner purge --help`.')
@@ -94,7 +94,7 @@ def _suggest(store: Store, project_id: int, header: RulesHeader, text: str) -> s
     # The uid is derived, so that a second import recognises a rule that the user has since reworded or purged.
     identity = header.remote or header.first_commit or header.repository
     uid = hashlib.blake2b(f"{identity} {text}".encode(), digest_size=16).hexdigest()
-    is_purged = tombstones.buried(store, "memory", uid) or tombstones.phrase_test(store)(text)
+    is_purged = tombstones.is_purged(store, "memory", uid) or tombstones.phrase_test(store)(text)
     if is_purged or not text or gate.refusal(text):
         return "left out"
     if memories.has_uid(store, uid) or actions.duplicate(store, text, project_id):

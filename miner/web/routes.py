@@ -77,7 +77,7 @@ def routes(miner: Miner) -> Blueprint:
     def add() -> tuple[Json, int]:
         new = _body(New)
         with transaction(store):
-            project_id = projects.resolve(store, new.project, create=True) if new.project else None
+            project_id = projects.resolve_if_given(store, new.project, create=True)
             return as_json(actions.add(store, new.text, project_id, "agent")), 201
 
     @api.get("/memories/<int:memory_id>")
@@ -112,20 +112,19 @@ def routes(miner: Miner) -> Blueprint:
     @api.get("/review")
     def list_review() -> Json:
         wanted = _shaped(request.args.to_dict(), Page)
-        items = review.queue(store, _project_id(miner, wanted.project))
+        items = review.queue(store, projects.resolve_if_given(store, wanted.project))
         return {"total": len(items), "items": [review.item_as_json(store, item) for item in items[: wanted.limit]]}
 
     @api.post("/review")
     def decide() -> Json:
         wanted = _body(Decision)
-        return {
-            "act": review.decide(store, wanted.item, wanted.choice, wanted.text, _project_id(miner, wanted.project))
-        }
+        project_id = projects.resolve_if_given(store, wanted.project)
+        return {"act": review.decide(store, wanted.item, wanted.choice, wanted.text, project_id)}
 
     @api.get("/acts")
     def list_acts() -> Json:
         wanted = _shaped(request.args.to_dict(), Page)
-        project_id = _project_id(miner, wanted.project)
+        project_id = projects.resolve_if_given(store, wanted.project)
         standing = [act for act in acts.by_user(store) if not act.undone_at and project_id in (None, act.project_id)]
         return {"acts": [act_as_json(store, act) for act in standing[::-1][: wanted.limit]]}
 
@@ -139,17 +138,13 @@ def routes(miner: Miner) -> Blueprint:
 
     @api.get("/report")
     def show_report() -> Json:
-        return build.build(store, _project_id(miner, request.args.get("project", "")))
+        return build.build(store, projects.resolve_if_given(store, request.args.get("project")))
 
     return api
 
 
-def _project_id(miner: Miner, project: str) -> int | None:
-    return projects.resolve(miner.store, project) if project else None
-
-
 def _find(miner: Miner, wanted: Listing) -> list[Memory]:
-    project_id = _project_id(miner, wanted.project)
+    project_id = projects.resolve_if_given(miner.store, wanted.project)
     found = memories.find(
         miner.store,
         statuses=memories.LISTED if wanted.status == "all" else [wanted.status],
@@ -166,7 +161,7 @@ def _find(miner: Miner, wanted: Listing) -> list[Memory]:
         by_wording = memories.matching(miner.store, wanted.q, project_id)
         found = [passed[memory_id] for memory_id in dict.fromkeys([*ranked, *by_wording]) if memory_id in passed]
     if wanted.review:
-        # What hooks hold back comes first, then what miner is least sure of.
+        # Suggestions come first, and then the least confident memories.
         unseen = [
             memory for memory in found if not memory.touched_at or (not memory.confirmed and memory.user_votes >= 0)
         ]

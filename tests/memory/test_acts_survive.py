@@ -12,7 +12,8 @@ from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from miner.admin import upkeep
+from miner.admin.merge import merge_projects
+from miner.admin.restore import restore as restore_backup
 from miner.config.settings import Config, Embedding, Retention
 from miner.memory import actions
 from miner.mining import stages
@@ -139,7 +140,7 @@ class ActsSurvive(RuleBasedStateMachine):
     @rule()
     def merge_projects(self):
         source, target = (project.id for project in projects.every(self.store)[:2])
-        upkeep.merge_projects(self.store, CONFIG, source, target)
+        merge_projects(self.store, CONFIG, source, target)
         for expected in self.expected.values():
             if expected.columns.get("project_id") == source:
                 expected.columns["project_id"] = target
@@ -164,7 +165,7 @@ class ActsSurvive(RuleBasedStateMachine):
         """A restore is the user's choice to go back to the backup's acts. The laptop goes back with it."""
         path, expected = self.backups[number % len(self.backups)]
         for store in (self.store, self.laptop):
-            upkeep.restore(store.path, path, CONFIG)
+            restore_backup(store.path, path, CONFIG)
         self.expected, self.exports = deepcopy(expected), []
 
     @invariant()

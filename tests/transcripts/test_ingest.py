@@ -163,11 +163,11 @@ def test_a_moved_file_is_cited_where_it_is_now_and_a_deleted_one_where_it_was(st
     ingest_all(store)
     moved = shutil.move(transcript.path, transcript.path.parent.parent)
     ingest_all(store)
-    assert events.place(store, 1) == (moved, 1)
+    assert events.location(store, 1) == (moved, 1)
     os.remove(moved)
     ingest_all(store)
     assert prompts(store) == ["first"]
-    assert events.place(store, 1)[1] == 1
+    assert events.location(store, 1)[1] == 1
 
 
 def test_a_subagent_is_a_session_of_its_own_without_prompts(store, transcript):

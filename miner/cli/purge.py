@@ -1,55 +1,13 @@
-"""`miner backup`, `miner restore` and `miner purge`."""
-
-from pathlib import Path
+"""`miner purge`."""
 
 import click
 
-from miner.admin import upkeep
-from miner.cli.output import counted, json_option, print_json, say, user_store
+from miner.admin.purge import pattern_target, project_target, purge_everywhere, session_target
+from miner.admin.purge import readmit as let_in_again
+from miner.cli.output import counted, say, user_store
 from miner.config.settings import load_config
-from miner.store.backup import back_up, backups, latest
 from miner.store.purge import find
-from miner.system import locations
 from miner.system.errors import MinerError
-
-
-@click.command()
-@click.argument("target", required=False, type=click.Path())
-@click.option("--list", "only_list", is_flag=True, help="List the files in the backups folder instead.")
-@json_option
-def backup(target: str | None, only_list: bool, as_json: bool) -> None:
-    """Copy the store to one file, and print its path.
-
-    TARGET is a new file or a folder; the default is the backups folder beside the store. It is safe beside the daemon.
-    """
-
-    if only_list:
-        paths = [str(path) for path in backups(Path(locations.database()))]
-    else:
-        paths = [str(back_up(user_store(), Path(locations.absolute(target)) if target else None))]
-    if as_json:
-        print_json(paths if only_list else {"path": paths[0]})
-    else:
-        for path in paths:
-            say(path)
-        if not paths:
-            say("No backups yet. `miner backup` makes one.", err=True)
-
-
-@click.command()
-@click.argument("source", required=False, type=click.Path())
-def restore(source: str | None) -> None:
-    """Replace the store with a backup, by default the latest.
-
-    The store as it was, sound or damaged, is kept in the backups folder.
-    """
-
-    database = Path(locations.database())
-    path = Path(locations.absolute(source)) if source else latest(database)
-    kept, later_acts = upkeep.restore(database, path, load_config())
-    say(f"Restored {path}." + (f" The store as it was is in {kept}." if kept else ""))
-    if later_acts:
-        say(f"Only that file holds your {counted(later_acts, 'later change')}. Restoring it undoes this restore.")
 
 
 @click.command()
@@ -73,18 +31,18 @@ def purge(
         raise click.UsageError("Give one of --project, --session and --pattern.")
     config, store = load_config(), user_store()
     if readmit:
-        upkeep.readmit(store, project, pattern)
+        let_in_again(store, project, pattern)
         if dry_run:
             say("This would let it in again. Nothing was changed.")
         else:
             say("The next pass lets it in again. What was erased stays out.")
         return
     if project is not None:
-        target = upkeep.project_target(store, project)
+        target = project_target(store, project)
     elif session is not None:
-        target = upkeep.session_target(store, session)
+        target = session_target(store, session)
     else:
-        target = upkeep.pattern_target(pattern or "", regex)
+        target = pattern_target(pattern or "", regex)
     selected = find(store, target)
     amount = f"{counted(len(selected.events), 'event')} and {counted(len(selected.memories), 'memory', 'memories')}"
     if dry_run:
@@ -94,7 +52,7 @@ def purge(
         click.confirm(
             f"Erase {amount} for good, also from the backups? (--yes skips this question)", abort=True, err=True
         )
-    failed = upkeep.purge_everywhere(store, config, target)
+    failed = purge_everywhere(store, config, target)
     say(f"Erased {amount}.")
     if failed:
         files = "; ".join(f"{path} ({reason})" for path, reason in failed.items())

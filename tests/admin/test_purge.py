@@ -5,7 +5,6 @@ from anthropic.lib.tools import ToolError
 
 from miner.agents.memory_tool import MemoryTool
 from miner.api import Miner, MinerError
-from miner.store import notes, projects
 from tests.processes import hook
 from tests.stores import RULE, files_holding, prompts
 
@@ -165,16 +164,6 @@ def test_a_dry_run_does_not_readmit(cli, store, transcript):
     transcript.user_says(HUSH)
     cli("backfill")
     assert prompts(store) == []
-
-
-def test_a_project_merge_keeps_both_memory_tool_files_of_one_name(cli, store):
-    for name in ("old", "new"):
-        MemoryTool(f"/home/me/{name}").call(
-            {"command": "create", "path": "/memories/a.md", "file_text": f"From {name}."}
-        )
-    cli("project", "merge", "old", "new")
-    files = notes.of_project(store, projects.resolve(store, "new"))
-    assert files == {"/memories/a.md": "From new.", "/memories/from-old/a.md": "From old."}
 
 
 def test_an_agent_cannot_store_a_purged_phrase_again(cli, home):

@@ -1,27 +1,23 @@
-"""Purge, project merge and restore. Each holds the mining lock, so that no pass runs meanwhile."""
+"""Purges a project, a session or a pattern from the store, its backups and the logs."""
 
 import re
 import shutil
 import sqlite3
 import unicodedata
-from contextlib import closing
 from pathlib import Path
-from typing import NamedTuple
 
 from miner.config.settings import Config
 from miner.mining import stages
-from miner.store import acts, backup, files, projects, purge, scrub, sessions, tombstones
+from miner.store import backup, files, projects, purge, scrub, sessions, tombstones
 from miner.store import restore as store_restore
 from miner.store.connection import Store, transaction
 from miner.store.locks import mining_lock
-from miner.store.opening import open_scratch_copy
 from miner.store.purge import Target
 from miner.system import locations
 from miner.system.errors import MinerError
 from miner.system.repository import repository_of
-from miner.transcripts.admission import Admission
 
-# Later text is searched for a purged phrase word by word, so "C++" would keep out every "C".
+# Which phrases get a tombstone. Later text is compared with one word by word, so "C++" would block every "C".
 DISTINCTIVE_PHRASE = r"(?s)\w(?:.*\w)?|(?:\W*\w){6}.*"
 
 
@@ -34,7 +30,7 @@ def project_target(store: Store, name_or_folder: str) -> Target:
 def session_target(store: Store, name_or_file: str) -> Target:
     name = Path(name_or_file).name.partition(".jsonl")[0]
     name = name[-36:] if name.startswith("rollout-") else name
-    if not sessions.exists(store, name) and not tombstones.buried(store, "session", name):
+    if not sessions.exists(store, name) and not tombstones.is_purged(store, "session", name):
         raise MinerError(f'there is no session "{name}". `miner show ID` gives the sessions that a memory came from.')
     return Target(session=name)
 
@@ -57,7 +53,7 @@ def purge_everywhere(store: Store, config: Config, target: Target) -> dict[Path,
     """Purge the store and its backups. Returns the backups that could not be purged, with the reason."""
     failed = {}
     with mining_lock(store.path):
-        for path in backup.every_copy(store):  # first, since only the store can still name the target on a retry
+        for path in backup.every_copy(store):  # backups first, since a retry looks the target up in the store
             try:
                 with store_restore.opened_in_place(path) as copy:
                     purge.purge(copy, target)
@@ -72,57 +68,13 @@ def purge_everywhere(store: Store, config: Config, target: Target) -> dict[Path,
     return failed
 
 
-def merge_projects(store: Store, config: Config, source_id: int, target_id: int) -> None:
-    """Merge two projects and mine again, so that a lesson of both becomes one memory unless the user acted on both."""
-    with mining_lock(store.path):
-        projects.merge(store, source_id, target_id)
-        stages.mine(store, config)
-
-
 def readmit(store: Store, folder: str | None, phrase: str | None) -> None:
-    """Let a purged project or phrase in again, in what has not been read yet. What was purged stays out."""
+    """Allow a purged project or phrase in transcripts that are read from now on. What was purged stays out."""
     marks: dict[tombstones.Kind, str] = {"phrase": phrase or ""}
     if folder:
         repository = repository_of(locations.absolute(folder))
         marks = {"folder": repository.root, "remote": repository.remote}
     with transaction(store):
-        if not sum(tombstones.lift(store, kind, name) for kind, name in marks.items()):
+        if not sum(tombstones.remove(store, kind, name) for kind, name in marks.items()):
             raise MinerError("that is not being kept out. Give a purged project's folder, or the purged words.")
         files.rewind_withheld(store)
-
-
-class Restored(NamedTuple):
-    """Where the old store is kept, and how many of the user's acts only that one holds."""
-
-    kept: Path | None
-    later_acts: int
-
-
-def restore(database: Path, source: Path, config: Config) -> Restored:
-    """Bring a backup back, without what was purged since, and without excluded projects that the store lacks."""
-    with mining_lock(database), closing(store_restore.load(database, source)) as loaded:
-        try:
-            with closing(open_scratch_copy(database)) as store:
-                buried = tombstones.every(store)
-                present = {folder for project in projects.every(store) for folder in project.folders}
-                later_acts = sum(not act.undone_at and not acts.by_uid(loaded, act.uid) for act in acts.by_user(store))
-        except (sqlite3.DatabaseError, MinerError):  # the store is damaged, or of a newer format
-            buried, present, later_acts = _tombstones_if_readable(database), set(), 0
-        with transaction(loaded):
-            missed_a_purge = tombstones.add(loaded, buried)
-        if missed_a_purge:
-            purge.purge(loaded, purge.BURIED)
-        admission = Admission(loaded, config)
-        for project in projects.every(loaded):
-            if present.isdisjoint(project.folders) and not all(admission.allows("", each) for each in project.folders):
-                purge.purge(loaded, Target(project=project.name, for_good=False))
-                files.rewind_withheld(loaded)
-        return Restored(store_restore.replace_store(database, loaded), later_acts)
-
-
-def _tombstones_if_readable(database: Path) -> list[str]:
-    try:
-        with closing(Store(database)) as store:
-            return tombstones.every(store)
-    except sqlite3.DatabaseError:
-        return []
