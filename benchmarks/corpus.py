@@ -1,4 +1,4 @@
-"""Makes more sessions from a folder of transcripts: varied, so that no cache can pass them off as known."""
+"""Makes more sessions from a folder of transcripts. Their words are varied, so that no cache makes them cheaper."""
 
 import json
 import random
@@ -58,7 +58,10 @@ def vary_file(path: Path, target: Path, round_number: int) -> None:
 
 
 def generate(target: Path, rounds: int) -> Path:
-    """For want of real transcripts: the bundled example, varied. It has none of their bulk, so its ratios are worse."""
+    """Write varied copies of the bundled example, for when there are no real transcripts.
+
+    They lack the bulky tool output of real ones, so the ratios measured on them are worse.
+    """
     with tempfile.TemporaryDirectory() as example:
         write_example(example)
         for number in range(rounds):

@@ -14,18 +14,18 @@ from miner.store import memories, projects
 from miner.store.opening import open_store
 
 
-def mined(lots: Sequence[Sequence[str]]) -> set[tuple[object, ...]]:
-    """The memories after a pass over each lot of files, without their ids."""
+def mined(batches: Sequence[Sequence[str]]) -> set[tuple[object, ...]]:
+    """The memories after a pass over each batch of files, without their ids."""
     with tempfile.TemporaryDirectory() as home, closing(open_store(Path(home, "miner.db"))) as store:
-        for lot in lots:
-            run_pass(store, Config(), lot)
+        for batch in batches:
+            run_pass(store, Config(), batch)
         # Of two projects with one folder name, the first to be seen gets the short name.
-        places = {project.id: project.folders[0] for project in projects.every(store)}
+        folders = {project.id: project.folders[0] for project in projects.every(store)}
         return {
             (
                 m.summary,
                 m.status,
-                m.project_id and places[m.project_id],
+                m.project_id and folders[m.project_id],
                 m.confidence,
                 frozenset((source.timestamp, source.chunk) for source in m.sources),
             )
@@ -43,6 +43,6 @@ def by_day(folder: Path) -> list[list[str]]:
 
 if __name__ == "__main__":
     for name in sys.argv[1:]:
-        lots = by_day(Path(name))
-        at_once, daily = mined([[name]]), mined(lots)
-        print(f"{name}: {len(lots)} days, {len(at_once)} at once, {len(daily)} daily, {len(at_once & daily)} equal")
+        batches = by_day(Path(name))
+        at_once, daily = mined([[name]]), mined(batches)
+        print(f"{name}: {len(batches)} days, {len(at_once)} at once, {len(daily)} daily, {len(at_once & daily)} equal")

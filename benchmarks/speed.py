@@ -1,4 +1,4 @@
-"""Measures each speed target beside its yardstick, in one run."""
+"""Measures each speed target, together with the baseline that it is relative to."""
 
 import argparse
 import json
@@ -22,6 +22,7 @@ from miner.store import memories
 from miner.store.connection import transaction
 from miner.store.opening import open_store
 
+# The baseline for a backfill: the time that Python takes only to parse the transcripts.
 FLOOR = """
 import json, pathlib, sys
 for path in pathlib.Path(sys.argv[1]).rglob("*.jsonl"):
@@ -146,7 +147,7 @@ class Bench:
         )
 
     def _against_python(self, name: str, limit: float, measure: Callable[[int], float]) -> Figure:
-        """The two take turns, so that a change in the machine's load meets both."""
+        """Measure against Python's own start-up. The two take turns, so that the machine's load affects both alike."""
         pairs = [(measure(number), self.sandbox.run("python", "-c", "pass").seconds) for number in range(41)]
         ours, bare = map(median, zip(*pairs, strict=True))
         return Figure(name, ours / bare, limit, "× python", f"{ours * 1000:.0f} ms, python {bare * 1000:.0f} ms")

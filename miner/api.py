@@ -80,7 +80,7 @@ class Miner:
     def add(self, text: str, origin: Literal["agent", "user"] = "agent", everywhere: bool = False) -> Memory:
         """Store a memory for this project, or with `everywhere`, for all.
 
-        An agent's memory passes the scribe's gate, and hooks hold it back until the user confirms it.
+        An agent's memory must pass the gate, and hooks hold it back until the user confirms it.
         """
         with transaction(self.store):
             return actions.add(self.store, text, None if everywhere else self.project_id(create=True), _checked(origin))

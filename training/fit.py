@@ -61,6 +61,6 @@ def judge(values: Sequence[Mapping[str, float]], right: Sequence[bool], strength
 
 
 def _odds_ratios(matrix: sparse.csr_array, positive: np.ndarray) -> np.ndarray:
-    """Lets an n-gram that leans to one class take a large weight at little cost."""
+    """Return each n-gram's log odds ratio. Scaling by it weakens the regularisation of those that favour one class."""
     rates = [(matrix[side] > 0).sum(axis=0) / side.sum() + 1 / positive.sum() for side in (positive, ~positive)]
     return np.asarray(np.abs(np.log(rates[0] / rates[1])) + 0.3)

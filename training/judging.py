@@ -77,7 +77,10 @@ def _examples(readings: Sequence[Reading], judge: str) -> tuple[list[dict[str, f
 
 
 def _labelled(reading: Reading, basis: str) -> list[tuple[Group, bool]]:
-    """A group is right if no other holds more of its lesson. A lesser group of a lesson is no example either way."""
+    """Label each group: positive if it holds the most of a lesson, and negative if it matches no lesson.
+
+    The other groups of a lesson are left out.
+    """
     junk, best = [], dict[str, tuple[int, float, Group]]()
     for group in reading.groups[basis]:
         events = measure.cited(group.members, reading.person)

@@ -29,7 +29,7 @@ def lessons_of(events: frozenset[int], person: Person) -> list[Lesson]:
 
 
 def matches(drafts: Sequence[Draft], person: Person) -> list[Match]:
-    """A lesson is taken once, by the most confident draft."""
+    """Match each draft with a labelled lesson. Only the most confident draft gets it, and others are duplicates."""
     found: list[Match] = []
     for draft in sorted(drafts, key=lambda draft: -draft.probability):
         if events := cited(draft.members, person):
@@ -49,21 +49,25 @@ def trigger_f1(results: Sequence[tuple[Person, list[Trigger]]], kind: str) -> fl
 
 def memory_figures(found: Sequence[Match], people: Sequence[Person]) -> dict[str, float]:
     right = [(match, match.lesson) for match in found if match.lesson]
-    wanted = Counter(lesson.recovery for person in people for lesson in person.lessons if lesson.keep)
-    kept = Counter(lesson.recovery for _, lesson in right if lesson.keep)
+    wanted = Counter(_kind(lesson) for person in people for lesson in person.lessons if lesson.keep)
+    kept = Counter(_kind(lesson) for _, lesson in right if lesson.keep)
     precision, recall = len(right) / len(found), kept.total() / wanted.total()
     figures = {
         "memories": len(found),
         "precision": precision,
         "recall": recall,
         "lesson_f1": 2 * precision * recall / (precision + recall),
-        "recall_said": kept[False] / wanted[False],
-        "recall_recovery": kept[True] / wanted[True],
+        "recall_said": kept["said"] / wanted["said"],
+        "recall_recovery": kept["recovery"] / wanted["recovery"],
         "sources_right": _mean(len(match.cited & lesson.events) / len(match.cited) for match, lesson in right),
         "sources_found": _mean(len(match.cited & lesson.events) / len(lesson.events) for match, lesson in right),
         "duplicate_share": _mean(match.duplicate for match in found),
     }
     return {name: round(figure, 3) for name, figure in figures.items()}
+
+
+def _kind(lesson: Lesson) -> str:
+    return "recovery" if lesson.recovery else "said"
 
 
 def _mean(numbers: Iterable[float]) -> float:

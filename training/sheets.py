@@ -1,4 +1,4 @@
-"""Writes the wordings that have no verdict yet onto sheets for a reader."""
+"""Writes the wordings that have no verdict yet into text files, for a language model to label."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path

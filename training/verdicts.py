@@ -1,6 +1,6 @@
-"""A reader's model-labelled verdicts on wordings, from which the judges learn what is usable as worded.
+"""Model-labelled verdicts on wordings, from which the judges learn what is usable as worded.
 
-verdicts.tsv names each wording by a digest, so it holds none of anybody's words.
+verdicts.tsv names each wording by a digest, so it holds no transcript text.
 """
 
 import hashlib

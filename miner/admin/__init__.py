@@ -1,1 +1,1 @@
-"""Setup, diagnosis and upkeep: installing hooks and services, status, doctor, purge and restore."""
+"""Setup, diagnosis and upkeep: installing hooks and services, status, doctor, purge, restore and project merge."""

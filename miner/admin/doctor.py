@@ -28,7 +28,7 @@ from miner.transcripts import discovery
 from miner.transfer.stale import stale_files
 
 Level = Literal["ok", "warning", "error"]
-Verdict = tuple[Level, str]
+Result = tuple[Level, str]
 
 LOW_DISK_BYTES = 200_000_000
 MOST_PAIRS = 10
@@ -36,7 +36,7 @@ MOST_PAIRS = 10
 
 @dataclass(frozen=True)
 class Finding:
-    """An error stops miner from working. With a warning, it works but does less than it could."""
+    """The result of one check. An error stops miner from working, and a warning only limits it."""
 
     check: str
     level: Level
@@ -52,7 +52,7 @@ def examine() -> list[Finding]:
     except MinerError as error:
         config, findings = Config(), [Finding("config", "error", str(error))]
     agents = [client for client in accounts.in_use() if install.is_wanted(client, config)]
-    checks: dict[str, Callable[[], Verdict]] = {
+    checks: dict[str, Callable[[], Result]] = {
         "sqlite": _sqlite,
         "store": _store,
         "disk": _disk,
@@ -74,13 +74,13 @@ def examine() -> list[Finding]:
     return findings
 
 
-def _sqlite() -> Verdict:
+def _sqlite() -> Result:
     if sqlite3.sqlite_version_info < (3, 35) or not health.has_full_text_search():
         return "error", f"{sqlite3.sqlite_version}: miner needs 3.35 or later, with FTS5. Use another build of Python."
     return "ok", f"{sqlite3.sqlite_version}, with FTS5"
 
 
-def _store() -> Verdict:
+def _store() -> Result:
     with closing(open_store(locations.database())) as store:
         if found := health.damage(store, thorough=True):
             return "error", f"{store.path}: {found}: {DAMAGED}"
@@ -94,14 +94,14 @@ def _store() -> Verdict:
     return "ok", f"{store.path} passes the integrity check"
 
 
-def _disk() -> Verdict:
+def _disk() -> Result:
     free = shutil.disk_usage(locations.home()).free
     if free > LOW_DISK_BYTES:
         return "ok", f"{free / 1e6:,.0f} MB free"
     return "warning", f"only {free / 1e6:,.0f} MB free. Make room, or mining will stop."
 
 
-def _transcripts(config: Config) -> Verdict:
+def _transcripts(config: Config) -> Result:
     folders = discovery.configured(config.sources)
     scanned = discovery.scan(folders)
     unreadable = {found.path: "Permission denied" for found in scanned.files if not os.access(found.path, os.R_OK)}
@@ -112,12 +112,12 @@ def _transcripts(config: Config) -> Verdict:
     return "ok", f"{len(scanned.files):,} found"
 
 
-def _model(config: Config) -> Verdict:
+def _model(config: Config) -> Result:
     is_ready, detail = model_state(config.embedding)
     return "ok" if is_ready or config.embedding.backend == "none" else "warning", detail
 
 
-def _scribe(config: Config) -> Verdict:
+def _scribe(config: Config) -> Result:
     scribe = config.scribe
     if scribe.backend == "offline":
         return "ok", "offline. `miner setup --scribe claude` lets a language model word the memories."
@@ -135,7 +135,7 @@ def _scribe(config: Config) -> Verdict:
     )
 
 
-def _daemon() -> Verdict:
+def _daemon() -> Result:
     daemon = daemon_state()
     if not daemon["running"]:
         return "warning", "not running. Start it with `miner service install` or `miner run`."
@@ -144,14 +144,14 @@ def _daemon() -> Verdict:
     )
 
 
-def _service() -> Verdict:
+def _service() -> Result:
     state = service.state()
     if state.active:
         return "ok", state.path
     return "warning", f"{'not active' if state.installed else 'not installed'}. Run `miner service install`."
 
 
-def _hooks(agents: list[Client]) -> Verdict:
+def _hooks(agents: list[Client]) -> Result:
     complaints = []
     for client in agents:
         hooks = install.status(client)
@@ -162,7 +162,7 @@ def _hooks(agents: list[Client]) -> Verdict:
     return ("warning", " ".join(complaints)) if complaints else ("ok", ", ".join(each.hooks_path for each in agents))
 
 
-def _mcp(agents: list[Client]) -> Verdict:
+def _mcp(agents: list[Client]) -> Result:
     complaints = [
         f"{_label(client)}: {problem}. Run `{_prefix(client)}miner setup`."
         for client in agents
@@ -176,12 +176,12 @@ def _label(client: Client) -> str:
 
 
 def _prefix(client: Client) -> str:
-    """What to put before a command, so that it acts on this config folder."""
+    """Return the variable assignment that makes a command act on this config folder, if it needs one."""
     is_current = client.folder == clients.named(client.name).folder
     return "" if is_current else f"{client.folder_variable}={shlex.quote(client.folder)} "
 
 
-def _exports(config: Config) -> Verdict:
+def _exports(config: Config) -> Result:
     with closing(open_store(locations.database())) as store:
         stale = stale_files(store, config.recall.minimum_confidence)
     complaints = [
@@ -195,7 +195,7 @@ def _export_arguments(path: str) -> str:
     return shlex.quote(path) if path.lower().endswith(".md") else f"--format markdown {shlex.quote(path)}"
 
 
-def _projects() -> Verdict:
+def _projects() -> Result:
     with closing(open_store(locations.database())) as store:
         pairs = lookalikes(store)
     if not pairs:

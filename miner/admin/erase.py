@@ -1,4 +1,4 @@
-"""Deletes miner's data. MINER_HOME may be a folder that holds other things, so only miner's own names go."""
+"""Deletes miner's data. MINER_HOME may also hold other files, so only those with miner's own names are deleted."""
 
 import shutil
 from contextlib import suppress
@@ -27,7 +27,7 @@ OWN_LOGS = ("mining.log*", "daemon.log*", "hook.log*")
 
 
 def erase() -> str:
-    """Returns a line that says what happened."""
+    """Delete the store, its backups, the logs and the config. Returns a line that says what happened."""
     if running := daemon_socket.ping():
         raise MinerError(f"the daemon is running (process {running.get('pid')}). Stop it, and run this again.")
     home, logs, config = Path(locations.home()), Path(locations.logs()), Path(locations.config())

@@ -86,7 +86,7 @@ def is_wanted(client: Client, config: Config) -> bool:
 
 
 def executable(name: str) -> str:
-    """The absolute path of one of miner's programs: that of this installation, wherever else the PATH leads."""
+    """Return the absolute path of one of miner's programs, preferring this installation's to one on the PATH."""
     folders = [os.path.dirname(os.path.abspath(sys.argv[0])), sysconfig.get_path("scripts")]
     if found := shutil.which(name, path=os.pathsep.join(folders)) or shutil.which(name):
         return os.path.abspath(found)
@@ -140,7 +140,7 @@ def _read(path: Path) -> Settings:
 
 
 def _write(path: Path, before: Settings, after: Settings) -> None:
-    # The backup is the file as it was without miner, so a later change of miner's own does not replace it.
+    # The backup keeps the file as it was before miner's hooks were added, so a reinstall does not replace it.
     if path.exists() and not (_backup(path).exists() and _has_ours(before)):
         replace_file(_backup(path), path.read_bytes())
     replace_file(path, (json.dumps(after, indent=2, ensure_ascii=False) + "\n").encode(errors="backslashreplace"))

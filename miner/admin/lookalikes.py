@@ -13,7 +13,7 @@ COPY_SUFFIX = re.compile(r"(?:[-_. ]*(?:v?\d+|\(\d+\))|[-_. ]+(?:old|new|copy|cl
 
 
 def lookalikes(store: Store) -> list[tuple[str, str]]:
-    """The names of each such pair."""
+    """Return the names of each pair of projects that look like one repository."""
     pairs = combinations(projects.every_folder(store), 2)
     return sorted({(a.project, b.project) for a, b in pairs if a.project != b.project and _look_alike(a, b)})
 

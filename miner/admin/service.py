@@ -7,6 +7,7 @@ import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from miner.admin.install import executable
 from miner.system import daemon_socket, locations
@@ -82,7 +83,7 @@ def launchd_agent(program: str, environment: dict[str, str]) -> bytes:
 
 
 def _start() -> str | None:
-    """launchd refuses a job for some seconds after it was stopped, so that is tried again."""
+    """Start the service. launchd refuses a job for some seconds after it was stopped, so on macOS this retries."""
     deadline = time.monotonic() + START_SECONDS
     while (failure := _manage("start")) and sys.platform == "darwin" and time.monotonic() < deadline:
         time.sleep(RETRY_SECONDS)
@@ -110,8 +111,8 @@ def _quoted(value: str) -> str:
     return f'"{value.translate(escapes)}"'
 
 
-def _manage(action: str) -> str | None:
-    """Ask the service manager to start, stop, reload or report. Returns its complaint, if it fails."""
+def _manage(action: Literal["start", "stop", "reload", "status"]) -> str | None:
+    """Run the action through systemctl or launchctl. Returns the error message, or None if it worked."""
     if sys.platform == "darwin":
         domain = f"gui/{os.getuid()}"
         manager = ["launchctl"]

@@ -42,7 +42,7 @@ def status(store: Store, config: Config) -> dict[str, Any]:
 
 
 def daemon_state() -> dict[str, Any]:
-    """A daemon counts as running only if it answers."""
+    """Return what the daemon reports about itself. It counts as running only if it answers."""
     reply = daemon_socket.ping()
     state: dict[str, Any] = {"running": bool(reply), "faults": []} | (reply or {})
     if reply and reply.get("version") != miner.__version__:

@@ -1,4 +1,4 @@
-"""Keeps each operation of an agent in the audit trail, and draws the trail."""
+"""Records each operation of an agent in the audit trail, and draws the trail as a diagram."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -12,15 +12,20 @@ Result = TypeVar("Result")
 
 
 def audited(
-    miner: Miner, surface: str, operation: str, target: str, act: Callable[[], Result], tell: Callable[[Result], str]
+    miner: Miner,
+    surface: audit.Surface,
+    operation: str,
+    target: str,
+    run: Callable[[], Result],
+    describe: Callable[[Result], str],
 ) -> Result:
-    """Run `act` and record its outcome, as `tell` words it. Any expected failure is raised as a MinerError."""
+    """Call `run`, and record its result as `describe` words it. Any expected failure is raised as a MinerError."""
     try:
-        result = act()
+        result = run()
     except EXPECTED as error:
         audit.record(miner.store, miner.project_id(), surface, operation, target, False, explain(error))
         raise MinerError(explain(error)) from error
-    audit.record(miner.store, miner.project_id(), surface, operation, target, True, tell(result))
+    audit.record(miner.store, miner.project_id(), surface, operation, target, True, describe(result))
     return result
 
 

@@ -39,7 +39,7 @@ def main() -> None:
 
 
 def respond(data: bytes, agent: str, is_plugin: bool = False) -> dict[str, Any]:
-    """The daemon's answer to the event or, if it gives none in time, the store's."""
+    """Return the hook's output. It asks the daemon, and reads the store itself if no answer comes in time."""
     from miner.clients.hook_event import read
     from miner.system import daemon_socket
 
@@ -66,14 +66,14 @@ def respond(data: bytes, agent: str, is_plugin: bool = False) -> dict[str, Any]:
 
 
 def _remember_config_folder(agent: str) -> None:
-    """The daemon has to learn of hooks that the plugin, an older version or a copied settings file brought."""
+    """Record the agent's config folder, so that the daemon mines it even if `miner setup` did not add the hooks."""
     from contextlib import suppress
 
     from miner.clients import accounts
     from miner.system import locations
 
     if os.path.isdir(locations.home()):
-        with suppress(OSError):  # a full or read-only disk must not cost the answer
+        with suppress(OSError):  # the hook must still answer on a full or read-only disk
             accounts.remember(clients.named(agent))
 
 

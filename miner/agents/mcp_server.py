@@ -56,13 +56,13 @@ def build(miner: Miner) -> MCPServer:
         except EXPECTED as error:
             raise ToolError(explain(error)) from error
 
-    def marks(memory: Memory) -> dict[str, str]:
+    def outdated_mark(memory: Memory) -> dict[str, str]:
         with lock:
             missing = outdated.missing_files(miner.store.conn, memory.id)
         return {"outdated": outdated.warning(missing)} if missing else {}
 
     def in_project() -> Miner:
-        """Conversations are not reviewed as memories are, so a server that has no project quotes none."""
+        """Return the API, or raise if the server has no project. Exchanges are never shown across projects."""
         if miner.folder is None:
             raise MinerError("past exchanges need a project. Start the server with `miner mcp --project FOLDER`.")
         return miner
@@ -80,14 +80,14 @@ def build(miner: Miner) -> MCPServer:
             wanted = [memory for memory in found if include_suggestions or not _warning(memory)]
             return wanted[: max(0, min(limit, MOST_RESULTS))]
 
-        return [_brief(memory) | marks(memory) for memory in run("search", query, find)]
+        return [_brief(memory) | outdated_mark(memory) for memory in run("search", query, find)]
 
     @server.tool(annotations=READS)
     def fetch(id: int) -> dict[str, Any]:
         """One memory in full, with the latest passages of the conversations that it came from."""
         memory = run("fetch", id, lambda: miner.get(id))
         found = as_json(memory)
-        return found | _warning(memory) | marks(memory) | {"sources": found["sources"][-MOST_SOURCES:]}
+        return found | _warning(memory) | outdated_mark(memory) | {"sources": found["sources"][-MOST_SOURCES:]}
 
     @server.tool(annotations=WRITES)
     def store(text: str, scope: Literal["project", "global"] = "project") -> dict[str, Any]:

@@ -20,12 +20,12 @@ LONGEST_PATH, LARGEST_FILE, MOST_FILES, MOST_PARTS = 200, 32_000, 200, 100
 
 
 def checked(path: object) -> str:
-    """The path in its one spelling, if it lies under the root."""
+    """Return the normalised path. Raises MinerError unless it lies under /memories."""
     if not isinstance(path, str) or len(path) > LONGEST_PATH:
         raise MinerError(f"the path must be a string of at most {LONGEST_PATH} characters.")
     parts = [part for part in path.split("/") if part not in ("", ".")]
-    strays = ".." in unquote(unquote(path)).split("/") or "\\" in unquote(path) or not unquote(path).isprintable()
-    if strays or not path.startswith("/") or parts[:1] != [ROOT[1:]]:
+    escapes = ".." in unquote(unquote(path)).split("/") or "\\" in unquote(path) or not unquote(path).isprintable()
+    if escapes or not path.startswith("/") or parts[:1] != [ROOT[1:]]:
         raise MinerError(f"the path must lie under {ROOT}, without .., backslashes or control characters.")
     if redact(path) != path:
         raise MinerError("the path holds a secret.")
@@ -37,7 +37,7 @@ def is_under(path: str, folder: str) -> bool:
 
 
 def files(miner: Miner) -> dict[str, str]:
-    """Every file in view, with its text."""
+    """Return the path and text of every file that the agent can see."""
     mined = defaultdict(list)
     for memory in miner.memories():
         if memory.confirmed:
@@ -52,13 +52,13 @@ def own_files(miner: Miner) -> dict[str, str]:
 
 
 def write(miner: Miner, path: str, text: str) -> None:
-    """Keep the file, and each of its paragraphs as a memory that waits for the user. Call it in a transaction."""
+    """Save the file, and store each of its paragraphs as a suggestion. Call it in a transaction."""
     text, existing = printable(text), own_files(miner)
-    _writable(path)
+    _require_writable(path)
     if len(text) > LARGEST_FILE:
         raise MinerError(f"a file holds at most {LARGEST_FILE:,} characters, and this has {len(text):,}. Shorten it.")
     if path not in existing:
-        _free(path, existing)
+        _require_unused(path, existing)
         if len(existing) >= MOST_FILES:
             raise MinerError(f"there are {MOST_FILES} files already. Delete some.")
     if reason := gate.refusal(text):
@@ -69,7 +69,7 @@ def write(miner: Miner, path: str, text: str) -> None:
     held = {summary: memory_id for memory_id, summary in notes.parts(miner.store, note_id).items()}
     memory_ids = set()
     for part in _parts(text):
-        with suppress(MinerError):  # the user has had this one forgotten
+        with suppress(MinerError):  # such as a memory that the user has forgotten
             memory_ids.add(held.get(part) or miner.add(part).id)
     notes.set_parts(miner.store, note_id, memory_ids)
 
@@ -83,8 +83,8 @@ def delete(miner: Miner, path: str) -> None:
 
 def rename(miner: Miner, path: str, new_path: str) -> None:
     moved = _existing(miner, path)
-    _writable(new_path)
-    _free(new_path, own_files(miner))
+    _require_writable(new_path)
+    _require_unused(new_path, own_files(miner))
     if is_under(new_path, path):
         raise MinerError(f"{path} cannot be moved into itself.")
     for each in moved:
@@ -98,18 +98,18 @@ def text_to_edit(miner: Miner, path: str) -> str:
 
 
 def _existing(miner: Miner, path: str) -> list[str]:
-    _writable(path)
+    _require_writable(path)
     if found := [each for each in own_files(miner) if is_under(each, path)]:
         return found
     raise MinerError(f"the path {path} does not exist.")
 
 
-def _writable(path: str) -> None:
+def _require_writable(path: str) -> None:
     if path == ROOT or is_under(path, MINED):
         raise MinerError(f"{path} is read-only. Keep your own files elsewhere under {ROOT}.")
 
 
-def _free(path: str, existing: dict[str, str]) -> None:
+def _require_unused(path: str, existing: dict[str, str]) -> None:
     if taken := next((each for each in existing if is_under(each, path) or is_under(path, each)), None):
         raise MinerError(f"{taken} already exists.")
 

@@ -16,7 +16,7 @@ def handles(event_name: str) -> bool:
         return True
     from miner.clients.hook_settings import has_hook
 
-    return has_hook(clients.named("claude"), event_name)  # then that hook answers
+    return has_hook(clients.named("claude"), event_name)  # the installed hook answers, so the plugin stays silent
 
 
 def _mine_unless_a_daemon_does() -> None:

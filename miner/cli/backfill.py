@@ -53,7 +53,7 @@ def backfill(paths: tuple[str, ...], example: bool, or_example: bool, estimate: 
 
 
 def run_backfill(store: Store, config: Config, paths: Sequence[str] = (), as_json: bool = False) -> None:
-    """A pass with a progress bar, a summary and the best memories."""
+    """Run a pass with a progress bar, and then print a summary and the best memories."""
 
     def on_busy() -> None:
         say("Waiting for another pass to finish...", err=True)

@@ -1,6 +1,6 @@
 """The table of subcommands, in the order of `miner --help`.
 
-Each has its place under `miner.cli`, and a summary. The summary stands here so that the help imports no command.
+Each has its module and function under `miner.cli`, and a summary, so that --help need not import any command.
 """
 
 SECTIONS = {

@@ -6,13 +6,16 @@ from contextlib import contextmanager
 
 from miner.cli.output import say
 
-# Off a terminal, less than this is over before anyone would look.
+# Without a terminal, progress is printed only for more than this many bytes, since less takes only a moment.
 WORTH_REPORTING = 20_000_000
 
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[int, int], None]]:
-    """Gives a function to call with the bytes done and due: a bar on a terminal, else a line for each quarter."""
+    """Yield a function to call with the bytes done and the total.
+
+    It draws a bar on a terminal, and otherwise prints a line for each quarter.
+    """
     if not sys.stderr.isatty():
         quarters = 0
 

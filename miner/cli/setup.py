@@ -41,25 +41,23 @@ def setup(yes: bool, with_service: bool, scribe: str | None) -> None:
     """Mine your transcripts, keep mining in the background, and add the hooks and the MCP server."""
     config = load_config()
     agents = [client for client in clients.every() if install.is_wanted(client, config)]
+    # These calls raise for settings that cannot be used, before anything has changed.
     for client in agents:
-        install.status(client)  # refuses settings that cannot be parsed before anything has changed
+        install.status(client)
     if scribe:
-        with_backend(scribe)  # and so does this
+        with_backend(scribe)
 
     def backfill() -> str:
-        run_backfill(user_store(), msgspec.structs.replace(config, scribe=Scribe()))  # setup waits for no model
+        run_backfill(user_store(), msgspec.structs.replace(config, scribe=Scribe()))  # offline, so that setup is quick
         return ""
 
     folders = ", ".join(filter(os.path.exists, discovery.configured(config.sources))) or "your agents' folders"
     download = "" if config.embedding.backend == "none" else " (downloads an embedding model once)"
     steps: list[Step] = [(f"Mine the transcripts in {folders} into {locations.database()}{download}", backfill)]
-    choice = (
-        f"Use the {scribe} scribe"
-        if scribe
-        else "Leave the scribe as it is"
-        if yes
-        else "Ask before any language model is used"
-    )
+    if scribe:
+        choice = f"Use the {scribe} scribe"
+    else:
+        choice = "Leave the scribe as it is" if yes else "Ask before any language model is used"
     steps.append((choice, lambda: choose_scribe(user_store(), scribe, may_ask=not yes)))
     if with_service:
         steps.append((f"Install and start a background service, {service.state().path}", service.install))

@@ -24,7 +24,7 @@ def remember(client: Client) -> None:
 
 
 def in_use() -> list[Client]:
-    """Each agent as this environment has it, and in each other folder that still has miner's hooks or plugin."""
+    """Return each agent in its current config folder, and in every other that still has miner's hooks or plugin."""
     found = clients.every()
     usual = {client.name: client for client in found}
     for name, _, folder in (line.partition(" ") for line in dict.fromkeys(_lines())):

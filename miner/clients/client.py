@@ -28,7 +28,7 @@ class Client:
     hooks_note: str
     # Whether a failed command has an event of its own. If not, any output may be a failure.
     reports_failures: bool
-    # Its names for tools in hook events, with Claude Code's names for them, which miner uses for every agent.
+    # Maps its names for tools in hook events to Claude Code's, which miner uses for every agent.
     tool_names: dict[str, str] = {}
     # The key of the table of MCP servers in `mcp_path`.
     mcp_key: str

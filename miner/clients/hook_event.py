@@ -1,4 +1,4 @@
-"""Reads a hook's event: what the agent is about to do, or has just met."""
+"""Parses the JSON that an agent sends to a hook."""
 
 from __future__ import annotations
 
@@ -11,7 +11,10 @@ from miner.text.normalize import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:  # importing typing would slow every prompt
-    from typing import Any
+    from typing import Any, Literal
+
+    # An "output" is that of a command which may have failed without the agent saying so. "" is of no use to miner.
+    Kind = Literal["start", "prompt", "file", "command", "failure", "output", ""]
 
 EDITORS = ("Edit", "Write", "MultiEdit", "NotebookEdit", "apply_patch")
 PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$"
@@ -20,10 +23,9 @@ LONGEST_COMMAND = 100_000
 
 
 class HookEvent:
-    """An event, cut down to what recall needs. The hook sends its fields to the daemon as they are.
+    """A hook's event, cut down to what recall needs. The hook sends its fields to the daemon as they are.
 
-    `kind` is start, prompt, file, command, failure, output (of a command that may have failed unflagged), or
-    empty for an event that miner has no use for. `text` is the prompt, the edit, the error or the session's source.
+    `text` is the prompt, the edit, the error or the session's source, depending on `kind`.
     """
 
     def __init__(self, **fields: Any) -> None:
@@ -35,7 +37,7 @@ class HookEvent:
         # The agent's variables that decide which files it loads. The daemon's own may differ.
         self.environment: dict[str, str] = fields.get("environment", {})
         self.cwd: str = fields.get("cwd", "")
-        self.kind: str = fields.get("kind", "")
+        self.kind: Kind = fields.get("kind", "")
         self.text: str = fields.get("text", "")
         self.tool: str = fields.get("tool", "")
         self.command: str = fields.get("command", "")
@@ -78,7 +80,7 @@ def read(payload: dict[str, Any], agent: str = clients.DEFAULT) -> HookEvent:
     return event
 
 
-def _outcome(payload: dict[str, Any], event: HookEvent) -> tuple[str, str]:
+def _outcome(payload: dict[str, Any], event: HookEvent) -> tuple[Kind, str]:
     response = payload.get("tool_response")
     streams = response if isinstance(response, dict) else {"stdout": response}
     stdout, stderr = _text(streams, "stdout"), _text(streams, "stderr")
@@ -110,5 +112,5 @@ def _text(fields: dict[str, Any], name: str, longest: int = LONGEST_TEXT) -> str
     value = fields.get(name)
     if not isinstance(value, str):
         return ""
-    # An error stands at either end of a long output.
+    # Both ends are kept, since the error may be at either end of a long output.
     return printable(value if len(value) <= longest else f"{value[: longest * 3 // 4]}\n{value[-longest // 4 :]}")

@@ -7,7 +7,10 @@ from miner.config.settings import DEPEND_ON_BACKEND, Scribe, load_config, parse,
 
 
 def with_backend(backend: str) -> tuple[str, Scribe]:
-    """The file's text with this scribe backend, and the settings that it gives. Raises MinerError if it lacks any."""
+    """Return the file's text with this scribe backend, and the resulting settings.
+
+    Raises MinerError if the backend needs a setting that the file lacks.
+    """
     document, before = tomlkit.parse(read_text()), load_config().scribe
     section = document.setdefault("scribe", tomlkit.table())
     usual = msgspec.structs.asdict(Scribe())

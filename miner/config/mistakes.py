@@ -1,4 +1,4 @@
-"""Words msgspec's validation errors for the person who edits config.toml."""
+"""Turns msgspec's validation errors into messages for the person who edits config.toml."""
 
 import re
 from difflib import get_close_matches

@@ -1,4 +1,4 @@
-"""The settings and their one reader. config/default.toml explains each key."""
+"""The settings, and the code that reads and validates them. config/default.toml explains each key."""
 
 import json
 import re

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 class Agenda:
-    """APScheduler's jobs only mark work as due. The main loop waits for that, takes the work and does it."""
+    """Tracks which work is due. APScheduler's jobs only set flags, and the main loop does the work."""
 
     def __init__(self, schedule: Schedule) -> None:
         self._wake, self._pass_due, self._read_due = threading.Event(), threading.Event(), threading.Event()
@@ -55,7 +55,10 @@ class Agenda:
         self._wake.set()
 
     def request_pass_after_rest(self) -> None:
-        """Ask for a pass once the daemon has rested from the last, so that a busy session cannot keep a core mining."""
+        """Ask for a pass after a pause as long as the last pass, so that a busy session cannot keep a core mining.
+
+        The pause is at most LONGEST_REST_SECONDS.
+        """
         self._run_once("rested", self.request_pass, self._rested_at - time.monotonic())
 
     def request_follow_up(self) -> None:
@@ -113,7 +116,7 @@ class Agenda:
         self._scheduler.add_job(job, "date", run_date=moment, id=name, replace_existing=True)
 
     def _notice_clock_jump(self) -> None:
-        """The scheduler's timer stands still during sleep, and its dates go wrong when the clock is set back."""
+        """Plan again if the machine slept or the clock was set, since the scheduler's timers are then wrong."""
         before, self._skew = self._skew, time.time() - time.monotonic()
         if abs(jump := self._skew - before) > CLOCK_JUMP_SECONDS:
             log.warning("The clock jumped by %+.0f seconds, or the machine slept. Mining now.", jump)

@@ -43,7 +43,7 @@ def read_changes(config: Config, paths: Iterable[str]) -> Need:
             is_whole = ingest_additions(store, config, paths, LARGEST_ADDITION)
             if not is_whole or events.has_prompt_after(store, before):
                 return Need.PASS
-            return Need.FOLLOW_UP if events.has_sequel_after(store, before, EVENTS_AFTER_FAILURE) else Need.NOTHING
+            return Need.FOLLOW_UP if events.has_follow_up_after(store, before, EVENTS_AFTER_FAILURE) else Need.NOTHING
     except BlockingIOError:
         return Need.READ_LATER
     except EXPECTED:

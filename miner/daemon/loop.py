@@ -61,11 +61,11 @@ class Daemon:
 
     def tick(self) -> None:
         """Do whatever has come due."""
-        self._follow_config()
+        self._reload_config()
         if self.watcher.follow(discovery.configured(self.config.sources)):
             self.agenda.request_pass()
         if self.worker and self.worker.is_done():
-            self._conclude(self.worker.finish(), time.monotonic() - self.worker.started)
+            self._after_pass(self.worker.finish(), time.monotonic() - self.worker.started)
         if self.config_is_valid and self.passes and not self.fault:
             self.journal.tick(self.config)
         if changed := self.agenda.take_changes():
@@ -74,7 +74,7 @@ class Daemon:
             try:
                 self.worker = Worker("--no-journal")
             except OSError as error:
-                self._conclude(f"it could not be started: {explain(error)}", 0)
+                self._after_pass(f"it could not be started: {explain(error)}", 0)
 
     def pause(self) -> float:
         return BUSY_TICK_SECONDS if self.worker else IDLE_TICK_SECONDS
@@ -87,7 +87,7 @@ class Daemon:
             self.worker.finish()
 
     def _read(self, changed: set[str]) -> None:
-        # After a fault, or with exclusions that may be mistyped, only a pass may touch the store: it checks both.
+        # After a fault or with an invalid config, reading is left to a pass, which checks the store and the config.
         is_healthy = self.config_is_valid and not self.fault
         match read_changes(self.config, changed) if is_healthy else Need.PASS:
             case Need.PASS:
@@ -97,10 +97,10 @@ class Daemon:
             case Need.READ_LATER:
                 self.agenda.note_changes(changed)
 
-    def _conclude(self, failure: str | None, seconds: float) -> None:
+    def _after_pass(self, failure: str | None, seconds: float) -> None:
         self.worker = None
         self.passes += 1
-        self.journal.look_soon()
+        self.journal.check_soon()
         self.agenda.note_pass(seconds, failed=bool(failure))
         fault = failure and f"the last pass failed: {failure}"
         if fault and fault != self.fault:
@@ -108,7 +108,7 @@ class Daemon:
         self.fault = fault
         _refuse_newer_store()
 
-    def _follow_config(self) -> None:
+    def _reload_config(self) -> None:
         if self.config_time == (changed := _config_time()):
             return
         self.config_time = changed
@@ -135,7 +135,7 @@ def run_daemon(on_ready: Callable[[], None]) -> None:
     os.umask(0o077)
     config = load_config()
     with locked(Path(locations.home(), "daemon.lock"), _refuse_second_daemon):
-        with suppress(sqlite3.OperationalError):  # a lock or a full disk passes, and until then each pass reports it
+        with suppress(sqlite3.OperationalError):  # a locked store or full disk is temporary; each pass reports it
             open_store(locations.database()).close()
         log_to_file("daemon.log")
         daemon = Daemon(config)
@@ -156,7 +156,7 @@ def _refuse_second_daemon() -> None:
 
 
 def _refuse_newer_store() -> None:
-    """An upgrade has migrated the store. Ending with a failure has the service start the new version."""
+    """Raise if a newer version has migrated the store. The service then restarts the daemon as that version."""
     try:
         with closing(Store(Path(locations.database()))) as store:
             found = version(store.conn)

@@ -1,4 +1,4 @@
-"""The daemon's side of a hook call: the hook's own code, with the embedding model at hand."""
+"""The daemon's side of a hook call. It runs the same code as the hook, but with the embedding model loaded."""
 
 import threading
 import time
@@ -11,7 +11,7 @@ from miner.embedding import load_embedder, model_state
 from miner.recall.answer import answer
 from miner.recall.vector_index import VectorIndex
 
-# Each takes about 5 ms, and the hook does not wait for long.
+# Embedding a memory takes about 5 ms, and the hook does not wait for long.
 EMBEDDED_PER_ANSWER = 16
 REMEMBERED_TASKS = 200
 MODEL_RETRY_SECONDS = 2
@@ -29,7 +29,7 @@ class Responder:
         self._load_model()
 
     def answer(self, request: dict[str, Any]) -> dict[str, Any]:
-        """`{"output": ...}`, or nothing if the hook should answer by itself."""
+        """Return `{"output": ...}`, or an empty dict if the hook should read the store itself."""
         with self._lock:
             self._load_model()
             if request.get("version") != miner.__version__ or time.time() > request["until"]:

@@ -1,4 +1,4 @@
-"""One pass in a process of its own, which runs at low priority and gives its memory back when it ends."""
+"""Runs one pass in a process of its own, at low priority. Its RAM is freed when it ends."""
 
 import logging
 import os
@@ -58,7 +58,7 @@ def work(mine: bool = True, journal: bool = True) -> None:
     with closing(open_store(locations.database())) as store:
         done = run_pass(store, config) if mine else Pass(store, config)
         if journal:
-            with suppress(BlockingIOError):  # another process is at it
+            with suppress(BlockingIOError):  # another process is calling the model
                 done.tally.add(keep_journal(store, config, backfill=False, on_busy=refuse_to_wait))
     if done.intake.events or done.tally.new or done.tally.updated:
         log.info("%d new events, %d new memories, %d updated", done.intake.events, done.tally.new, done.tally.updated)
@@ -67,14 +67,14 @@ def work(mine: bool = True, journal: bool = True) -> None:
 
 
 def _end_with_the_daemon() -> None:
-    """The daemon holds the other end of standard input, which closes however the daemon dies."""
+    """Stop this process when its standard input closes, which happens however the daemon dies."""
     os.read(0, 1)
     signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
 
 
 def _main() -> None:
     log_to_terminal()
-    # As an exception, the signal lets a scribe's own children be ended too.
+    # SIGTERM becomes an exception, so that clean-up code can end the scribe's child processes too.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     threading.Thread(target=_end_with_the_daemon, daemon=True).start()
     sys.excepthook = lambda *crash: log.error("The pass crashed", exc_info=crash)

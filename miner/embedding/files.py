@@ -18,15 +18,15 @@ DIGESTS = {
 log = logging.getLogger(__name__)
 
 
-def are_whole() -> bool:
+def are_intact() -> bool:
     """Whether every file is there, with the content that was pinned."""
-    return all(map(_is_whole, DIGESTS))
+    return all(map(_is_intact, DIGESTS))
 
 
 def verified(download: bool) -> list[Path]:
     """The weights and the tokenizer. A missing or damaged file is fetched once, if `download` allows."""
     for name in DIGESTS:
-        if not _is_whole(name):
+        if not _is_intact(name):
             if not download:
                 raise MinerError(f"{name} of {REPOSITORY} is missing or damaged")
             _fetch(name)
@@ -40,7 +40,7 @@ def _path(name: str) -> Path:
     return Path(HF_HUB_CACHE, f"models--{REPOSITORY.replace('/', '--')}", "snapshots", REVISION, name)
 
 
-def _is_whole(name: str) -> bool:
+def _is_intact(name: str) -> bool:
     try:
         with _path(name).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest() == DIGESTS[name]
@@ -57,5 +57,5 @@ def _fetch(name: str) -> None:
     except Exception as error:  # a proxy setting alone can raise ImportError, and no failure here may stop mining
         cause = str(error.__cause__ or error).partition("\n")[0]
         raise MinerError(f"could not download {REPOSITORY} ({cause}). A later pass tries again.") from error
-    if not _is_whole(name):
+    if not _is_intact(name):
         raise MinerError(f"the download of {name} arrived damaged. A later pass tries again.")

@@ -21,7 +21,7 @@ THREADS = min(4, os.cpu_count() or 1)
 def state(model: str) -> tuple[bool, str]:
     if model != files.MODEL:
         return False, OTHER_MODEL
-    if files.are_whole():
+    if files.are_intact():
         return True, f"{model} on ONNX Runtime"
     return False, f"{model} is not downloaded yet: miner works on text alone until a pass can fetch it"
 
@@ -39,7 +39,7 @@ class OnnxEmbedder:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         model = self._model = self._model or _Model(*self._files)
-        # One text a run: the 8-bit model scales by the whole batch, so a vector would depend on its neighbours.
+        # Texts are not batched: the 8-bit model scales by the whole batch, so a vector would depend on the others.
         if len(texts) < 2:
             rows = [model.embed(text) for text in texts]
         else:

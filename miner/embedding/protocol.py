@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
-if TYPE_CHECKING:  # numpy's import would outlast a pass that has nothing to embed
+if TYPE_CHECKING:  # importing numpy takes longer than a pass that has nothing to embed
     import numpy as np
     from numpy.typing import NDArray
 

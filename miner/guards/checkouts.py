@@ -8,7 +8,7 @@ from miner.system.repository import with_parents
 
 
 def root_of(folder: str) -> str:
-    """The checkout or worktree that holds the folder, or nothing."""
+    """Return the checkout or worktree that holds the folder, or an empty string."""
     if not os.path.isabs(folder):
         return ""
     return next((above for above in with_parents(folder) if os.path.exists(os.path.join(above, ".git"))), "")

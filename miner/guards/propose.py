@@ -1,4 +1,4 @@
-"""Reads a rule for something that a program could check."""
+"""Derives a guard from the wording of a rule, if a program could check that rule."""
 
 import re
 from collections.abc import Iterator

@@ -36,9 +36,9 @@ def suggest(store: Store, project_id: int | None) -> list[tuple[Memory, Guard, l
 
 
 def would_have_stopped(store: Store, guard: Guard, project_id: int | None) -> list[Stopped]:
-    """Newest first."""
+    """Return the stored calls that the guard would have denied, newest first."""
     stopped = []
-    # Parsing every stored command for every guard would take most of a minute.
+    # Only commands that hold one of these strings are parsed. Parsing them all would take most of a minute.
     signs = [pattern.split()[0] if guard.kind in ("command", "step") else "" for pattern in guard.patterns]
     signs += [guard.step.split()[0], ">", "sed", "perl", "--write", "--fix", *WRITERS, "cp "] if guard.step else []
     for session, calls in groupby(guards.calls(store, project_id), key=lambda call: call[0]):
@@ -71,7 +71,7 @@ def switch_on(store: Store, memory_id: int, kind: str = "", patterns: tuple[str,
 
 
 def checked_guard(kind: str, patterns: tuple[str, ...], step: str) -> guards.GuardRow:
-    """A guard that is switched off, with its patterns in their one spelling. Raises MinerError if it makes no sense."""
+    """Return a guard that is switched off, with normalised patterns. Raises MinerError if it is not valid."""
     if kind not in ("command", "edit", "read", "step") or not patterns or (kind == "step") != bool(step):
         raise MinerError("a guard forbids commands or paths, or requires a step before a command.")
     clean = [_command(text) if kind in ("command", "step") else _path(text) for text in patterns]

@@ -1,4 +1,4 @@
-"""Follows a command line from step to step, to know the folder and the branch that each command meets."""
+"""Follows a command line from step to step, to know in which folder and on which branch each command runs."""
 
 import os
 from collections.abc import Iterator

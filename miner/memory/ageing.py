@@ -1,13 +1,13 @@
-"""Lets memories fade by tier, and archives those that have."""
+"""Lowers each memory's strength as time passes, and archives those that have faded."""
 
 from bisect import bisect_right
 
 from miner.store import ages
-from miner.store.ages import Age, Usage
+from miner.store.ages import Age, AgeTier, Usage
 from miner.store.connection import Store, transaction
 
 # In days of work. A memory is archived after two half-lives: 30 days, or 180.
-HALF_LIVES = {"ephemeral": 15.0, "active": 90.0, "durable": float("inf")}
+HALF_LIVES: dict[AgeTier, float] = {"ephemeral": 15.0, "active": 90.0, "durable": float("inf")}
 FADED = 0.25
 DURABLE_CONFIRMATIONS = 3
 
@@ -35,7 +35,7 @@ def age(store: Store) -> None:
                 ages.save(store, *change)
 
 
-def _tier(usage: Usage) -> str:
+def _tier(usage: Usage) -> AgeTier:
     if usage.kept or usage.confirmations >= DURABLE_CONFIRMATIONS:
         return "durable"
     return "active" if usage.confirmations > 1 or usage.used else "ephemeral"

@@ -1,4 +1,4 @@
-"""Works out which stored memories each draft continues, so that ids survive a rebuild."""
+"""Works out which stored memories each draft continues, so that ids survive when mining runs again."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -19,16 +19,16 @@ def predecessors(drafts: Sequence[Draft], known: Sequence[Memory], cited: Citati
     A memory that the user acted on also goes to every draft that draws mostly on its events, so that no part of a
     forgotten or reworded lesson comes back.
     """
-    homes = defaultdict(list)
+    drafts_by_event = defaultdict(list)
     for index, draft in enumerate(drafts):
         for member in draft.members:
-            homes[member.event_id].append((index, member.text))
+            drafts_by_event[member.event_id].append((index, member.text))
     found: list[list[Memory]] = [[] for _ in drafts]
     for memory in sorted(known, key=lambda memory: memory.id):
         shared, chunks = Counter[int](), cited.get(memory.id, {})
         for event_id, chunk in chunks.items():
             # One prompt can hold several lessons. The chunk tells which one the memory took from it.
-            there = homes.get(event_id, ())
+            there = drafts_by_event.get(event_id, ())
             same = [index for index, text in there if text == chunk]
             shared.update(same or {index for index, text in there if _is_part(text, chunk)})
         fitting = [(index, count) for index, count in shared.most_common() if _fits(memory, drafts[index], chunks)]
@@ -46,9 +46,10 @@ def saying_the_same(store: Store, summary: str, project_id: int | None) -> list[
 
 
 def _fits(memory: Memory, draft: Draft, chunks: Mapping[int, str]) -> bool:
-    """Whether the memory may stand for the draft.
+    """Whether the draft may continue this memory.
 
-    A rebuild cannot reword every memory, and a new plain rule must not vanish behind one that only resembles it.
+    Mining cannot reword a memory that the user or a language model worded. A newly stated rule would vanish if it
+    joined such a memory, so it may only if the two say the same.
     """
     if memory.project_id not in (draft.project_id, None) and draft.project_id and not memory.scoped:
         return False

@@ -64,7 +64,7 @@ def refresh_links(store: Store) -> None:
 
 
 def _cleaned(store: Store, found: Iterable[Entity]) -> set[Entity]:
-    """Drop the people who are none, and give each file its path inside its project."""
+    """Drop the names that are not really people, and give each file its path inside its project."""
     return {_relative(store, entity) for entity in found if entity.kind != "person" or _is_person(store, entity.name)}
 
 

@@ -55,15 +55,15 @@ def undo(store: Store, act_id: int | None = None) -> list[Act]:
         if act_id is None and (latest := acts.latest(store)):
             act_id = latest.id
         group = acts.group_of(store, act_id) if act_id and act_id <= memories.LARGEST_ID else []
-        if not (standing := [act for act in group if not act.undone_at]):
+        if not (in_force := [act for act in group if not act.undone_at]):
             raise MinerError("there is nothing to undo. `miner acts` lists what you did.")
-        for act in reversed(standing):
+        for act in reversed(in_force):
             take_back(store, act, clock.now())
-        return standing
+        return in_force
 
 
 def merge_in(store: Store, act: Act) -> None:
-    """Add an act of any time to the record. A later act on the same column still wins."""
+    """Store an act, which may be older than others, and apply it. A later act on the same column still wins."""
     acts.insert(store, act)
     if not act.undone_at:
         _update(store, act, act.vote)
@@ -74,10 +74,10 @@ def take_back(store: Store, act: Act, at: str) -> None:
     acts.mark_undone(store, act.uid, at)
     _update(store, act, -act.vote)
     if act.kind in ("add", "edit"):
-        _reconsider_retired(store, act.memory_id)
+        _restore_retired(store, act.memory_id)
 
 
-def _reconsider_retired(store: Store, memory_id: int) -> None:
+def _restore_retired(store: Store, memory_id: int) -> None:
     """Bring back the memories that only this one's undone words had retired."""
     chosen = {act.memory_id for act in acts.replaced_by(store, memory_id)}
     for other in memories.find(store, statuses=("superseded",), ids=memories.neighbours(store, memory_id)):
@@ -94,17 +94,17 @@ def _update(store: Store, changed: Act, vote: int) -> None:
         memories.update(store, memory.id, votes=memory.votes + vote, user_votes=user_votes)
     if changed.origin == "agent":
         return
-    standing = [act for act in acts.of_memory(store, memory.id) if act.origin == "user" and not act.undone_at]
+    in_force = [act for act in acts.of_memory(store, memory.id) if act.origin == "user" and not act.undone_at]
     state = acts.original(store, memory.id)
-    for act in standing:
+    for act in in_force:
         state |= _effect(act)
     columns = {name: state[name] for name in _effect(changed)}
-    memories.update(store, memory.id, touched_at=standing[-1].at if standing else None, **columns)
+    memories.update(store, memory.id, touched_at=in_force[-1].at if in_force else None, **columns)
     if columns.get("summary", memory.summary) != memory.summary:
         link(store, memory.id)
-    if not standing:
+    if not in_force:
         acts.drop_original(store, memory.id)
-    _update_guard_or_recall(store, changed, standing)
+    _update_guard_or_recall(store, changed, in_force)
     supersede(store, [memory.id])
     if memory.status == "forgotten" and columns.get("status") in memories.LISTED:
         for replacement in acts.replaced_by(store, memory.id):  # the forget had brought these back
@@ -127,19 +127,19 @@ def _effect(act: Act) -> dict[str, Any]:
     return effects.get(act.kind, {})
 
 
-def _update_guard_or_recall(store: Store, changed: Act, standing: Sequence[Act]) -> None:
+def _update_guard_or_recall(store: Store, changed: Act, in_force: Sequence[Act]) -> None:
     if changed.recall_id:
-        votes = [act.vote for act in standing if act.recall_id == changed.recall_id]
+        votes = [act.vote for act in in_force if act.recall_id == changed.recall_id]
         recalls.set_vote(store, changed.recall_id, votes[-1] if votes else 0)
     elif changed.kind in guards.ACT_KINDS:
-        switches = [act for act in standing if act.kind in guards.ACT_KINDS]
+        switches = [act for act in in_force if act.kind in guards.ACT_KINDS]
         last = switches[-1] if switches else changed
         active = bool(switches) and last.kind == "guard_on"
         guards.save(store, changed.memory_id, guards.GuardRow.from_text(last.text, active))
 
 
 def _next_time(earlier: Sequence[Act]) -> str:
-    """Now, or just after the memory's latest act if a faster clock or the same millisecond recorded that."""
+    """Return the time for a new act: now, or just after the memory's latest act if that is not in the past."""
     now = clock.now()
     if not earlier or earlier[-1].at < now:
         return now

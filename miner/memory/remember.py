@@ -1,4 +1,4 @@
-"""Brings the stored memories in line with the offline scribe's drafts, keeping their ids.
+"""Updates the stored memories from the offline scribe's drafts, keeping their ids.
 
 A memory that the user acted on, or that the offline scribe did not write, only gains sources.
 """
@@ -36,7 +36,7 @@ class Changes:
 
 
 def remember(store: Store, drafts: Sequence[Draft]) -> Changes:
-    """Call it in a transaction, with the drafts of all projects."""
+    """Create, update or withdraw memories to match the drafts of all projects. Call it in a transaction."""
     known = memories.find(store, statuses=(*memories.LISTED, "forgotten", "withdrawn"), detailed=False)
     cited, changes = memories.citations(store), Changes()
     lineages = predecessors(drafts, known, cited)
@@ -85,13 +85,16 @@ def reinforce(store: Store, memory_id: int, chunks: Mapping[int, str]) -> None:
 
 
 def free_uid(store: Store, seed: str) -> str:
-    """The same seed gives the same uid on every machine, so that their exports recognise each other's memories."""
+    """Return an unused uid. The same seed gives the same one on every machine, so that an import recognises it."""
     uids = (hashlib.blake2b(f"{n} {seed}".encode(errors="replace"), digest_size=16).hexdigest() for n in count())
     return next(uid for uid in uids if not memories.has_uid(store, uid))
 
 
 def _from_elsewhere(store: Store, draft: Draft) -> list[Memory]:
-    """A memory with other sources that says the same. An unconfirmed one must not swallow the person's rule."""
+    """Return a memory with other sources that says the same as the draft, as a list of at most one.
+
+    A confirmed draft never joins a suggestion, since the rule would then go unstated.
+    """
     same = saying_the_same(store, draft.summary, draft.project_id)
     settled = (
         m for m in same if m.status == "forgotten" or (not is_rebuilt(m) and (m.confirmed or draft.held_because))
@@ -113,7 +116,7 @@ def _create(store: Store, draft: Draft) -> int:
 
 
 def _continue(store: Store, draft: Draft, earlier: list[Memory], cited: Citations) -> Iterator[int]:
-    """Update the memory that carries the draft on, and merge the others into it. Yields the ids that changed."""
+    """Update the memory that the draft continues, and merge the others into it. Yields the ids that changed."""
     memory = min(earlier, key=lambda m: (m.status == "withdrawn", is_rebuilt(m), m.id))
     for other in earlier:
         if other.id != memory.id and is_rebuilt(other) and not other.touched_at:
@@ -136,7 +139,7 @@ def _continue(store: Store, draft: Draft, earlier: list[Memory], cited: Citation
 
 
 def merge(store: Store, memory_id: int, survivor_id: int) -> None:
-    """Make the id of a memory that the user never acted on lead to another, which says the same."""
+    """Mark a memory as merged into another that says the same. Its id then leads to that one."""
     memories.update(store, memory_id, status="merged", merged_into=survivor_id, superseded_by=None)
     memories.set_sources(store, memory_id, {})
 

@@ -152,7 +152,7 @@ def _settle_memory(store: Store, item: Item, choice: Choice, text: str) -> None:
                 actions.replace(store, other.id, memory_id)
     else:
         actions.confirm(store, memory_id)
-        for other in item.elsewhere:  # or the same question would be asked for each of them
+        for other in item.elsewhere:  # otherwise the same question would be asked for each of them
             if other.confirmed and not other.touched_at:
                 actions.confirm(store, other.id)
 
@@ -171,7 +171,7 @@ def _worth(memory: Memory) -> float:
 
 
 def _value(item: Item) -> tuple[bool, float, int]:
-    """A conflict between confirmed memories comes first, because agents are being told both."""
+    """Return the item's sort key. A conflict between confirmed memories comes first, since agents are told both."""
     is_being_told = bool(item.older and item.older.confirmed and item.memory.confirmed)
     return is_being_told, sum(map(_worth, (item.memory, *item.elsewhere))), -item.memory.id
 

@@ -1,4 +1,4 @@
-"""Memories, events and acts as the JSON that every surface prints."""
+"""Turns memories, events and acts into the JSON that the commands, MCP and the HTTP API give."""
 
 from typing import Any
 

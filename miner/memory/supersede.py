@@ -11,7 +11,7 @@ from miner.store.connection import Store
 
 
 def supersede(store: Store, changed: Iterable[int]) -> None:
-    """Settle which memories are history, now that these have changed. Call it in a transaction.
+    """Work out again which memories are retired or in conflict, after these have changed. Call it in a transaction.
 
     Only the times at which things were said count, so the order in which they were stored plays no part.
     """
@@ -51,7 +51,10 @@ def _settle(store: Store, memory: Memory, related: list[Memory], guarded: set[in
 
 
 def _comes_back(memory: Memory, related: list[Memory]) -> bool:
-    """What the user or a language model retired stays so, until its successor goes or it is said again."""
+    """Whether a retired memory that nothing contradicts any more becomes current again.
+
+    One that the user or a language model retired does so only if its successor is gone, or it was said again.
+    """
     if not memory.touched_at and memory.scribe != "model":
         return True
     successor = next((other for other in related if other.id == memory.superseded_by), None)
@@ -72,7 +75,7 @@ def _retires(later: Memory, earlier: Memory, guarded: set[int]) -> bool:
 
 
 def _conflicts(memory: Memory, related: list[Memory]) -> Iterator[Conflict]:
-    """The pairs in which a stated memory may be contradicted. Those that ended in a retirement drop out when read."""
+    """Yield the pairs in which a confirmed memory may be contradicted. Readers skip a pair once one is retired."""
     for other in related:
         older, newer = sorted((memory, other), key=_when)
         share_a_project = None in (older.project_id, newer.project_id) or older.project_id == newer.project_id
@@ -83,7 +86,7 @@ def _conflicts(memory: Memory, related: list[Memory]) -> Iterator[Conflict]:
 
 
 def _is_compared(later: Memory, earlier: Memory) -> bool:
-    """A fix sets no rule, and the language model settles its own entries."""
+    """Whether the two can conflict. A fix sets no rule, and the language model settles its own entries."""
     return later.trigger != "recovery" and not (later.scribe == earlier.scribe == "model" and not later.edited)
 
 

@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 
 def detect(store: Store, marks: Sequence[tuple[int, int]]) -> Iterator[int]:
-    """Store what each marked session holds, and yield its number of new triggers."""
+    """Store the triggers and candidates of each changed session, and yield its number of new triggers."""
     for mark, found in zip(marks, _read_all(store, [session_id for session_id, _ in marks]), strict=True):
         if isinstance(found, str):
             log.warning("Could not mine session %d, which is left for a later pass: %s", mark[0], found)
@@ -50,7 +50,7 @@ def _read_all(store: Store, session_ids: list[int]) -> Iterator[Findings | str]:
 
 
 def _read(store: Store, session_id: int) -> Findings | str:
-    """The session's findings, or the fault that it caused, which must not hold up the others."""
+    """Return the session's findings, or the error as text, so that one session cannot stop the others."""
     session = events.load_session(store, session_id)
     try:
         return find(session, detectors())
@@ -66,7 +66,7 @@ def _read_in_a_child(path: Path, session_id: int) -> Findings | str:
 
 
 def _end_with_the_parent() -> None:
-    """A child would otherwise wait for ever after its parent was killed. Ctrl-C is the parent's to handle."""
+    """Make this child exit when its parent dies, and leave Ctrl-C to the parent."""
 
     def wait() -> None:
         if parent := multiprocessing.parent_process():

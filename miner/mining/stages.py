@@ -1,6 +1,6 @@
 """One round of mining: events -> triggers -> candidates -> memories.
 
-The stages are imported only when they have work, since numpy alone would outlast a pass that finds nothing new.
+The stages are imported only when they have work, since importing numpy takes longer than a pass with nothing new.
 """
 
 from __future__ import annotations
@@ -52,12 +52,9 @@ def mine(store: Store, config: Config) -> Tally:
 
 def remine(store: Store, config: Config) -> Tally:
     """Apply today's offline method to every stored conversation. Hold the mining lock."""
-    tally = Tally()
     with transaction(store):
         findings.mark_all_sessions(store)
-    _detect(store, tally)
-    _remember(store, config, tally)
-    return tally
+    return mine(store, config)
 
 
 def funnel(store: Store) -> dict[str, int]:
@@ -103,7 +100,7 @@ def _regroup(store: Store, embedder: Embedder | None, marks: list[tuple[int, int
     texts = [saying[0].text for saying in sayings]
     if embedder:
         cache.fill(store, embedder, texts)
-        embedder.release()  # or the model would add to the peak of grouping
+        embedder.release()  # otherwise the model would add to the peak RAM use of grouping
     found = groups.groups(candidates, partial(cache.vectors_for, store, embedder) if embedder else None, sayings)
     writing = scribe.write(found, judges(), journal.read_events(store))
     writing.skip(candidates, "sentence model", "it is about the task at hand")  # those that were never grouped

@@ -35,10 +35,10 @@ LONGEST_BLOCK = 9000
 def answer(
     event: HookEvent, meaning: Meaning | None = None, task: str = "", until: float = math.inf
 ) -> dict[str, Any] | None:
-    """The hook's output, or None without a store that this version can read.
+    """Return the hook's output, or None if there is no store that this version can read.
 
-    `task` is the session's latest prompt, which only the daemon remembers. Past `until`, the hook has stopped
-    waiting: an answer would count as said although nobody heard it, so TimeoutError is raised instead.
+    `task` is the session's latest prompt, which only the daemon remembers. After the time `until`, the hook has stopped
+    waiting, so TimeoutError is raised rather than recording a recall that no agent received.
     """
     if not os.path.isfile(locations.database()):
         return None
@@ -122,7 +122,7 @@ def _recall(
         room = min(int(budget) - context.spent, LONGEST_BLOCK)
         said = context.stated if kind == "failure" else context.stated | context.known
         hits = _matches(lookup, event, meaning, task) if room > block.FRAME else []
-        # Cut before what was said is dropped, or each repeat of an event would dig up weaker matches.
+        # The best hits are chosen before those already stated are dropped, or each repeat would bring weaker ones.
         shown = block.fitting(_to_state(lookup, said, match.wanted(hits, kind)), room)
     if not shown:
         return {}
@@ -156,7 +156,7 @@ def _at_start(
     shown = block.fitting(_to_state(lookup, context.known, hits), room)
     if not context.spent:
         return shown
-    # A resumed session gets only what has joined the best since.
+    # A resumed session gets only the memories that it has not been told yet.
     fresh = [hit for hit in shown if hit.memory.id not in context.stated]
     return block.fitting(fresh, min(room, settings.session_characters - context.spent))
 
@@ -174,9 +174,9 @@ def _matches(lookup: MemoryLookup, event: HookEvent, meaning: Meaning | None, ta
 
 
 def _to_state(lookup: MemoryLookup, said: set[int], hits: list[Hit]) -> list[Hit]:
-    """Drop the hits that were said, and note the missing files of the rest.
+    """Drop the hits that were already stated, and note the missing files of the rest.
 
-    They are also redacted, since a newer version may not have done that to the store yet.
+    The rest are also redacted again, since after an upgrade the store may not have been yet.
     """
     others = [hit for hit in hits if hit.memory.id not in said]
     for hit in others:

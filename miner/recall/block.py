@@ -1,4 +1,4 @@
-"""Words the recall block for the agent, and the one line that the person sees."""
+"""Formats the recall block for the agent, and the one line that the person sees."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from miner.store.outdated import warning
 from miner.text.normalize import clipped, one_line
 from miner.text.reasons import reason
 
-# Statements, not orders: an order inside retrieved text can trip the model's defences against injection.
+# The opening gives no order, since an order inside retrieved text can trip the model's defences against injection.
 OPENING = "<miner-recall>\nRetrieved from earlier sessions, possibly relevant:"
 CLOSING = "</miner-recall>"
 FRAME = len(OPENING) + len(CLOSING) + 1
@@ -46,7 +46,7 @@ def notice(kind: str, shown: list[Hit]) -> str:
 
 
 def ago(moment: str) -> str:
-    """A stored time's age, in as few characters as will do."""
+    """Return a stored time's age in short form, such as 3d, 5mo or 2y."""
     local = time.mktime((int(moment[:4]), int(moment[5:7]), int(moment[8:10]), int(moment[11:13] or 0), 0, 0, 0, 0, 0))
     days = max(0, int(time.time() - local + time.timezone) // 86400)
     return f"{days}d" if days < 60 else f"{days // 30}mo" if days < 730 else f"{days // 365}y"

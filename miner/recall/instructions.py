@@ -44,7 +44,7 @@ class Instructions:
 
 
 def _says_the_same(line: str, summary: str, share: float, meaning: Meaning | None) -> bool:
-    """Where the comparison can tell neither way, a line that has most of the memory's words or meaning counts."""
+    """Whether the line says what the memory does. If `compare` cannot tell, similar words or meaning are enough."""
     from miner.language.compare import compare  # compiling its patterns would slow every session's start
 
     comparison = compare(line.lstrip("-*#> "), summary)

@@ -1,4 +1,4 @@
-"""Decides which memories bear on a prompt, a file, a command or a failure. Mostly, none does."""
+"""Decides which memories are relevant to a prompt, a file, a command or a failure. Usually none is."""
 
 from __future__ import annotations
 
@@ -39,15 +39,15 @@ CANDIDATES = 12
 LONG_PROMPT = 200
 MOST_RECALLED = {"start": 120, "prompt": 3, "file": 3, "command": 2, "failure": 2}
 
-# The least match that is worth the agent's attention. With a model, wording and meaning each count.
+# The lowest match at which a memory is recalled, for each way of matching.
 BY_WORDING = 0.25
 BY_SENTENCE = 0.45
 BY_MEANING = 0.44
 BY_BOTH = 0.62
 BY_ERROR = 0.6
-# An entity has already matched, so the check only has to rule out unrelated work. The very file is the surest link.
+# The lowest match once an entity has matched, when only unrelated work must be ruled out. An exact file needs least.
 ENTITY_CHECK, FILE_CHECK = 0.28, 0.2
-# The match of a memory that was taught on the very file. It needs no check: its words need not fit the path.
+# The match that is given to a memory which was taught on this file. Its words need not fit the path.
 TAUGHT_HERE = 0.5
 
 
@@ -57,7 +57,7 @@ def wanted(hits: list[Hit], kind: str) -> list[Hit]:
 
 
 def on_prompt(lookup: MemoryLookup, meaning: Meaning | None, prompt: str) -> list[Hit]:
-    """Find the memories that bear on the prompt.
+    """Find the memories that are relevant to the prompt.
 
     A person or project that both name lowers the bar, but the rest of the prompt must still fit the memory.
     """
@@ -66,11 +66,11 @@ def on_prompt(lookup: MemoryLookup, meaning: Meaning | None, prompt: str) -> lis
     named = lookup.by_entity(("person", "project"), spellings)
     subject = _without_names(prompt, {*named.values(), *re.findall(rf"{CONTACT} @?([A-Z][a-z]+)\b", prompt)})
     hits = rank.search(lookup, meaning, subject, CANDIDATES) if words(subject) else []
-    bearing = {hit.memory.id: hit for hit in hits if _bears_on(hit, meaning, subject)}
-    for memory in lookup.by_ids(set(_likeliest(lookup, named, subject)) - bearing.keys()):
+    relevant = {hit.memory.id: hit for hit in hits if _is_relevant(hit, meaning, subject)}
+    for memory in lookup.by_ids(set(_likeliest(lookup, named, subject)) - relevant.keys()):
         if match := _same_subject(meaning, memory, subject):
-            bearing[memory.id] = _hit(lookup, memory, named[memory.id].lower(), match)
-    return rank.for_the_agent(lookup, "prompt", list(bearing.values()))
+            relevant[memory.id] = _hit(lookup, memory, named[memory.id].lower(), match)
+    return rank.for_the_agent(lookup, "prompt", list(relevant.values()))
 
 
 def _without_names(prompt: str, names: set[str]) -> str:
@@ -82,28 +82,30 @@ def _without_names(prompt: str, names: set[str]) -> str:
 
 def _same_subject(meaning: Meaning | None, memory: MemoryRow, subject: str) -> float:
     """Return how well a prompt without its names fits a memory that has one of them, or 0 if it does not."""
-    if not (telling := stems(subject) - EVERYDAY):
+    if not (distinctive := stems(subject) - EVERYDAY):
         return 0.0
     cosine = meaning.similarity(subject, memory.summary) if meaning and not _mostly_foreign(subject) else None
     if cosine is not None and cosine >= ENTITY_CHECK:
         return cosine
     is_plausible = cosine is None or cosine >= FILE_CHECK
-    return BY_WORDING if is_plausible and telling & stems(memory.summary) else 0.0
+    return BY_WORDING if is_plausible and distinctive & stems(memory.summary) else 0.0
 
 
-def _bears_on(hit: Hit, meaning: Meaning | None, prompt: str) -> bool:
+def _is_relevant(hit: Hit, meaning: Meaning | None, prompt: str) -> bool:
     """Return whether a search result is close enough for the hook to state it, and set its `match`."""
     hit.match = wording = _wording(hit.memory, prompt)
-    ease = max(hit.parts["link"], 1.0)
+    vote_boost = max(hit.parts["link"], 1.0)
     if (in_one_sentence := _best_sentence(hit.memory, prompt)) >= BY_SENTENCE:
         hit.match = in_one_sentence
         return True
     # The model is English: to it, all Chinese sentences are alike.
     if not meaning or _mostly_foreign(prompt) or _mostly_foreign(hit.memory.summary):
-        return wording * ease >= BY_WORDING
+        return wording * vote_boost >= BY_WORDING
     cosine = meaning.similarity(prompt, hit.memory.summary) if hit.similarity is None else hit.similarity
     hit.match = max(cosine, wording)
-    return cosine * ease >= BY_MEANING or (cosine >= rank.UNRELATED and (cosine + wording) * ease >= BY_BOTH)
+    return cosine * vote_boost >= BY_MEANING or (
+        cosine >= rank.UNRELATED and (cosine + wording) * vote_boost >= BY_BOTH
+    )
 
 
 def on_file(lookup: MemoryLookup, meaning: Meaning | None, event: HookEvent, task: str) -> list[Hit]:
@@ -120,7 +122,7 @@ def on_file(lookup: MemoryLookup, meaning: Meaning | None, event: HookEvent, tas
             exact = path.endswith("/" + name.lstrip("/"))
             if not exact and memory.trigger == "recovery":
                 continue  # the folder is only where the command happened to fail
-            match = _checked(meaning, memory, f"{local} {event.text}", task)
+            match = _fit_to_work(meaning, memory, f"{local} {event.text}", task)
             if (exact and not meaning) or match >= (FILE_CHECK if exact else ENTITY_CHECK if meaning else BY_WORDING):
                 hits[memory.id] = _hit(lookup, memory, name, max(match, FILE_CHECK))
         taught = lookup.taught_on(_paths_in_checkout(path, event.cwd))
@@ -148,7 +150,7 @@ def on_command(lookup: MemoryLookup, meaning: Meaning | None, commands: list[lis
             if name in files[2:] or _same_use(memory, name, arguments):
                 # A rule on which tool to use is about the program itself, whatever it is run for.
                 chooses = re.search(CHOICE.format(re.escape(name)), memory.summary)
-                match = _checked(meaning, memory, *((program, "") if chooses else (work, task)))
+                match = _fit_to_work(meaning, memory, *((program, "") if chooses else (work, task)))
                 if match >= ENTITY_CHECK or not meaning:
                     shared = rank.shared_words(memory, stems(work))
                     hits[memory.id] = _hit(lookup, memory, " ".join(shared) or name, max(match, FILE_CHECK))
@@ -195,10 +197,13 @@ def _wording(memory: MemoryRow, text: str) -> float:
 
 
 def _best_sentence(memory: MemoryRow, prompt: str) -> float:
-    """A long prompt dilutes the one sentence that matters. With so many chances, one shared word is not enough."""
-    telling = stems(memory.summary) - EVERYDAY
+    """Return the best match with any one sentence of a long prompt, which as a whole would dilute it.
+
+    A sentence must share two words with the memory, since in a long prompt one is often shared by chance.
+    """
+    distinctive = stems(memory.summary) - EVERYDAY
     sentences = _sentences(prompt) if len(prompt) > LONG_PROMPT else []
-    return max((_wording(memory, text) for text, found in sentences if len(found & telling) > 1), default=0.0)
+    return max((_wording(memory, text) for text, found in sentences if len(found & distinctive) > 1), default=0.0)
 
 
 @lru_cache(maxsize=1)
@@ -206,7 +211,7 @@ def _sentences(prompt: str) -> list[tuple[str, frozenset[str]]]:
     return [(text, stems(text)) for text in re.split(r"[.!?]\s|\n", prompt)]
 
 
-def _checked(meaning: Meaning | None, memory: MemoryRow, work: str, task: str) -> float:
+def _fit_to_work(meaning: Meaning | None, memory: MemoryRow, work: str, task: str) -> float:
     """How well the memory fits the work at hand: the call itself, read together with the latest prompt."""
     if meaning and not _mostly_foreign(memory.summary):
         return meaning.similarity(f"{work} {task[:300]}".strip(), memory.summary)

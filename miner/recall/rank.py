@@ -10,7 +10,9 @@ from miner.text.terms import stem, stems, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Protocol
+    from typing import Literal, Protocol
+
+    QueryKind = Literal["phrase", "keywords", "question"]
 
     class Meaning(Protocol):
         """What the embedding model adds."""
@@ -22,13 +24,13 @@ if TYPE_CHECKING:
             """The cosine of a text and a memory's summary."""
 
 
-# The usual 60 suits lists of a thousand. With it, the boosts would outweigh the whole order of our short ones.
+# The constant k of reciprocal rank fusion. With the usual 60, the boosts would outweigh the ranks in lists this short.
 FUSION = 8
 # Unrelated sentences reach a cosine of about 0.2.
 UNRELATED = 0.25
 QUESTION = r"(?i)^\W{0,9}(?:how|what|why|when|where|which|who|should|can|could|does|is|are)\b \w|[?？]\s{0,9}$"
 # The share of full text in the fused score. Vectors have the rest.
-TEXT_WEIGHTS = {"phrase": 0.8, "keywords": 0.5, "question": 0.3}
+TEXT_WEIGHTS: dict[QueryKind, float] = {"phrase": 0.8, "keywords": 0.5, "question": 0.3}
 TRIGGER_WEIGHTS = {"correction": 1.0, "instruction": 0.8, "reaction": 0.8, "repeat": 0.7, "recovery": 0.6, None: 0.8}
 
 
@@ -51,7 +53,7 @@ class Hit:
         return math.prod(self.parts.values())
 
 
-def query_kind(text: str) -> str:
+def query_kind(text: str) -> QueryKind:
     """Whether the text is a quoted `phrase`, a `question` or `keywords`."""
     if re.search(r'"[^"]+"', text):
         return "phrase"
@@ -110,7 +112,7 @@ def for_the_agent(lookup: MemoryLookup, kind: str, hits: list[Hit]) -> list[Hit]
 
 
 def boosts(memory: MemoryRow, project_id: int | None) -> dict[str, float]:
-    """Factors near 1, so that they order the memories that match about equally well and no others."""
+    """Return the memory's boosts. They are near 1, so they only reorder memories that match about equally well."""
     return {
         "confidence": 0.85 + 0.2 * memory.confidence,
         "importance": 0.9 + 0.2 * importance(memory),

@@ -6,17 +6,17 @@ from miner.store.recallable import MemoryLookup, MemoryRow
 
 # In replays, what came up in the last few days of work predicted the next repeat better than confidence or counts.
 HALF_WEIGHT_DAYS, LEAST_RECENCY = 3, 0.1
-# A fix can still arrive with its error, and an entry at its moment. A correction can only be prevented beforehand.
+# The weight of a memory that a hook can still recall later: a fix with its error, or an entry at its moment.
 LATER_WEIGHT = 0.3
-# What the user wrote down has had no chance to recur, and should not need to.
+# A memory that the user wrote counts as if it had come up in this many sessions.
 USERS_OWN_SESSIONS = 9
 
 
 def standing(lookup: MemoryLookup, every_moment: bool = False) -> list[Hit]:
-    """The project's memories and the global ones, those most likely to be needed first.
+    """Return the project's memories and the global ones, those most likely to be needed first.
 
-    A journal entry that is about one file, command, error or topic waits for that moment. But a hook speaks only
-    after the fact, so one that is pinned or keeps coming up is stated here too, if there is room.
+    A journal entry about one file, command, error or topic is left out, since a hook recalls it at that moment. That
+    can be too late, so it is included if it is pinned or has come up more than once, or with `every_moment`.
     """
     due = (m for m in lookup.standing() if every_moment or m.pinned or m.sessions > 1 or not _has_a_moment(m))
     return rank.for_the_agent(lookup, "start", [Hit(memory, _parts(memory)) for memory in due])

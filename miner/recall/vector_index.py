@@ -20,7 +20,10 @@ LONGEST_QUERY = 400
 
 
 class VectorIndex:
-    """Keeps up with the store without writing to it. A query embeds up to `most_embedded` memories itself."""
+    """Follows the store's changes without writing to it.
+
+    Each query embeds up to `most_embedded` of the memories that have no stored vector yet.
+    """
 
     def __init__(self, embedder: Embedder, most_embedded: int) -> None:
         self._embedder, self._most_embedded = embedder, most_embedded

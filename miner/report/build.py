@@ -1,4 +1,4 @@
-"""Does recall help? Counts what came up before and since, and says when the counts are too few to tell."""
+"""Builds the report: how often each lesson came up before and since its first recall, and the weekly counts."""
 
 from typing import Any
 
@@ -6,10 +6,11 @@ from miner.model import Memory
 from miner.report.failures import costliest
 from miner.store import memories, report
 from miner.store.connection import Store
+from miner.system.clock import END_OF_TIME
 
 Figures = dict[str, Any]
 
-# Below these, one more occurrence would change the picture.
+# A figure that rests on less than this is marked as too few to tell, since one more occurrence would change it much.
 FEWEST_SESSIONS, FEWEST_OCCURRENCES, FEWEST_PROMPTS = 5, 3, 30
 
 
@@ -34,16 +35,16 @@ def build(store: Store, project_id: int | None) -> Figures:
 def _lesson(
     memory: Memory, came_up: list[tuple[str, str]], recalled: dict[str, str], sessions: list[tuple[int, str, str]]
 ) -> Figures:
-    """The sessions that count are those of the memory's project, from the lesson's first occurrence on."""
+    """Return one lesson's figures. They count the sessions of its project, from its first occurrence on."""
     first_recalled = min(recalled.values(), default=None)
-    turn = first_recalled or "~"  # sorts after every time
+    boundary = first_recalled or END_OF_TIME
     spans = [
         (start, end)
         for project_id, start, end in sessions
-        if memory.project_id in (None, project_id) and end >= min(memory.first_seen, turn)
+        if memory.project_id in (None, project_id) and end >= min(memory.first_seen, boundary)
     ]
-    before = _rate(sum(at < turn for at, _ in came_up), sum(start < turn for start, _ in spans))
-    since = _rate(sum(at >= turn for at, _ in came_up), sum(end >= turn for _, end in spans))
+    before = _rate(sum(at < boundary for at, _ in came_up), sum(start < boundary for start, _ in spans))
+    since = _rate(sum(at >= boundary for at, _ in came_up), sum(end >= boundary for _, end in spans))
     enough = min(before["sessions"], since["sessions"]) >= FEWEST_SESSIONS and len(came_up) >= FEWEST_OCCURRENCES
     return {
         "id": memory.id,
@@ -58,7 +59,7 @@ def _lesson(
         "recalled_sessions": len(recalled),
         "before": before,
         "since": since if first_recalled else None,
-        "after_recall_in_same_session": sum(at >= recalled.get(session, "~") for at, session in came_up),
+        "after_recall_in_same_session": sum(at >= recalled.get(session, END_OF_TIME) for at, session in came_up),
         "too_few": not enough,
     }
 

@@ -10,7 +10,7 @@ from miner.store.report import FailedCall
 from miner.text import failures
 from miner.text.normalize import clipped, one_line
 
-# A longer gap is someone away from a permission prompt, not time that a failure cost.
+# A failure counts for at most this long. A longer gap usually means that a permission prompt waited for the user.
 LONGEST_SECONDS = 600
 MOST_FAILURES = 20
 

@@ -1,13 +1,17 @@
 """The queries behind ageing, which archives memories that are no longer needed."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from miner.store.connection import Store
 
+AgeTier = Literal["ephemeral", "active", "durable"]
+
 
 class Age(NamedTuple):
-    tier: str
+    """A row of `ages`. format1/3_recall.sql explains the fields."""
+
+    tier: AgeTier
     quiet_days: int
     strength: float
     evidence: str

@@ -1,17 +1,18 @@
 """The trail of what agents did through MCP and the memory tool."""
 
-from typing import Any
+from typing import Any, Literal
 
 from miner.store.connection import Store, transaction
 from miner.system import clock
 from miner.text.normalize import clipped, one_line, printable
 from miner.text.redact import redact
 
+Surface = Literal["mcp", "memory tool"]
 LONGEST_FIELD = 200
 
 
 def record(
-    store: Store, project_id: int | None, surface: str, operation: str, target: str, ok: bool, detail: str
+    store: Store, project_id: int | None, surface: Surface, operation: str, target: str, ok: bool, detail: str
 ) -> None:
     with transaction(store):
         texts = {"operation": _brief(operation), "target": _brief(target), "detail": _brief(detail)}

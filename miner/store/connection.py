@@ -35,7 +35,7 @@ class Store:
 
     @cached_property
     def db(self) -> Database:
-        """The same connection in sqlite-utils. Made on demand, as the import (it pulls in numpy) outlasts a listing."""
+        """The same connection in sqlite-utils. It is made on demand, since the import pulls in numpy, which is slow."""
         from sqlite_utils import Database
 
         return Database(self.conn, execute_plugins=False, recursive_triggers=False)
@@ -75,7 +75,7 @@ def create_private(path: Path) -> None:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.touch(mode=0o600)
     elif os.access(path, os.W_OK) and (mode := path.stat().st_mode & 0o700):
-        # Side files that were made while the store was read-only would keep it so.
+        # SQLite's -wal and -shm files stay read-only if they were made while the store was, so their mode is reset.
         for file in (Path(f"{path}{ending}") for ending in ("", "-wal", "-shm")):
             with suppress(FileNotFoundError):
                 if file.stat().st_mode & 0o777 != mode:

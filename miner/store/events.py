@@ -72,7 +72,7 @@ def has_prompt_after(store: Store, event_id: int) -> bool:
     return bool(store.value("SELECT 1 FROM events WHERE id > ? AND kind = 'prompt'", [event_id]))
 
 
-def has_sequel_after(store: Store, event_id: int, reach: int) -> bool:
+def has_follow_up_after(store: Store, event_id: int, reach: int) -> bool:
     """Whether a later event is the reply to a prompt, or comes at most `reach` events after a failure."""
     sql = """SELECT 1 FROM events AS new JOIN events AS earlier ON earlier.session_id = new.session_id
                  AND earlier.position BETWEEN new.position - :reach AND new.position - 1

@@ -22,7 +22,7 @@ ADVICE = {
 
 
 def explain(error: Exception) -> str:
-    """One line for the user on any of the EXPECTED errors."""
+    """Return one line for the user about any of the EXPECTED errors."""
     if isinstance(error, sqlite3.DatabaseError):
         advice = ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "`miner doctor` checks the store.")
         return f"{locations.database()}: {error}: {advice}"

@@ -1,7 +1,7 @@
 """What mining derives from the events on the way to memories: triggers, candidates and verdicts."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from miner.model import Candidate, Trigger, Verdict
 from miner.store.connection import Store
@@ -11,7 +11,7 @@ CANDIDATE = "event_id, candidates.text, features, summary, held_because, topic, 
 
 
 def changed_sessions(store: Store) -> list[tuple[int, int]]:
-    """Each changed session's id and mark."""
+    """Return each changed session's id and change counter. The pair is called its mark."""
     return store.execute("SELECT id, changed FROM sessions WHERE changed ORDER BY started_at, id").fetchall()
 
 
@@ -33,7 +33,7 @@ def changed_projects(store: Store) -> list[tuple[int, int]]:
 
 
 def clear_projects(store: Store, marks: Sequence[tuple[int, int]]) -> None:
-    """A project that changed again since its mark was read stays marked."""
+    """Mark the projects as mined, except any that changed again since its mark was read."""
     store.conn.executemany("UPDATE projects SET changed = 0 WHERE id = ? AND changed = ?", marks)
 
 
@@ -69,7 +69,7 @@ def save_session(
 
 
 def candidates(store: Store) -> list[Candidate]:
-    """All of them, in an order that does not depend on when they were read."""
+    """Return all candidates, in an order that does not depend on when they were read."""
     rows = store.execute(
         f"""SELECT {CANDIDATE}, key, at, name, project_id FROM candidates JOIN events ON events.id = event_id
             JOIN sessions ON sessions.id = session_id ORDER BY at, key, rank"""
@@ -88,7 +88,7 @@ def save_repeats(store: Store, repeats: Iterable[Trigger]) -> int:
     return len(wanted.keys() - known.keys())
 
 
-def save_verdicts(store: Store, scribe: str, verdicts: Iterable[Verdict]) -> None:
+def save_verdicts(store: Store, scribe: Literal["offline", "model"], verdicts: Iterable[Verdict]) -> None:
     store.conn.executemany(
         """INSERT INTO verdicts SELECT id, ?, ?, ?, ? FROM events WHERE id = ?
            ON CONFLICT DO UPDATE SET (verdict, tier, reason) = (excluded.verdict, excluded.tier, excluded.reason)
@@ -116,7 +116,7 @@ def outcomes(store: Store) -> dict[str, int]:
 def triggers(
     store: Store, *, kind: str | None = None, project_id: int | None = None, event_id: int | None = None
 ) -> list[dict[str, Any]]:
-    """The triggers with their places, oldest first. `id` is the event's, so the triggers of one line share it."""
+    """Return the triggers with their paths and lines, oldest first. `id` is the event's, so several may share it."""
     return list(
         store.query(
             """SELECT events.id, triggers.kind, round(score, 2) AS score, reason,

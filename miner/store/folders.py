@@ -3,7 +3,7 @@
 import os
 import sqlite3
 
-from miner.system.repository import Repository, repository_of, with_parents
+from miner.system.repository import Repository, repository_of
 
 
 def project_of(connection: sqlite3.Connection, folder: str) -> int | None:
@@ -17,8 +17,7 @@ def match(connection: sqlite3.Connection, repository: Repository, versioned: boo
     replaced = [row for row in rows if row[0] == repository.root and is_another(repository, *row[3:])]
     rows = [row for row in rows if row not in replaced]
     known = {path: (project_id, kind) for path, project_id, kind, _, _ in rows}
-    # A repository is never part of a plain folder above it, such as ~/code.
-    for above in with_parents(repository.root)[: 1 if repository.kind == "git" else None]:
+    for above in repository.possible_roots():
         if above in known and (above == repository.root or not versioned or known[above][1] != "plain"):
             return int(known[above][0])
     for path, project_id, kind, remote, birth in rows:

@@ -1,4 +1,4 @@
-"""How the store is doing."""
+"""Checks the store for damage, and counts what it holds."""
 
 import sqlite3
 import time
@@ -10,7 +10,7 @@ from miner.store.connection import Store
 from miner.store.faults import DAMAGED
 from miner.system.errors import MinerError
 
-# A check reads the whole file, which up to this size takes less than starting Python's imports.
+# A store up to this size is checked in every pass, since that takes less time than the pass's imports.
 ALWAYS_CHECKED_BYTES = 10_000_000
 CHECK_SECONDS = 86400
 
@@ -69,5 +69,5 @@ def counts(store: Store) -> dict[str, int]:
 
 
 def _marker(store: Store, name: str) -> Path:
-    """An empty file's time, rather than a row, so that a pass with nothing new leaves the database as it is."""
+    """Return the empty file whose time records this fact. A row would make every pass write to the database."""
     return store.path.with_name(f".{name}")

@@ -1,10 +1,11 @@
-"""Which events the language model has read, and which memories make up a project's journal."""
+"""Which events the language model has read, and which it has yet to read."""
 
 import json
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from miner.store.connection import Store
+from miner.system.clock import END_OF_TIME
 
 READABLE = "(events.kind = 'prompt' OR outcome IN ('failed', 'hidden'))"
 UNREAD = f"{READABLE} AND events.id NOT IN (SELECT event_id FROM journal_reads)"
@@ -20,8 +21,11 @@ class Backlog(NamedTuple):
     urgent: bool
 
 
-def backlogs(store: Store, quiet_since: str = "~") -> list[Backlog]:
-    """The most recently used project first. Sessions that went on after `quiet_since` are left out."""
+def backlogs(store: Store, quiet_since: str = END_OF_TIME) -> list[Backlog]:
+    """Return each project's backlog, the most recently used first.
+
+    Sessions that went on after `quiet_since` are left out.
+    """
     rows = store.execute(
         f"""SELECT project_id, count(DISTINCT name), count(*), min(at),
                    max(events.id IN (SELECT event_id FROM triggers WHERE kind IN ('correction', 'reaction')))
@@ -33,7 +37,7 @@ def backlogs(store: Store, quiet_since: str = "~") -> list[Backlog]:
     return [Backlog(*row) for row in rows]
 
 
-def unread(store: Store, project_id: int, quiet_since: str = "~") -> dict[tuple[int, str], set[int]]:
+def unread(store: Store, project_id: int, quiet_since: str = END_OF_TIME) -> dict[tuple[int, str], set[int]]:
     """Under each session's id and name, oldest first, the ids of its unread prompts and failures."""
     rows = store.execute(
         f"""SELECT sessions.id, name, json_group_array(events.id) FROM sessions JOIN events ON session_id = sessions.id

@@ -28,18 +28,18 @@ def locked(path: Path, on_busy: Callable[[], None] | None = None) -> Iterator[No
 
 @contextmanager
 def mining_lock(database: Path, on_busy: Callable[[], None] | None = None) -> Iterator[None]:
-    """One process at a time mines, purges or restores a store."""
+    """Hold the lock that lets one process at a time mine, purge or restore a store."""
     with locked(database.with_name("mining.lock"), on_busy):
         yield
 
 
 @contextmanager
 def journal_lock(database: Path, on_busy: Callable[[], None] | None = None) -> Iterator[None]:
-    """One process at a time calls the language model, since each call builds on the answer before."""
+    """Hold the lock that lets one process at a time call the language model, since each call builds on the last."""
     with locked(database.with_name("journal.lock"), on_busy):
         yield
 
 
 def refuse_to_wait() -> None:
-    """An `on_busy` for a caller that has better things to do."""
+    """An `on_busy` that raises BlockingIOError instead of waiting for the lock."""
     raise BlockingIOError

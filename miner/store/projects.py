@@ -1,10 +1,12 @@
 """Projects and the folders that they were seen in."""
 
+from __future__ import annotations
+
 import json
 import os
 from dataclasses import dataclass
 from itertools import count
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from miner.store import notes
 from miner.store.connection import Store, transaction
@@ -14,6 +16,9 @@ from miner.system.errors import MinerError
 from miner.system.repository import Repository, is_home, repository_of, with_parents
 from miner.text.normalize import one_line, printable
 from miner.text.redact import redact
+
+if TYPE_CHECKING:
+    from miner.system.repository import FolderKind
 
 # A folder without git that holds one of these is a project, and its subfolders are part of it.
 PROJECT_FILES = (
@@ -41,7 +46,7 @@ class Project:
 class Folder(NamedTuple):
     project: str
     path: str
-    kind: str
+    kind: FolderKind
     remote: str
 
 

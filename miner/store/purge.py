@@ -173,7 +173,7 @@ def _purge_other_tables(store: Store, pattern: re.Pattern[str] | None) -> None:
             (pattern.sub("…", form) for form in sorted(tombstones.unicode_forms(text)) if pattern.search(form)), text
         )
 
-    for table, columns in scrub.word_columns(store).items():
+    for table, columns in scrub.free_text_columns(store).items():
         if table in BLANKED:
             for column in columns:
                 scrub.rewrite(store, table, column, blank)

@@ -33,7 +33,7 @@ RECALLABLE = f"status = 'active' AND confirmed AND (pinned OR user_votes >= 0 AN
 SEARCHABLE = "status IN ('active', 'archived')"
 IN_PROJECT = "(project_id IS NULL OR project_id = :project)"
 MOST_CANDIDATES = 300
-# Scoring 10,000 matches takes longer than all the rest of a hook call.
+# The hook scores at most this many full-text matches, since 10,000 take longer than all the rest of its call.
 MOST_SCORED = 600
 
 
@@ -72,14 +72,14 @@ class MemoryLookup:
         self.db = db
         self.project_id = project_id
         self.everywhere = everywhere
-        self._reach = states if everywhere else f"{states} AND {IN_PROJECT}"
-        self._hurried = states == RECALLABLE
+        self._visible = states if everywhere else f"{states} AND {IN_PROJECT}"
+        self._is_for_hook = states == RECALLABLE
         self._values = {"project": project_id, "minimum": minimum_confidence}
 
     def standing(self) -> list[MemoryRow]:
         """The candidates for the start of a session."""
         ids = self._rows(
-            f"""SELECT id FROM memories WHERE {self._reach}
+            f"""SELECT id FROM memories WHERE {self._visible}
                 ORDER BY pinned DESC, {CONFIDENCE} DESC, sessions DESC, id DESC LIMIT {MOST_CANDIDATES}"""
         )
         return self.by_ids(memory_id for (memory_id,) in ids)
@@ -87,21 +87,23 @@ class MemoryLookup:
     def by_ids(self, ids: Iterable[int]) -> list[MemoryRow]:
         """Those of the ids that apply here."""
         # The unary plus keeps SQLite from scanning the whole project instead of looking the ids up.
-        rows = self._rows(f"{MEMORY_ROWS} WHERE memories.id {AMONG} AND +({self._reach})", among=json.dumps(list(ids)))
+        rows = self._rows(
+            f"{MEMORY_ROWS} WHERE memories.id {AMONG} AND +({self._visible})", among=json.dumps(list(ids))
+        )
         return [MemoryRow(row) for row in rows]
 
     def by_text(self, text: str, limit: int) -> dict[int, float]:
         """The best full-text matches, each with its BM25 score."""
         scores: dict[int, float] = {}
-        for query in self._narrow_queries(text) if self._hurried else [match_query(text)]:
+        for query in self._narrow_queries(text) if self._is_for_hook else [match_query(text)]:
             scores.update(
                 self._rows(
                     f"""SELECT memories.id, -bm25(memory_index)
                         FROM memory_index CROSS JOIN memories ON memories.id = memory_index.rowid
-                        WHERE memory_index MATCH :query AND {self._reach}
+                        WHERE memory_index MATCH :query AND {self._visible}
                         ORDER BY memory_index.rowid DESC LIMIT :most""",
                     query=query,
-                    most=MOST_SCORED if self._hurried else -1,
+                    most=MOST_SCORED if self._is_for_hook else -1,
                 )
             )
         return dict(sorted(scores.items(), key=lambda entry: -entry[1])[:limit])
@@ -111,7 +113,7 @@ class MemoryLookup:
         rows = self._rows(
             f"""SELECT memory_id, name FROM entities CROSS JOIN links ON entity_id = entities.id
                 CROSS JOIN memories ON memories.id = memory_id
-                WHERE name {AMONG} AND kind IN (SELECT value FROM json_each(:kinds)) AND {self._reach}
+                WHERE name {AMONG} AND kind IN (SELECT value FROM json_each(:kinds)) AND {self._visible}
                   AND (NOT links.edited OR given OR instr(summary, name)) LIMIT {MOST_CANDIDATES}""",
             among=json.dumps(list(names)),
             kinds=json.dumps(list(kinds)),
@@ -123,13 +125,13 @@ class MemoryLookup:
         rows = self._rows(
             f"""SELECT memory_id, name FROM entities CROSS JOIN links ON entity_id = entities.id
                 CROSS JOIN memories ON memories.id = memory_id
-                WHERE name {AMONG} AND links.edited AND {self._reach} LIMIT {MOST_CANDIDATES}""",
+                WHERE name {AMONG} AND links.edited AND {self._visible} LIMIT {MOST_CANDIDATES}""",
             among=json.dumps(list(paths)),
         )
         return dict(rows)
 
     def by_signature(self, signature: str) -> list[int]:
-        rows = self._rows(f"SELECT id FROM memories WHERE signature = :error AND +({self._reach})", error=signature)
+        rows = self._rows(f"SELECT id FROM memories WHERE signature = :error AND +({self._visible})", error=signature)
         return [memory_id for (memory_id,) in rows]
 
     def came_up_since(self, memory: MemoryRow, moment: str) -> bool:
@@ -169,7 +171,11 @@ class MemoryLookup:
         return True
 
     def _narrow_queries(self, text: str) -> list[str]:
-        """One for the two least common of the common terms, and one for any rare term. All count in the score."""
+        """Return full-text queries that match few enough memories for the hook to score them in time.
+
+        One asks for the two least frequent of the common terms, and one for any rare term. Every term counts in the
+        score.
+        """
         count = "SELECT count(*) FROM memory_index WHERE memory_index MATCH :term"
         counted = sorted((self._rows(count, term=term)[0][0], term) for term in match_terms(text))
         terms = [term for _, term in counted]

@@ -105,7 +105,10 @@ def _overwrite(store: Store, event_id: int, event: Event) -> bool:
 
 
 def _replace(store: Store, key: str, event_id: int) -> int | None:
-    """Delete a stand-in, such as a queued prompt, and pass its memories on. Returns its session, if it was stored."""
+    """Delete the event with this key, such as a queued prompt, and cite `event_id` in its place.
+
+    Returns the deleted event's session, or None if it was not stored.
+    """
     if not (row := store.execute("SELECT id, session_id FROM events WHERE key = ?", [key]).fetchone()):
         return None
     store.execute("UPDATE OR IGNORE sources SET event_id = ? WHERE event_id = ?", [event_id, row[0]])

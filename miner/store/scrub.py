@@ -9,7 +9,7 @@ from miner.system.errors import MinerError
 from miner.text import redact
 from miner.text.terms import index_text
 
-# Columns of ids, times and fixed words. Any other text counts as words, so that a new column is covered by default.
+# Columns of ids, times and fixed values. Every other text column is free text, so a new one is covered by default.
 STRUCTURAL = re.compile(
     r"(?:meta|tombstones|ages|vectors|folders)\..*|sessions\..*|events\.key|files\.(?:stamp|cursor)"
     r"|.*\.(?:uid|digest|kind|status|state|origin|scribe|trigger|tier|verdict|via|outcome|shown|surface|operation"
@@ -18,7 +18,7 @@ STRUCTURAL = re.compile(
 )
 
 
-def word_columns(store: Store) -> dict[str, list[str]]:
+def free_text_columns(store: Store) -> dict[str, list[str]]:
     """Each table's columns of free text."""
     indexes = (*store.db.table_names(fts5=True), "_sqlite_migrations")
     found = {
@@ -70,7 +70,7 @@ def redact_again(store: Store) -> None:
     if is_redacted(store):
         return
     with transaction(store):
-        prose = {table: columns for table, columns in word_columns(store).items() if table != "files"}
+        prose = {table: columns for table, columns in free_text_columns(store).items() if table != "files"}
         for table, columns in prose.items():
             for column in columns:
                 rewrite(store, table, column, redact.redact)

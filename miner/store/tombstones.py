@@ -10,7 +10,7 @@ from typing import Literal
 from miner.model import Event
 from miner.store.connection import Store
 from miner.store.memories import AMONG
-from miner.system.repository import Repository, with_parents
+from miner.system.repository import Repository
 
 Kind = Literal["event", "session", "folder", "remote", "memory", "phrase"]
 
@@ -67,7 +67,7 @@ def unicode_forms(text: str) -> set[str]:
 
 def covers(store: Store, repository: Repository) -> bool:
     """Whether the repository belongs to a purged project."""
-    folders = with_parents(repository.root)[: 1 if repository.kind == "git" else None]
+    folders = repository.possible_roots()
     return any(is_purged(store, "folder", folder) for folder in folders) or is_purged(
         store, "remote", repository.remote
     )

@@ -25,7 +25,7 @@ ATTACHED = {
         ORDER BY at, key""",
     "recalls": f"SELECT *, {PROJECT_NAME} FROM recalls ORDER BY at, session, subagent",
     "guards": "SELECT * FROM guards",
-    # A file must not switch a guard, and a vote on a recall travels with the recall.
+    # Guard acts are left out, since an import must not switch a guard on. A recall's vote is exported with it.
     "acts": f"""
         SELECT *, {PROJECT_NAME}, (SELECT name FROM projects WHERE projects.id = scope_id) AS scope,
                (SELECT uid FROM memories WHERE memories.id = other_id) AS other
@@ -99,7 +99,7 @@ def ensure_event(store: Store, event: Event, session: tuple[str, str, str, int],
     changed = store.value("SELECT changed * (started_at != '') FROM sessions WHERE id = ?", [session_id])
     event_id = events.add(store, session_id, event)
     sessions.touch(store, session_id)
-    # A few cited events are no conversation to mine.
+    # The session is not marked as changed, since a few cited events are not a whole conversation to mine.
     store.execute("UPDATE sessions SET changed = ? WHERE id = ?", [changed, session_id])
     if path:
         store.insert("sightings", event_id=event_id, file_id=files.named(store, path), line=line)

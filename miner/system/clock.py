@@ -2,6 +2,9 @@
 
 import time
 
+# As text, this sorts after every time.
+END_OF_TIME = "~"
+
 
 def now() -> str:
     """The present moment, as 2026-03-04T10:12:09.123Z."""

@@ -1,4 +1,4 @@
-"""Writes files that are not miner's own."""
+"""Replaces a file atomically."""
 
 import os
 import tempfile

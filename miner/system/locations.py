@@ -44,7 +44,7 @@ def packaged(name: str) -> str:
 
 
 def absolute(path: str) -> str:
-    """The path from the root, with a `~` that no shell expanded."""
+    """Return the absolute path, with a leading `~` expanded."""
     return os.path.abspath(os.path.expanduser(path))
 
 

@@ -1,9 +1,18 @@
 """Finds the repository that a folder belongs to: from git's files if they are there, else from the folder's name."""
 
+from __future__ import annotations
+
 import os
 import re
 
 from miner.text.normalize import printable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:  # importing typing would slow every prompt
+    from typing import Literal
+
+    # format1/1_evidence.sql in the store explains these.
+    FolderKind = Literal["git", "worktree", "versioned", "workspaces", "plain"]
 
 # REPO/.worktrees/NAME and similar layouts: the checkout is the folder above.
 NESTED_WORKTREE = r"(.+?)/(?:\.claude/worktrees|\.worktrees|\.conductor)/."
@@ -20,12 +29,16 @@ class Repository:
     a rename. `worktree` differs from `root` in a linked worktree.
     """
 
-    def __init__(self, root: str, kind: str, remote: str = "", birth: str = "", worktree: str = "") -> None:
+    def __init__(self, root: str, kind: FolderKind, remote: str = "", birth: str = "", worktree: str = "") -> None:
         self.root = printable(root)
         self.worktree = printable(worktree) or self.root
         self.kind = kind
         self.remote = printable(remote)
         self.birth = birth
+
+    def possible_roots(self) -> list[str]:
+        """Return the folders that may be its project's root. Without git's files, any folder above may be."""
+        return [self.root] if self.kind == "git" else with_parents(self.root)
 
 
 def repository_of(folder: str) -> Repository:

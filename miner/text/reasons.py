@@ -1,4 +1,4 @@
-"""Words the reason for a recall, for the hook's notice and the log of recalls."""
+"""Describes why a memory was recalled, for the hook's notice and the log of recalls."""
 
 REASONS = {
     "start": "session start",

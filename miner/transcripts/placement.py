@@ -15,7 +15,7 @@ TEMPORARY = ("/tmp/", "/var/tmp/", "/private/tmp/", "/var/folders/", "/private/v
 
 
 class Placement:
-    """Where one session is, while one file is read."""
+    """Tracks which project one session is working in, while one file is read."""
 
     def __init__(self, store: Store, admission: Admission, first: Sighting, from_start: bool, fallback: str) -> None:
         """`fallback` names the project of a new session that gives no folder."""

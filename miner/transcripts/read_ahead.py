@@ -29,7 +29,7 @@ END_OF_FILE, FAILED = b"end", b"failed"
 
 
 class HelperFailed(Exception):
-    """The helper could not read the file. Reading it without one will succeed, or say why not."""
+    """The helper could not read the file. The caller then reads it itself, which succeeds or gives the real error."""
 
 
 class Helper:

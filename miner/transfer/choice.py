@@ -12,7 +12,7 @@ from miner.system.errors import MinerError
 
 
 def chosen(store: Store, choice: Choice, minimum_confidence: float) -> list[str]:
-    """The texts of the chosen memories as they are now. One that was replaced gives way to its successor."""
+    """Return the current texts of the chosen memories. For one that was replaced, it is its successor's."""
     texts = [memory.summary for memory in _current(store, choice.memory_ids)]
     if choice.pinned or not choice.memory_ids:
         for hit in standing(MemoryLookup(store.conn, choice.project_id, minimum_confidence), every_moment=True):
@@ -22,7 +22,7 @@ def chosen(store: Store, choice: Choice, minimum_confidence: float) -> list[str]
 
 
 def check_exportable(memory: Memory) -> None:
-    """Raise an error for a memory that the user named, but that is history or only a suggestion."""
+    """Raise MinerError unless the memory is current and confirmed."""
     if memory.status != "active":
         raise MinerError(f"memory {memory.id} is {memory.status}. `miner pin {memory.id}` makes it current again.")
     if not memory.confirmed:

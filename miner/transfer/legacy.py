@@ -10,10 +10,10 @@ from miner.transfer.records import MemoryRecord
 
 
 def held_back(record: MemoryRecord) -> list[MemoryRecord]:
-    """The record as this version takes it in.
+    """Return the memories that this version imports for the record.
 
     One that an earlier version mined, and that the user never acted on, becomes a suggestion. That includes a
-    word-for-word quotation, since no later pass sees its conversation and could decide on it anew.
+    word-for-word quotation, since no later pass sees its conversation and could confirm it.
     """
     if record.acts is not None:
         return [record]

@@ -64,7 +64,7 @@ def _span(path: Path, text: str) -> slice | None:
 
 
 def _plain(summary: str) -> str:
-    """The text on one line, with backticks around what would otherwise act.
+    """Return the text on one line, with backticks around anything that an agent would interpret.
 
     Outside a code span, Claude Code reads @path as an order to import that file, and drops an HTML comment.
     """

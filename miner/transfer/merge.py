@@ -40,7 +40,10 @@ COPIED = (
 
 
 def merge(store: Store, config: Config, records: list[Record], moves: dict[str, str]) -> Counter[str]:
-    """All or nothing. Counts the memories that are new, updated, unchanged and left out, and the guards."""
+    """Import the records in one transaction.
+
+    Returns how many memories are new, updated, unchanged and left out, and how many guards arrived.
+    """
     exported = [record for record in records if isinstance(record, ProjectRecord)]
     incoming = [each for record in records if isinstance(record, MemoryRecord) for each in held_back(record)]
     with transaction(store):
@@ -53,7 +56,7 @@ def merge(store: Store, config: Config, records: list[Record], moves: dict[str, 
             merger.add_acts(record)
         for note in (record for record in records if isinstance(record, NoteRecord)):
             merger.add_note(note)
-        # Only pairs across the two stores can newly supersede each other, and either side finds them all.
+        # Only an imported and a local memory can newly supersede each other, so checking the smaller side is enough.
         fewer = min(merger.changed, merger.own, key=len)
         supersede(store, sorted(fewer))
     return merger.counts + Counter(merger.outcomes.values())
@@ -195,7 +198,7 @@ class _Merger:
 
 def _mined_changes(ours: Memory, theirs: MemoryRecord, project_id: int | None, moved: bool) -> dict[str, Any]:
     """The columns to take from the other machine's mining. They never override an act of the user."""
-    # What this machine mined itself, its own passes keep current.
+    # A memory that this machine mined is kept current by its own passes.
     follows_theirs = ours.scribe != "offline" and (ours.scribe != "model" or theirs.scribe == "model")
     if theirs.acts is None and ours.confirmed and not theirs.confirmed:
         follows_theirs = False  # a suggestion from an earlier version must not replace what is confirmed here
@@ -205,7 +208,7 @@ def _mined_changes(ours: Memory, theirs: MemoryRecord, project_id: int | None, m
         wanted["project_id"] = project_id
     if not ours.touched_at:
         mined = theirs.original or theirs
-        if is_later or theirs.touched_at:  # an act there was about their wording, not ours
+        if is_later or theirs.touched_at:  # the user acted on the exported wording, so that is taken
             wanted |= {name: getattr(mined, name) for name in WORDED}
         if theirs.scribe and ours.scribe == "import" and wanted.get("summary", ours.summary) == theirs.summary:
             wanted["scribe"] = theirs.scribe

@@ -16,7 +16,7 @@ FORMAT = 1
 Time = Annotated[str, Meta(pattern=r"^\d{4}-[01]\d-[0-3]\dT[0-2]\d:\d\d:\d\d(\.\d{1,9})?Z$")]
 Count = Annotated[int, Meta(ge=-(2**31), le=2**31)]
 Text = Annotated[str, Meta(pattern=r"\S", max_length=4000)]
-# These name things rather than say them, and a digest could pass for a secret.
+# These fields hold ids and names. They are not redacted, since a hash could be taken for a secret.
 NAMES = frozenset(
     ["uid", "superseded_by", "event_key", "session_id", "session", "subagent", "path", "birth", "project"]
     + ["group_id", "scope", "other", "repository", "first_commit"]

@@ -100,6 +100,7 @@ def _suggest(store: Store, project_id: int, header: RulesHeader, text: str) -> s
     if memories.has_uid(store, uid) or actions.duplicate(store, text, project_id):
         return "unchanged"
     now = clock.now()
+    reason = f"{HELD_BECAUSE}, and it recommends a destructive step" if gate.is_destructive(text) else HELD_BECAUSE
     memory_id = memories.insert(
         store,
         uid=uid,
@@ -110,9 +111,7 @@ def _suggest(store: Store, project_id: int, header: RulesHeader, text: str) -> s
         project_id=project_id,
         probability=PROBABILITY,
         confirmed=False,
-        held_because=f"{HELD_BECAUSE}, and it recommends a destructive step"
-        if gate.is_destructive(text)
-        else HELD_BECAUSE,
+        held_because=reason,
         first_seen=now,
         last_seen=now,
     )

@@ -1,4 +1,4 @@
-"""The form of the model's answer."""
+"""The schema of the language model's answer, and its parser."""
 
 from typing import Any, get_args
 
@@ -52,7 +52,7 @@ def _one_of(*choices: str) -> dict[str, Any]:
 
 
 _TEXT, _NUMBER = {"type": "string"}, {"type": "integer"}
-# For APIs that enforce a schema. They take neither the nulls nor the open objects that `parse` forgives.
+# For APIs that enforce a schema. They allow neither the nulls nor the unknown fields that `parse` accepts.
 _CHANGE = _object(
     ["events"],
     **dict.fromkeys(("id", "replaces", "split_from"), _NUMBER),
@@ -72,7 +72,7 @@ SCHEMA = _object(["entries"], entries=_list(_CHANGE))
 
 
 def parse(answer: str) -> list[Change]:
-    """Raises ValueError if the answer has another form. A code fence or a sentence around it is forgiven."""
+    """Return the changes in the answer, ignoring any text around its JSON. Raises ValueError if it is malformed."""
     text = answer.rpartition("</think>")[2]
     try:
         changes = msgspec.json.decode(text[text.find("{") : text.rfind("}") + 1], type=Reply, strict=False).entries

@@ -1,4 +1,4 @@
-"""Checks an entry that the model wrote against the events that it cites. Nothing is taken on trust."""
+"""Checks an entry that the language model wrote against the events that it cites."""
 
 import math
 import re
@@ -14,7 +14,7 @@ from miner.model import Entity
 LONGEST = 300
 # Terms of the log-odds that an entry is usable: its state, the model's own confidence, and the number of sittings.
 KEPT, WATCHED, OWN_CONFIDENCE, SITTINGS = 1.4, -0.6, 0.6, 0.5
-# The user's own words stay above any entry.
+# The highest probability of an entry, which is just below that of the user's own words.
 SUREST = 0.94
 ADDRESS = re.compile(r"\w+://[^\s`\"')]+")
 
@@ -45,7 +45,7 @@ def held_because(text: str, change: Change, cited: Sequence[Excerpt], earlier: s
 
 
 def probability(is_kept: bool, own_confidence: float | None, sittings: int) -> float:
-    """The model's own confidence runs low, so it is only one term."""
+    """Estimate how likely the entry is to be usable. The model's own confidence runs low, so it is only one term."""
     own = logit(min(max(0.7 if own_confidence is None else own_confidence, 0.05), 0.95))
     odds = (KEPT if is_kept else WATCHED) + OWN_CONFIDENCE * own + SITTINGS * math.log(max(sittings, 1))
     return round(min(sigmoid(odds), SUREST), 3)

@@ -20,10 +20,10 @@ from miner.text.normalize import one_line
 
 
 def apply(store: Store, call: Call, answer: list[Change], changes: Changes) -> None:
-    """Call it in a transaction."""
+    """Apply each change in the answer, and record what became of each event. Call it in a transaction."""
     shown, editor = call.stretch.excerpts, _Editor(store, call, changes)
     verdicts = {each.event.id: Verdict(each.event.id, False, "language model", "it saw no lesson") for each in shown}
-    # A split takes its sources from the entry as it was, and `replaces` judges by that entry's earlier date.
+    # New entries go first, since `split_from` and `replaces` need the existing entries as they were before the call.
     for change in sorted(answer, key=lambda change: change.id is not None):
         cited = [shown[number - 1] for number in sorted(set(change.events or ())) if 0 < number <= len(shown)]
         refusal = editor.add(change, cited) if change.id is None else editor.update(change, cited)
@@ -34,7 +34,7 @@ def apply(store: Store, call: Call, answer: list[Change], changes: Changes) -> N
 
 
 class _Editor:
-    """Its methods return why a change was dropped, if it was."""
+    """Applies changes to one journal. `add` and `update` return why a change was dropped, or None."""
 
     def __init__(self, store: Store, call: Call, changes: Changes) -> None:
         self.store, self.call, self.changes = store, call, changes
@@ -45,8 +45,8 @@ class _Editor:
         if refusal := checks.wording_refusal(text) if parent else checks.refusal(text, is_fix, cited):
             return refusal
         same = saying_the_same(self.store, text, self.call.project_id)
-        if twin := next((m for m in same if not is_rebuilt(m) and (m.origin != "agent" or m.touched_at)), None):
-            return self._update(twin, Change(state=change.state, confidence=change.confidence), cited)
+        if duplicate := next((m for m in same if not is_rebuilt(m) and (m.origin != "agent" or m.touched_at)), None):
+            return self._update(duplicate, Change(state=change.state, confidence=change.confidence), cited)
         if change.state == "retired":
             return "it was reversed later"
         chunks = {source.event_id: source.chunk for source in parent.sources} if parent else {}
@@ -72,7 +72,7 @@ class _Editor:
         said = [each for each in cited if each.event.kind == "prompt" or entry.trigger == "recovery"]
         latest = max((each.event.at for each in (said if cited else self.call.stretch.excerpts)), default="")
         may_change = self._may_change(entry) and latest >= entry.last_seen
-        if change.state == "retired":  # a retraction is no support for what it retracts
+        if change.state == "retired":  # the events that retract an entry do not become its sources
             if may_change and said and entry.status != "superseded":
                 memories.update(self.store, entry.id, status="superseded", last_seen=latest)
             return "it retires an entry"
@@ -93,7 +93,10 @@ class _Editor:
         return None
 
     def _new_row(self, text: str, is_fix: bool, cited: list[Excerpt], parent: Memory | None) -> int:
-        """An offline memory that rests on the same events hands its id on."""
+        """Store a new entry, and return its id.
+
+        It takes over the id of an offline memory that cites the same events.
+        """
         event_ids = {each.event.id for each in cited}
         kinds = {kind for found in journal.trigger_kinds(self.store, event_ids).values() for kind in found}
         trigger = next((kind for kind in ("correction", "instruction", "repeat") if kind in kinds), "instruction")
@@ -116,7 +119,7 @@ class _Editor:
     def _reword(self, memory_id: int, text: str, change: Change, cited: list[Excerpt], earlier: str) -> None:
         reason = checks.held_because(text, change, cited, earlier)
         before = memories.get(self.store, memory_id).held_because if earlier else ""
-        # New words do not lift a hold that only the user can lift.
+        # Rewording does not confirm an entry that waits for the user.
         memories.update(self.store, memory_id, summary=text, held_because=reason or before)
         guards.set_proposed(self.store, memory_id, None)
         link(self.store, memory_id, given=())
@@ -136,7 +139,9 @@ class _Editor:
             guards.set_proposed(self.store, memory_id, guard)
 
     def _set_state(self, entry: Memory, change: Change, is_kept: bool) -> None:
-        reason = entry.held_because if entry.held_because not in ("", WATCHED) else "" if is_kept else WATCHED
+        reason = entry.held_because
+        if reason in ("", WATCHED):
+            reason = "" if is_kept else WATCHED
         probability = checks.probability(is_kept, change.confidence, entry.sessions)
         if change.confidence is None and is_kept and entry.confirmed:
             probability = max(probability, entry.probability)
@@ -154,7 +159,10 @@ class _Editor:
         return [other.summary for other in filter(None, map(self._own, change.absorbs or ()))]
 
     def _replace(self, entry: Memory, change: Change) -> None:
-        """Of two entries that reverse each other, the later one holds. One of the user's own stays, in conflict."""
+        """Retire the older of two entries that reverse each other.
+
+        If that is not allowed, record a conflict instead.
+        """
         if not (other := self._shown(change.replaces)) or other.status != "active" or other.id == entry.id:
             return
         older, newer = sorted((other, entry), key=lambda each: each.last_seen)

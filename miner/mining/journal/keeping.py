@@ -14,6 +14,7 @@ from miner.mining.journal.backends.base import ANSWER_TOKENS, Answer, Backend, U
 from miner.store import calls, journal, memories
 from miner.store.connection import Store, transaction
 from miner.store.locks import mining_lock
+from miner.system.clock import END_OF_TIME
 from miner.text.normalize import one_line
 from miner.text.redact import redact
 
@@ -31,7 +32,10 @@ class Round:
     notes: list[str] = field(default_factory=list)
 
     def run(self, backfill: bool) -> None:
-        """Hold the journal's lock. Whatever goes wrong, the offline result stands and a later round tries again."""
+        """Make the calls that are due or, in a backfill, all. Hold the journal's lock.
+
+        After any failure the offline result stands, and a later round tries again.
+        """
         calls.fail_interrupted(self.store)
         since = calls.latest(self.store) if backfill else None
         due = (
@@ -51,7 +55,7 @@ class Round:
     def _read_next(self, project_id: int, backfill_since: int | None) -> bool:
         """Send one call, and return whether it was answered."""
         settings = self.config.scribe
-        quiet_since = schedule.quiet_since() if backfill_since is None else "~"
+        quiet_since = schedule.quiet_since() if backfill_since is None else END_OF_TIME
         # An answer may have failed for its length, so each failure in a row halves the call.
         room = plan.STRETCH >> min(calls.history(self.store, project_id)[1], 2)
         if not (stretch := next(plan.stretches(self.store, self.config, project_id, quiet_since, room), None)):
@@ -63,9 +67,10 @@ class Round:
         backend, call = self._backend(project_id), plan.call_for(self.store, project_id, stretch)
         most = tokens(call.prompt) + backend.added_tokens(settings), ANSWER_TOKENS
         if sum(most) > plan.allowance(self.store, settings, backfill_since):
-            self.notes += [] if CAP_REACHED in self.notes else [CAP_REACHED]
+            if CAP_REACHED not in self.notes:
+                self.notes.append(CAP_REACHED)
             return False
-        # The most that a call can cost is booked before it leaves, so no crash can break a cap.
+        # The call's worst-case cost is recorded before it is sent, so that no crash can break a cap.
         call_id = calls.add(self.store, project_id, most, plan.price(settings, most))
         try:
             answer = backend.ask(settings, call.prompt)
@@ -75,7 +80,7 @@ class Round:
         return self._settle(call_id, call, answer, answer.usage or (most[0], tokens(answer.text)))
 
     def _backend(self, project_id: int) -> Backend:
-        """A backend that is missing something counts as a failed call, so that `miner status` names the problem."""
+        """Load the backend. If it lacks something, record a failed call, so that `miner status` names the problem."""
         try:
             backend = backends.load(self.config.scribe.backend)
             if problem := backend.problem(self.config.scribe):
@@ -86,7 +91,10 @@ class Round:
         return backend
 
     def _settle(self, call_id: int, call: plan.Call, answer: Answer, usage: tuple[int, int]) -> bool:
-        """The answer's effects and the mark that its events were read commit together."""
+        """Apply the answer, mark its events as read and record its cost, all in one transaction.
+
+        Returns whether the answer was usable.
+        """
         problem = answer.problem
         try:
             changes = [] if problem else parse(answer.text)
@@ -105,7 +113,10 @@ class Round:
         return not problem
 
     def _is_current(self, call: plan.Call) -> bool:
-        """After a purge or a restore, the answer could bring back words that were taken out."""
+        """Whether the call's events and entries still exist.
+
+        After a purge, its answer could bring purged words back.
+        """
         keys = {excerpt.event.id: excerpt.event.key for excerpt in call.stretch.excerpts}
         statuses = (*memories.LISTED, "forgotten")
         now = {m.id: m.uid for m in memories.find(self.store, statuses=statuses, ids=call.shown, detailed=False)}

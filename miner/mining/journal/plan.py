@@ -14,7 +14,7 @@ from miner.store.connection import Store
 from miner.system import clock
 from miner.transcripts.admission import Admission
 
-# The characters of sessions in one call. Each call repeats the instructions and the journal, so fewer cost more.
+# The characters of sessions in one call. Each call repeats the instructions and journal, so small calls cost more.
 STRETCH = 22_000
 # For an estimate: what a call's answer takes, and what it adds to the journal that later calls show.
 USUAL_ANSWER_TOKENS, JOURNAL_GROWTH_TOKENS = 1200, 600
@@ -22,7 +22,10 @@ USUAL_ANSWER_TOKENS, JOURNAL_GROWTH_TOKENS = 1200, 600
 
 @dataclass
 class Stretch:
-    """The sessions of one call. Its events are numbered from 1. `tokens` also holds those passed over, with 0."""
+    """The part of the sessions that one call holds, with its events numbered from 1.
+
+    `tokens` gives what each event takes of the call. It is 0 for one that was passed over.
+    """
 
     lines: list[str] = field(default_factory=list)
     excerpts: list[Excerpt] = field(default_factory=list)
@@ -31,7 +34,7 @@ class Stretch:
     characters: int = 0
 
     def add(self, excerpt: Excerpt, session: str, heading: str) -> int:
-        """Returns the tokens that the event takes."""
+        """Append the event, and return the tokens that it takes."""
         fields = excerpt.fields
         if excerpt.signature:
             # After two examples, the same failure needs only to be counted.
@@ -58,7 +61,7 @@ class Call:
 
 
 def stretches(
-    store: Store, config: Config, project_id: int, quiet_since: str = "~", room: int = STRETCH
+    store: Store, config: Config, project_id: int, quiet_since: str = clock.END_OF_TIME, room: int = STRETCH
 ) -> Iterator[Stretch]:
     """A project's unread sessions, oldest first, a call's worth at a time."""
     admission, stretch = Admission(store, config), Stretch()

@@ -7,7 +7,7 @@ from miner.store.connection import Store
 
 # A session is read once it has been quiet this long, so that a failure comes with its fix.
 QUIET = timedelta(minutes=2)
-# About half a call's worth of prompts and failures. Fewer wait, but no longer than a day.
+# A call is due once this many prompts and failures are unread, which fill half of it, or once the oldest is a day old.
 WORTH_A_CALL, LONGEST_WAIT = 40, timedelta(days=1)
 # A correction or a strong reaction brings the call forward, at most this often in one project.
 URGENT_PAUSE = timedelta(minutes=20)
@@ -19,7 +19,7 @@ def quiet_since() -> str:
 
 
 def due_projects(store: Store) -> list[int]:
-    """The most recently used first."""
+    """Return the ids of the projects for which a call is due, the most recently used first."""
     return [backlog.project_id for backlog in journal.backlogs(store, quiet_since()) if _is_due(store, backlog)]
 
 
@@ -33,5 +33,5 @@ def _is_due(store: Store, backlog: journal.Backlog) -> bool:
 
 
 def _age(moment: str) -> timedelta:
-    """A time in the future counts as past, so that a clock that was set back postpones nothing."""
+    """Return the time since `moment`. One in the future counts as past, so a clock that was set back delays nothing."""
     return abs(datetime.now(UTC) - datetime.fromisoformat(moment))

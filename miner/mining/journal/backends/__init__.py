@@ -1,4 +1,4 @@
-"""The ways to reach a language model. Each is a module with `ask(settings, prompt)` and `problem(settings)`."""
+"""The ways to reach a language model. Each is a module with the functions of `base.Backend`."""
 
 import importlib
 from typing import cast

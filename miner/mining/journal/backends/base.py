@@ -5,7 +5,7 @@ from typing import Protocol
 
 from miner.config.settings import Scribe
 
-# The most that one answer may take. The caps hold this much back for each call until its answer is in.
+# The longest answer that is allowed. Each call counts this much against the caps until its real use is known.
 ANSWER_TOKENS = 8000
 LOGIN = "the key or login was not accepted"
 QUOTA = "the usage limit or quota is used up for now"
@@ -40,11 +40,11 @@ class Backend(Protocol):
 
 
 def tokens(text: str) -> int:
-    """An estimate that errs high, since the caps rest on it: English takes about four bytes a token."""
+    """Estimate the text's tokens. It errs high, since the caps rely on it: English takes about four bytes a token."""
     return len(text.encode(errors="replace")) * 2 // 5 + 1
 
 
 def refused(status: int, detail: str) -> Unavailable:
-    """An HTTP error, in plain words."""
+    """Return the exception for an HTTP error, with its meaning in plain words."""
     meaning = STATUS_MEANINGS.get(status, "the service is unavailable" if status >= 500 else "the call was refused")
     return Unavailable(f"{meaning} (the API answered {status}: {detail[:200]})")
