@@ -8,11 +8,15 @@ from miner.guards.command import Command, launched
 from miner.guards.matching import matches
 from miner.guards.walk import Run, walk
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:  # importing typing would slow every tool call
+    from miner.store.guards import GuardKind
+
 
 class Guard:
-    """Stops a `command`, an `edit` of a path, any `read` of one, or a command until a `step` has run."""
+    """The check that enforces one memory. `patterns` holds the commands or paths that it stops, one on each line."""
 
-    def __init__(self, memory_id: int, summary: str, kind: str, patterns: str, step: str = "") -> None:
+    def __init__(self, memory_id: int, summary: str, kind: GuardKind, patterns: str, step: str = "") -> None:
         self.memory_id, self.summary, self.kind, self.step = memory_id, summary, kind, step
         self.patterns = patterns.split("\n")
         self._commands = [Command(pattern.split()) for pattern in self.patterns]
@@ -62,7 +66,10 @@ class Guard:
         )
 
     def _covers(self, paths: list[str], cwd: str) -> bool:
-        """A temporary file with the same name may be edited. It may not be read, since it could be a copy."""
+        """Whether a pattern covers one of the paths.
+
+        A temporary file with the same name may be edited. It may not be read, since it could be a copy.
+        """
         return any(
             self.kind == "read" or pattern.startswith(("/", "~")) or not files.is_scratch(path, cwd)
             for pattern in self.patterns
@@ -71,7 +78,7 @@ class Guard:
         )
 
     def _is_step(self, run: Run) -> bool:
-        """Any way of running the step counts: `bun run verify` for `bun verify`, and `uv run pytest` for `pytest`."""
+        """Whether this is the required step, in any form: `bun run verify` counts for `bun verify`."""
         step = _without_run(Command(self.step.split()))
         commands = [Command(run.step.words), *run.commands[1:], Command(launched(run.step.words))]
         return any(matches(step, _without_run(each)) and not each.has("--help", "--version") for each in commands)

@@ -6,6 +6,7 @@ from shutil import which
 
 from miner.guards.check import Guard
 from miner.language.entities import entities
+from miner.store.guards import GuardKind
 from miner.text.terms import STOP_WORDS
 
 # Programs that are recognised outside backticks.
@@ -80,7 +81,7 @@ def _forbidden_clauses(summary: str) -> Iterator[str]:
         yield summary[start : next(ends, len(summary))]
 
 
-def _ban(clause: str) -> tuple[str, list[str]] | None:
+def _ban(clause: str) -> tuple[GuardKind, list[str]] | None:
     if EDITS.match(clause) or READS.match(clause):
         words = re.findall(r"[^\s`'\"]+", clause)
         paths = [word.rstrip(".,") for word in words if "*" in word or any(e.kind == "file" for e in entities(word))]

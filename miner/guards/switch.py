@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import groupby
+from typing import cast, get_args
 
 from miner.clients.hook_event import HookEvent
 from miner.guards.check import Guard
@@ -72,10 +73,10 @@ def switch_on(store: Store, memory_id: int, kind: str = "", patterns: tuple[str,
 
 def checked_guard(kind: str, patterns: tuple[str, ...], step: str) -> guards.GuardRow:
     """Return a guard that is switched off, with normalised patterns. Raises MinerError if it is not valid."""
-    if kind not in ("command", "edit", "read", "step") or not patterns or (kind == "step") != bool(step):
+    if kind not in get_args(guards.GuardKind) or not patterns or (kind == "step") != bool(step):
         raise MinerError("a guard forbids commands or paths, or requires a step before a command.")
     clean = [_command(text) if kind in ("command", "step") else _path(text) for text in patterns]
-    return guards.GuardRow(kind, "\n".join(clean), step and _command(step), False)
+    return guards.GuardRow(cast(guards.GuardKind, kind), "\n".join(clean), step and _command(step), False)
 
 
 def _proposal(store: Store, memory: Memory) -> Guard | None:

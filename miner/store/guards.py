@@ -2,18 +2,20 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 from miner.clients.hook_event import EDITORS
 from miner.store.connection import Store
 
+# A guard forbids a command, editing a path or reading one, or it requires a step before a command.
+GuardKind = Literal["command", "edit", "read", "step"]
 ACT_KINDS = ("guard_on", "guard_off")
 
 
 class GuardRow(NamedTuple):
     """What a guard checks. `patterns` holds one on each line."""
 
-    kind: str
+    kind: GuardKind
     patterns: str
     step: str
     active: bool
@@ -29,7 +31,7 @@ class GuardRow(NamedTuple):
     @classmethod
     def from_text(cls, text: str, active: bool) -> "GuardRow":
         kind, step, patterns = text.split("\n", 2)
-        return cls(kind, patterns, step, active)
+        return cls(cast(GuardKind, kind), patterns, step, active)
 
 
 def every(store: Store) -> list[dict[str, Any]]:

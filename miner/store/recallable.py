@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from typing import Any
 
+    from miner.store.guards import GuardKind
+
 AMONG = "IN (SELECT value FROM json_each(:among))"
 # The only definition of a memory's confidence: each net vote moves the estimated probability by 0.05.
 CONFIDENCE_WITH = "round(max(0, min(1, probability + 0.05 * {votes})), 3)"
@@ -145,7 +147,7 @@ class MemoryLookup:
             kind=kind,
         )
 
-    def guards(self) -> list[tuple[int, str, str, str, str]]:
+    def guards(self) -> list[tuple[int, str, GuardKind, str, str]]:
         """The guards that are switched on here: memory, its summary, kind, patterns and step."""
         return self._rows(
             f"""SELECT memory_id, summary, kind, patterns, step

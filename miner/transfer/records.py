@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from miner.model import EntityKind, EventKind, Moment, Origin, Outcome, TriggerKind, Via
+from miner.store.guards import GuardKind
 from miner.system.errors import MinerError
 from miner.text.normalize import printable
 from miner.text.redact import redact
@@ -78,7 +79,7 @@ class RecallRecord(Struct):
 
 
 class GuardRecord(Struct):
-    kind: Literal["command", "edit", "read", "step"]
+    kind: GuardKind
     patterns: Annotated[str, Meta(pattern=r"^\S[^\n]*(\n\S[^\n]*)*\Z")]
     step: Annotated[str, Meta(pattern=r"^(\S|$)")]
     active: bool

@@ -5,6 +5,7 @@ from typing import Any, get_args
 import msgspec
 
 from miner.model import Moment
+from miner.store.guards import GuardKind
 
 STATES = ("keep", "watch", "retired")
 
@@ -64,9 +65,7 @@ _CHANGE = _object(
     moment=_one_of(*get_args(Moment)),
     confidence={"type": "number"},
     destructive={"type": "boolean"},
-    guard=_object(
-        ["kind", "patterns"], kind=_one_of("command", "edit", "read", "step"), patterns=_list(_TEXT), step=_TEXT
-    ),
+    guard=_object(["kind", "patterns"], kind=_one_of(*get_args(GuardKind)), patterns=_list(_TEXT), step=_TEXT),
 )
 SCHEMA = _object(["entries"], entries=_list(_CHANGE))
 

@@ -20,7 +20,7 @@ _TAKES_A_SECRET = r"sudo -s|[^\n|]{0,100}?(?:passw|secret|token|[_-]key|login|cr
 _USER = r"[^\s:\"']{1,100}:"
 _ARGUMENT = rf"b?(?P<secret>{QUOTED})"
 _Rule = tuple[str, str, Callable[[str], bool]]
-# A rule has its cues, the pattern that follows a cue, and a test of the value. Patterns see the text in lower case.
+# A rule has its keywords, the pattern that follows one, and a test of the value. Patterns see the text in lower case.
 _ADDRESSES: list[_Rule] = [
     ("://", r"[^\s:/]{0,100}:(?!\d{1,5}[/?,\s])(?P<secret>[^\s/]{1,200}|[^\s@]{1,100})@[\w\[]", is_chosen),
     ("://", r"(?P<secret>[\w-]{20,200})@", bool),
@@ -70,38 +70,38 @@ _STRINGS: list[_Rule] = [
 ]
 
 
-def _by_cue(rules: list[_Rule]) -> dict[str, list[tuple[str, Callable[[str], bool]]]]:
+def _by_keyword(rules: list[_Rule]) -> dict[str, list[tuple[str, Callable[[str], bool]]]]:
     found: dict[str, list[tuple[str, Callable[[str], bool]]]] = {}
-    for cues, pattern, test in rules:
-        for cue in cues.split():
-            found.setdefault(cue, []).append((pattern, test))
+    for keywords, pattern, test in rules:
+        for keyword in keywords.split():
+            found.setdefault(keyword, []).append((pattern, test))
     return found
 
 
-# A group's cues are looked for only in text that holds the group's sign.
+# A group's keywords are looked for only in text that holds the group's sign.
 _GROUPS = {
-    "://": _by_cue(_ADDRESSES),
-    "@tcp(": _by_cue([(":", r"(?P<secret>[^\s:]{1,100})@tcp\(", is_literal)]),
-    " -": _by_cue(_OPTIONS),
-    "identified by ": _by_cue(
+    "://": _by_keyword(_ADDRESSES),
+    "@tcp(": _by_keyword([(":", r"(?P<secret>[^\s:]{1,100})@tcp\(", is_literal)]),
+    " -": _by_keyword(_OPTIONS),
+    "identified by ": _by_keyword(
         [("identified", r" by (?P<secret>[\w#$]{1,99})(?=;| account| default| password)", is_opaque)]
     ),
-    "machine ": _by_cue(
+    "machine ": _by_keyword(
         [("login", rf" \S{{1,100}}\s{{1,20}}password {VALUE}(?=[ \t]*(?:\r?\n|$))", is_chosen)]
     ),  # .netrc
-    "secret": _by_cue(_STORING),
-    "|": _by_cue(_PIPES),
-    "'": _by_cue(_STRINGS),
-    '"': _by_cue(_STRINGS),
+    "secret": _by_keyword(_STORING),
+    "|": _by_keyword(_PIPES),
+    "'": _by_keyword(_STRINGS),
+    '"': _by_keyword(_STRINGS),
 }
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
     """Where these passwords lie. `lowered` is the text in lower case."""
     for sign in filter(lowered.__contains__, _GROUPS):
-        for cue in filter(lowered.__contains__, _GROUPS[sign]):
-            for pattern, test in _GROUPS[sign][cue]:
-                for match in re.finditer(re.escape(cue) + pattern, lowered):
+        for keyword in filter(lowered.__contains__, _GROUPS[sign]):
+            for pattern, test in _GROUPS[sign][keyword]:
+                for match in re.finditer(re.escape(keyword) + pattern, lowered):
                     start, end = span_of(text, match)
                     if start < end and test(text[start : min(end, start + 300)]):
                         yield start, end

@@ -1,4 +1,4 @@
-"""Finds secrets that show by their own shape: providers' keys, private keys, JWTs and long random text."""
+"""Finds secrets by their shape alone: providers' keys, private keys, JWTs and long random text."""
 
 import re
 from collections.abc import Iterator
