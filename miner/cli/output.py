@@ -74,7 +74,7 @@ def _draw_table(headers: Sequence[str], rows: list[list[str]]) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
     table = Table(box=None, pad_edge=False, expand=True)
     for header in headers[:-1]:
-        table.add_column(header, overflow="fold", max_width=max(len(header), console.width // 5, 10))
+        table.add_column(header, overflow="fold", max_width=max(len(header), console.width // 4, 10))
     table.add_column(headers[-1], overflow="fold", ratio=1, width=console.width // 3)
     for row in rows:
         table.add_row(*row)

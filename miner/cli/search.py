@@ -5,7 +5,7 @@ from dataclasses import asdict
 import click
 
 from miner.cli.exchanges import SPEAKERS, print_found
-from miner.cli.options import project_filter_option, text_argument
+from miner.cli.options import TAKES_TEXT, project_filter_option, text_argument
 from miner.cli.output import json_option, print_json, print_table, to_minute, user_store
 from miner.config.settings import load_config
 from miner.memory import serial
@@ -26,7 +26,7 @@ MEMORIES, EXCHANGES, ONLY_EXCHANGES = 20, 3, 10
 EXCERPT = 240
 
 
-@click.command(context_settings={"ignore_unknown_options": True})
+@click.command(context_settings=TAKES_TEXT)
 @text_argument()
 @click.option("--exchanges", "only_exchanges", is_flag=True, help="Only the past exchanges, also with --json.")
 @click.option("-c", "--conversations", is_flag=True, help="List single messages and commands that hold the words.")
@@ -88,7 +88,7 @@ def marked_summary(memory: Memory) -> str:
     """Return the summary, with a mark in front if hooks would not state the memory."""
     if memory.status == "archived":
         return f"(archived) {memory.summary}"
-    return memory.summary if memory.confirmed else f"(unconfirmed) {memory.summary}"
+    return memory.summary if memory.confirmed else f"[suggestion] {memory.summary}"
 
 
 def _print_memories(store: Store, memories: list[Memory], empty: str) -> None:

@@ -29,6 +29,8 @@ SELF_CONTAINED = re.compile(
     r"command not found.*|no matches found|no module named|posix_spawn|are ignored by|not a git repo|agent type"
     r"|(?:invalid|illegal) option.*|already (?:used by|checked out)"
 )
+# A formatter, or a linter's own fix, makes a check pass but does not take its place.
+FORMATS = re.compile(r"\b(?:\w*fmt|format|prettier|fix)\b")
 PLAIN_WORD = re.compile(r"[A-Za-z][\w:-]*")
 
 
@@ -71,7 +73,7 @@ def describe(attempt: Attempt) -> tuple[str, str, str]:
     proven, remedy = proven_fix(attempt), attempt.remedy
     if not proven and (not remedy.step or remedy.step[0] == "cd"):
         return f"{failure_text(attempt)}.", "", "no fix was seen to work"
-    comes_first = remedy.way == "first" or (prepares(remedy.step) and not prepares(attempt.culprit))
+    comes_first = remedy.way == "first" or (_clears_the_way(remedy.step) and not _clears_the_way(attempt.culprit))
     fix = proven or Fix("first" if comes_first else "instead", (remedy.step,), "")
     tool = "Bash" if proven else remedy.tool
     if fix.way == "first":
@@ -91,6 +93,11 @@ def describe(attempt: Attempt) -> tuple[str, str, str]:
     if not proven:
         return summary, name, "this step followed the failure, but is not known to be a harmless fix"
     return summary, name, "it names a step that cannot be undone" if gate.is_destructive(summary) else ""
+
+
+def _clears_the_way(step: Step) -> bool:
+    """Whether the step is one that is run before another, such as an install or a formatter."""
+    return prepares(step) or any(FORMATS.search(word) for word in step[:4] if "/" not in word and " " not in word)
 
 
 def _head(step: Step) -> list[str]:

@@ -49,6 +49,11 @@ def test_a_recovery_names_the_failure_and_the_fix(stumble, story, summary):
     assert [source["line"] for source in memory["sources"]] == [3, 3, 3]
 
 
+def test_a_formatter_comes_before_the_check_that_it_makes_pass(stumble):
+    [memory] = stumble("npm run lint", "error: File not formatted", "npm run lint:fix", "npm run lint")
+    assert memory["summary"].endswith(": run `npm run lint:fix` first.")
+
+
 def test_a_destructive_fix_waits_for_the_user(stumble, cli):
     error = "fatal: Unable to create '/home/me/shop/.git/index.lock': File exists."
     [memory] = stumble("git add .", error, "rm -f .git/index.lock", "git add .")
