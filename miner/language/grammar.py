@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from miner.language import lexicon
 from miner.language.words import terms
+from miner.text.terms import in_another_script
 
 # A pronoun has its noun if the sentence names this many things before it: at least a verb and its object.
 TERMS_BEFORE_A_PRONOUN = 2
@@ -60,10 +61,6 @@ def is_particular(text: str) -> bool:
 def is_foreign(text: str) -> bool:
     """Whether the text is in another language than English."""
     return in_another_script(text) or len(re.findall(OTHER_LATIN, text)) > len(re.findall(ENGLISH, text))
-
-
-def in_another_script(text: str) -> bool:
-    return not text.isascii() and 5 * sum(letter >= "\u0370" and letter.isalpha() for letter in text) > len(text)
 
 
 def _after(text: str, families: tuple[str, ...]) -> str:

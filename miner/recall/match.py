@@ -11,7 +11,7 @@ from miner.recall import rank
 from miner.recall.rank import Hit
 from miner.store.recallable import MemoryLookup, MemoryRow
 from miner.text import failures
-from miner.text.terms import stem, stems, words
+from miner.text.terms import in_another_script, stem, stems, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ def _same_subject(meaning: Meaning | None, memory: MemoryRow, subject: str) -> f
     """Return how well a prompt without its names fits a memory that has one of them, or 0 if it does not."""
     if not (distinctive := stems(subject) - EVERYDAY):
         return 0.0
-    cosine = meaning.similarity(subject, memory.summary) if meaning and not _mostly_foreign(subject) else None
+    cosine = meaning.similarity(subject, memory.summary) if meaning and not in_another_script(subject) else None
     if cosine is not None and cosine >= ENTITY_CHECK:
         return cosine
     is_plausible = cosine is None or cosine >= FILE_CHECK
@@ -99,7 +99,7 @@ def _is_relevant(hit: Hit, meaning: Meaning | None, prompt: str) -> bool:
         hit.match = in_one_sentence
         return True
     # The model is English: to it, all Chinese sentences are alike.
-    if not meaning or _mostly_foreign(prompt) or _mostly_foreign(hit.memory.summary):
+    if not meaning or in_another_script(prompt) or in_another_script(hit.memory.summary):
         return wording * vote_boost >= BY_WORDING
     cosine = meaning.similarity(prompt, hit.memory.summary) if hit.similarity is None else hit.similarity
     hit.match = max(cosine, wording)
@@ -213,7 +213,7 @@ def _sentences(prompt: str) -> list[tuple[str, frozenset[str]]]:
 
 def _fit_to_work(meaning: Meaning | None, memory: MemoryRow, work: str, task: str) -> float:
     """How well the memory fits the work at hand: the call itself, read together with the latest prompt."""
-    if meaning and not _mostly_foreign(memory.summary):
+    if meaning and not in_another_script(memory.summary):
         return meaning.similarity(f"{work} {task[:300]}".strip(), memory.summary)
     return _wording(memory, work) + (ENTITY_CHECK if meaning else 0)
 
@@ -247,7 +247,3 @@ def _paths_in_checkout(path: str, cwd: str) -> set[str]:
     parts = (path if path.startswith("/") else f"{cwd}/{path}").split("/")
     here = cwd.rstrip("/") + "/"
     return {"/".join(parts[end:]) for end in range(1, len(parts)) if here.startswith("/".join(parts[:end]) + "/")}
-
-
-def _mostly_foreign(text: str) -> bool:
-    return not text.isascii() and 5 * sum(letter > "\u036f" and letter.isalpha() for letter in text) > len(text)

@@ -72,8 +72,18 @@ def match_terms(text: str) -> list[str]:
         elif tokens:
             terms.append(tokens)
     telling = [term for term in terms if not STOP_WORDS.issuperset(term)] or terms
-    quoted = dict.fromkeys(f'"{" ".join(term)}"' + "*" * (len(term[0]) == 1 and _is_cjk(term[0])) for term in telling)
-    return list(quoted)[:MAX_QUERY_TERMS]
+    return list(dict.fromkeys(map(_quoted, telling)))[:MAX_QUERY_TERMS]
+
+
+def _quoted(term: list[str]) -> str:
+    """The term in full-text syntax. A lone CJK character is a prefix, since the index holds pairs."""
+    phrase = f'"{" ".join(term)}"'
+    return f"{phrase}*" if len(term[0]) == 1 and _is_cjk(term[0]) else phrase
+
+
+def in_another_script(text: str) -> bool:
+    """Whether more than a fifth of the text is letters outside the Latin alphabet."""
+    return not text.isascii() and 5 * sum(letter >= "\u0370" and letter.isalpha() for letter in text) > len(text)
 
 
 def _is_cjk(token: str) -> bool:

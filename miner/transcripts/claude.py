@@ -88,11 +88,11 @@ class ClaudeReader(Reader[Record]):
 
     def _assistant(self, line: Line, blocks: list[Block]) -> None:
         if not line.record.is_sidechain:
-            self.memory.last_reply_at = line.spot.at
-            self.memory.has_parents |= bool(line.record.parent_uuid)
+            self.carried.last_reply_at = line.spot.at
+            self.carried.has_parents |= bool(line.record.parent_uuid)
         if (text := text_of(blocks)) and (text := brief_reply(text)):
             if not line.record.is_sidechain:
-                hold(self.memory.replies, _short_id(line.record.uuid), line.spot.line)
+                hold(self.carried.replies, _short_id(line.record.uuid), line.spot.line)
             self.emit(Event("reply", line.spot.at, text, key=line.key("text")), line.spot, line.conversation)
         for index, block in enumerate(blocks):
             if block.type == "tool_use":
@@ -128,14 +128,14 @@ class ClaudeReader(Reader[Record]):
 
     def _follow_branch(self, line: Line) -> None:
         """A prompt that goes on from an earlier point of the conversation replaces all prompts since that point."""
-        record, turns = line.record, self.memory.turns
+        record, turns = line.record, self.carried.turns
         if record.is_machine_made() or not record.uuid:
             return
         turn = Turn(line.spot.line, _short_id(record.uuid), _short_id(record.parent_uuid or record.session_id))
         if any(earlier.id == turn.id for earlier in turns):  # the same record, written again
             return
-        if record.parent_uuid or (record.parent_uuid is None and self.memory.has_parents):
-            reply_line = self.memory.replies.get(turn.parent, line.spot.line)
+        if record.parent_uuid or (record.parent_uuid is None and self.carried.has_parents):
+            reply_line = self.carried.replies.get(turn.parent, line.spot.line)
             dropped = (i for i, each in enumerate(turns) if each.parent == turn.parent or each.line > reply_line)
             self.rewind(next(dropped, len(turns)), line.spot)
         self.note_turn(turn)
@@ -146,7 +146,7 @@ class ClaudeReader(Reader[Record]):
         People also type through apps that are built on the SDK. There, only the opening prompt is in doubt, and one
         that follows the agent's reply too quickly for a person.
         """
-        record, replied_at = line.record, self.memory.last_reply_at
+        record, replied_at = line.record, self.carried.last_reply_at
         is_typed = record.origin_kind() == "human" or record.prompt_source in ("typed", "queued")
         if is_typed or via not in ("typed", "command") or not (record.entrypoint or "").startswith("sdk"):
             return ""

@@ -81,7 +81,7 @@ class CodexReader(Reader[Record]):
             case "event_msg", "turn_aborted" if payload.reason in (None, "interrupted"):
                 self._say(spot, "interrupt", "")
             case "event_msg", "thread_rolled_back" if isinstance(payload.num_turns, int):
-                self.rewind(max(0, len(self.memory.turns) - payload.num_turns), spot)
+                self.rewind(max(0, len(self.carried.turns) - payload.num_turns), spot)
             case "response_item", "function_call" | "custom_tool_call" | "local_shell_call":
                 self._call(payload, spot)
             case "response_item", "function_call_output" | "custom_tool_call_output":

@@ -67,7 +67,7 @@ class Turn(msgspec.Struct, frozen=True, array_like=True, gc=False):
     parent: str = ""
 
 
-class Memory(msgspec.Struct, array_like=True):
+class CarriedState(msgspec.Struct, array_like=True):
     """What a reader carries from one read to the next, besides its waiting records. It holds no text."""
 
     turns: list[Turn] = []
@@ -101,14 +101,14 @@ R = TypeVar("R", bound=Stamped)
 
 
 class Reader(ABC, Generic[R]):
-    """Turns one agent's records into events. Its state follows from its `memory` and its `waiting` records."""
+    """Turns one agent's records into events. Its state follows from `carried` and `waiting`."""
 
     decoder: "msgspec.json.Decoder[R]"
 
     def __init__(self, file_name: str) -> None:
         self.file_name = file_name
         self.batch = Batch()
-        self.memory = Memory()
+        self.carried = CarriedState()
         self.setting = Setting()
 
     @classmethod
@@ -145,13 +145,13 @@ class Reader(ABC, Generic[R]):
         self.setting = setting
 
     def note_turn(self, turn: Turn) -> None:
-        self.memory.turns = [*self.memory.turns[1 - MOST_TURNS :], turn]
+        self.carried.turns = [*self.carried.turns[1 - MOST_TURNS :], turn]
 
     def rewind(self, kept_turns: int, spot: Spot) -> None:
         """Note that the person took back all turns after the first `kept_turns`, up to this record."""
-        if dropped := self.memory.turns[kept_turns:]:
+        if dropped := self.carried.turns[kept_turns:]:
             self.batch.rewound.append((dropped[0].line, spot.line - 1))
-            del self.memory.turns[kept_turns:]
+            del self.carried.turns[kept_turns:]
 
 
 def event_key(*parts: object) -> str:

@@ -13,7 +13,7 @@ import msgspec
 from miner.model import Event
 from miner.store.files import PROBLEMS_PER_FILE
 from miner.transcripts.lines import LONGEST_LINE, lines, open_text, records
-from miner.transcripts.reader import Batch, Memory, Sighting, Spot, utc
+from miner.transcripts.reader import Batch, CarriedState, Sighting, Spot, utc
 from miner.transcripts.readers import reader_for
 
 # A batch is one transaction: small enough to bound memory and to keep other writers waiting only briefly.
@@ -28,7 +28,7 @@ class Cursor(msgspec.Struct, frozen=True, array_like=True):
     last: Spot = Spot()
     waiting: tuple[Spot, ...] = ()
     sample: str = ""
-    memory: Memory = msgspec.field(default_factory=Memory)
+    carried: CarriedState = msgspec.field(default_factory=CarriedState)
 
 
 class Chunk(NamedTuple):
@@ -53,7 +53,7 @@ class Tail:
             saved = Cursor()
         self.offset, self.last = saved.offset, saved.last
         self._revisit(saved.waiting)
-        self.reader.memory = saved.memory
+        self.reader.carried = saved.carried
 
     def chunks(self) -> Iterator[Chunk]:
         cursor = None
@@ -102,7 +102,7 @@ class Tail:
         if not self.can_seek:
             return ""
         waiting = tuple(sorted(set(self.reader.waiting())))
-        cursor = Cursor(self.offset, self.last, waiting, self._sample(self.offset), self.reader.memory)
+        cursor = Cursor(self.offset, self.last, waiting, self._sample(self.offset), self.reader.carried)
         return msgspec.json.encode(cursor).decode()
 
     def _sample(self, end: int) -> str:

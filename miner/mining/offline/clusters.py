@@ -68,7 +68,9 @@ def _edges(points: NDArray[np.float16], subjects: Sequence[Collection[str]], thr
         for term in subject:
             postings[term].append(row)
     for _, rows in sorted(postings.items()):
-        for start in range(0, max(len(rows) - BLOCK // 2, len(rows) > 1), BLOCK // 2):
+        if len(rows) < 2:
+            continue
+        for start in range(0, max(len(rows) - BLOCK // 2, 1), BLOCK // 2):
             block = rows[start : start + BLOCK]
             near = points[block].astype(np.float32)
             likeness = np.tril(near @ near.T, -1)

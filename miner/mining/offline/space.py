@@ -8,8 +8,8 @@ from collections.abc import Callable, Collection, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from miner.language.grammar import in_another_script
 from miner.language.words import terms
+from miner.text.terms import in_another_script
 
 Points = NDArray[np.float32]
 HalfPoints = NDArray[np.float16]
