@@ -5,9 +5,9 @@ It runs on every prompt and tool call, so it imports only the standard library a
 
 from __future__ import annotations
 
+import _signal  # type: ignore[import-not-found]  # the signal module spends a millisecond on building enums
 import json
 import os
-import signal
 import sys
 import time
 
@@ -25,8 +25,8 @@ DEADLINE_SECONDS = 2.5
 def main() -> None:
     # Developers often set PYTHONDONTWRITEBYTECODE. Compiling these modules on every call would double its time.
     sys.dont_write_bytecode = False
-    signal.signal(signal.SIGALRM, _give_up)
-    signal.setitimer(signal.ITIMER_REAL, DEADLINE_SECONDS)
+    _signal.signal(_signal.SIGALRM, _give_up)
+    _signal.setitimer(_signal.ITIMER_REAL, DEADLINE_SECONDS)
     try:
         agent = next((name for name in clients.NAMES if f"--{name}" in sys.argv), clients.DEFAULT)
         if output := respond(sys.stdin.buffer.read(), agent, "--plugin" in sys.argv):

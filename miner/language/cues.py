@@ -36,7 +36,7 @@ AGENT = (
 )
 
 
-@lru_cache(maxsize=64)  # several stages read each sentence in turn
+@lru_cache(maxsize=2_000)  # several stages read each sentence in turn
 def person_cues(text: str) -> list[str]:
     return lexicon.families_in(PERSON, text)
 

@@ -21,6 +21,8 @@ def open_store(path: Path | str) -> Store:
             back_up(store, label=f"format-{found}")
         store.execute("PRAGMA synchronous = NORMAL")  # in WAL mode, a power cut loses whole transactions at worst
         store.execute("PRAGMA journal_size_limit = 8000000")
+        store.execute("PRAGMA wal_autocheckpoint = 8000")  # pages; each checkpoint waits for the disk twice
+        store.execute("PRAGMA cache_size = -16000")  # KiB, which holds the indexes that a backfill writes to at random
         upgrade(store)
     except BaseException:
         store.close()
