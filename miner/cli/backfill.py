@@ -97,7 +97,8 @@ def _summarise(store: Store, done: Pass, as_json: bool) -> None:
     if intake.skipped:
         say(f"Skipped {counted(intake.skipped, 'line')} that could not be read. `miner status` lists them.")
     if confirmed := [memory for memory in current if memory.confirmed]:
-        say(f"\nThe best of {counted(len(confirmed), 'memory', 'memories')} (`miner list` shows all):", bold=True)
+        total = counted(len(confirmed), "memory", "memories")
+        say(f"\nThe best of {total} (`miner list` shows all):" if confirmed[BEST:] else f"\n{total}:", bold=True)
         rows = [(m.id, f"{m.confidence:.2f}", m.project or "global", m.summary) for m in confirmed[:BEST]]
         print_table(["ID", "CONFIDENCE", "PROJECT", "MEMORY"], rows)
     if suggestions := len(current) - len(confirmed):
