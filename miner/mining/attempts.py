@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
+from miner.clients.hook_event import EDITING_TOOLS
 from miner.language.commands import Step, acts, likeness, prepares, program, written_steps
-from miner.mining.turns import EDITING_TOOLS
 from miner.model import Event
 from miner.text.failures import ERROR, NEVER_STARTED, SURROUNDINGS, error_line, signature
 

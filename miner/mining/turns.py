@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from miner.clients.hook_event import EDITING_TOOLS
 from miner.language import lexicon
 from miner.language.clauses import own_words, sentences
 from miner.language.cues import agent_cues
 from miner.model import Event
-
-EDITING_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ They are not stored as such. An exchange goes by the id of its first event.
 
 from dataclasses import dataclass
 
+from miner.clients.hook_event import EDITING_TOOLS
 from miner.model import Event
 from miner.store import events, folders, sessions
 from miner.store.connection import Store
@@ -90,7 +91,7 @@ def concerning(store: Store, query: str, file: str, project_id: int | None) -> l
     rows = store.execute(
         f"""SELECT {FIRST_EVENT} AS first FROM events AS found
             WHERE {IN_PROJECT} AND (id IN (SELECT rowid FROM event_index WHERE event_index MATCH :query)
-                OR tool IN ('Edit', 'Write', 'MultiEdit', 'NotebookEdit') AND instr(lower(paths), lower(:file)))
+                OR tool IN {EDITING_TOOLS} AND instr(lower(paths), lower(:file)))
             GROUP BY first ORDER BY min(command != ''), max(at) DESC""",
         {"query": query, "file": file, "project": project_id},
     )

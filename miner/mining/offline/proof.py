@@ -7,9 +7,9 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from miner.clients.hook_event import EDITING_TOOLS
 from miner.language.commands import Step, acts, program, written_steps
 from miner.mining.attempts import Attempt
-from miner.mining.turns import EDITING_TOOLS
 
 MISSING = re.compile(
     r"(?i)not found|cannot find|can't find|could not (?:find|resolve|load)|no module named|not installed|missing"

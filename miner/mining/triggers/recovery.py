@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from miner.clients.hook_event import EDITING_TOOLS
 from miner.language.commands import acts, likeness, program
 from miner.language.words import overlap
 from miner.mining.analysis import Analysis
 from miner.mining.attempts import Attempt
 from miner.mining.learned.ngrams import Bag, named, scale, word_grams
-from miner.mining.turns import EDITING_TOOLS
 from miner.model import Trigger
 
 THRESHOLD = 0.4
