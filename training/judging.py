@@ -8,6 +8,7 @@ from miner.mining.offline import scribe
 from miner.mining.offline.candidates import find
 from miner.mining.offline.groups import Group, groups
 from miner.mining.offline.space import Embed
+from miner.mining.offline.wordings import Wording, wordings
 from miner.model import Candidate, Trigger
 from training import fit, measure, verdicts
 from training.corpus import Person
@@ -61,11 +62,11 @@ def judges(readings: Sequence[Reading]) -> dict[str, Judge]:
     return trained
 
 
-def options(reading: Reading, trained: Mapping[str, Judge]) -> Iterator[scribe.Option]:
+def options(reading: Reading, trained: Mapping[str, Judge]) -> Iterator[Wording]:
     """Every wording that the offline scribe would choose from."""
     for group, probability in scribe.listed(reading.groups["meaning"], trained, scribe.Writing()):
-        for rows in scribe.by_project(group):
-            yield from scribe.options(group, rows, probability)
+        for members in scribe.by_project(group):
+            yield from wordings(members, probability)
 
 
 def _examples(readings: Sequence[Reading], judge: str) -> tuple[list[dict[str, float]], list[bool]]:

@@ -8,7 +8,7 @@ from miner.admin.example import write_example
 from miner.mining.analysis import sentence_features, setting
 from miner.mining.attempts import attempts
 from miner.mining.offline.features import FAILURE, STATEMENT
-from miner.mining.offline.scribe import OF_A_QUOTE
+from miner.mining.offline.wordings import OF_A_QUOTE
 from miner.mining.triggers import correction, recovery
 from miner.mining.turns import turns
 from miner.transcripts.tail import read_events

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from miner.mining.learned.models import Judge
 from miner.mining.offline import scribe
+from miner.mining.offline.wordings import wordings
 from miner.text.normalize import clipped, one_line
 from training import verdicts
 from training.judging import Reading
@@ -32,7 +33,7 @@ def write(readings: Sequence[Reading], judges: Mapping[str, Judge], folder: Path
     for reading in readings:
         lines = []
         for group, probability in scribe.listed(reading.groups["meaning"], judges, scribe.Writing()):
-            found = (each for rows in scribe.by_project(group) for each in scribe.options(group, rows, probability))
+            found = (each for members in scribe.by_project(group) for each in wordings(members, probability))
             best = sorted(found, key=lambda option: -judges[option.judge].probability(option.values))
             if new := [each.summary for each in best[:WORDINGS_OF_A_GROUP] if verdicts.key(each.summary) not in known]:
                 sources = " | ".join(clipped(one_line(member.text), 100) for member in group.members[:3])

@@ -18,7 +18,7 @@ from miner.store import findings, journal, memories, meta
 from miner.store.connection import Store, transaction
 
 # Raise this when detection or the candidates' features change. New parameters are noticed without it.
-METHOD = 2
+METHOD = 3
 
 
 @dataclass
@@ -93,15 +93,15 @@ def _remember(store: Store, config: Config, tally: Tally) -> None:
 def _regroup(store: Store, embedder: Embedder | None, marks: list[tuple[int, int]], tally: Tally) -> None:
     from miner.memory.remember import remember
     from miner.mining.learned.models import judges
-    from miner.mining.offline import groups, scribe
+    from miner.mining.offline import groups, sayings, scribe
 
     candidates, basis = findings.candidates(store), embedder.name if embedder else "none"
-    sayings = groups.sayings(candidates)
-    texts = [saying[0].text for saying in sayings]
+    said = sayings.sayings(candidates)
+    texts = [saying.text for saying in said]
     if embedder:
         cache.fill(store, embedder, texts)
         embedder.release()  # otherwise the model would add to the peak RAM use of grouping
-    found = groups.groups(candidates, partial(cache.vectors_for, store, embedder) if embedder else None, sayings)
+    found = groups.groups(candidates, partial(cache.vectors_for, store, embedder) if embedder else None, said)
     writing = scribe.write(found, judges(), journal.read_events(store))
     writing.skip(candidates, "sentence model", "it is about the task at hand")  # those that were never grouped
     with transaction(store):

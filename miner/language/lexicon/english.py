@@ -121,6 +121,9 @@ PHRASES = {
     r"|(?:that|the current) (?:time|once|one|change|pr|task|ticket|session|branch|commit|run|sprint|release)"
     r"|(?:just|only) for (?:the|my|a)|for the (?:\w+ ){1,3}only"
     r"|while (?:i|we|you|it|the)\b|during (?:the|this)|(?:it|this)(?:'s| is) (?:only|just) a)\b",
+    # As in "fix this bug", where "this" sets no limit on the sentences that follow.
+    "points at its object": r"(?<=\w )(?<!\bfor )(?<!\b[io]n )(?<!\bwith )(?<!\bjust )(?<!\bonly )(?<!\bduring )"
+    r"(?:this|these|those) (?!time|once|one\b|session|round|week|month|sprint|morning|afternoon|evening)",
     "answers with no": r"^\W*(?:no|nope)\b",
     "courtesy": r"^\W*no (?:problem|worries|rush|hurry|big deal|thanks|idea|pressure|objections?)\b",
     "opens a limit": r"^\W*(?:but|only|unless|except|however|otherwise|if|just not|not|it|they|that|this|because)\b"

@@ -51,7 +51,7 @@ PHRASES = {
     "acts outward": r"\b(?:publi(?:ca|que)|envi[ae]|(?:faz|faça) (?:o )?(?:push|merge|deploy))\b",
     "interjection": r"(?:não|sim) ?[,.:;!]+",
     "preamble": r"(?:a partir de agora|de agora em diante|por favor)\b[,:]?",
-    "commands": r"\b(?:sempre|nunca|devem?|us[ae]|não \w+[ae]s?)\b",
+    "commands": r"\b(?:sempre|nunca|devem?|usa|não \w+[ae]s?)\b",
     "pronoun": r"\b(?:isso|isto|assim|des[st][ea] (?:jeito|forma))\b",
     "negation": r"\b(?:não|nunca|em vez d[eoa])\b",
     "gives a reason": r"\bporque\b",

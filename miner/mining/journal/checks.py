@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from miner.language.words import terms
 from miner.memory import gate
+from miner.memory.record import USERS_PROBABILITY
 from miner.mining.journal.answer import Change
 from miner.mining.journal.excerpts import Excerpt
 from miner.mining.learned.models import logit, sigmoid
@@ -15,7 +16,7 @@ LONGEST = 300
 # Terms of the log-odds that an entry is usable: its state, the model's own confidence, and the number of sittings.
 KEPT, WATCHED, OWN_CONFIDENCE, SITTINGS = 1.4, -0.6, 0.6, 0.5
 # The highest probability of an entry, which is just below that of the user's own words.
-SUREST = 0.94
+SUREST = USERS_PROBABILITY - 0.01
 ADDRESS = re.compile(r"\w+://[^\s`\"')]+")
 
 

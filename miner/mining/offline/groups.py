@@ -5,79 +5,51 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from miner.language.compare import compare
-from miner.language.grammar import main_part
-from miner.language.words import terms, words
+from miner.language.words import terms
 from miner.memory.sittings import sittings
 from miner.mining.offline import space
 from miner.mining.offline.clusters import clusters
 from miner.mining.offline.features import FAILURE, STATEMENT, table, value
+from miner.mining.offline.sayings import Saying, sayings
 from miner.mining.offline.space import Embed
 from miner.model import Candidate
 
 # Lower, and different requests about one tool join. Higher, and one lesson falls into several groups.
 ALIKE = {"meaning": 0.39, "wording": 0.33}
-# From this share on, the purpose model takes a statement for a rule.
-RULE_SHARE = 0.5
 
 
 @dataclass(frozen=True)
 class Group:
-    """Candidates in time order. `judge` names the model that reads `values`. A statement has a row in `points`."""
+    """Candidates in time order. `judge` names the model that reads `values`. Statements have a `centre`."""
 
-    judge: str
+    judge: Literal["meaning", "wording", "fix"]
     members: tuple[Candidate, ...]
     values: dict[str, float]
-    points: space.HalfPoints | None = None
+    centre: space.Points | None = None
     has_a_rule: bool = False
 
 
-def groups(
-    candidates: Sequence[Candidate], embed: Embed | None, said: list[list[Candidate]] | None = None
-) -> Iterator[Group]:
+def groups(candidates: Sequence[Candidate], embed: Embed | None, said: list[Saying] | None = None) -> Iterator[Group]:
     """Without `embed`, wording alone decides. `said` spares working out `sayings` again."""
     yield from _statement_groups(said or sayings(candidates), embed)
     yield from _failure_groups([candidate for candidate in candidates if candidate.topic])
 
 
-def sayings(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
-    """The statements that are worth grouping, with those in the same words together."""
-    copies = defaultdict(list)
-    for candidate in candidates:
-        if not candidate.topic:
-            copies[" ".join(words(main_part(candidate.text))).rstrip(" ?!")].append(candidate)
-    return [
-        saying
-        for saying in copies.values()
-        if any(value(each, "promising") or value(each, "outright") for each in saying) or sittings(saying) > 1
-    ]
-
-
-def stands_for_itself(saying: Sequence[Candidate]) -> bool:
-    """Whether these words are a rule in their own right, which must not disappear behind a similar one."""
-    if any(value(each, "lasts") for each in saying):
-        return True
-    brief = [each for each in saying if is_brief(each)]
-    return any(value(each, "outright") or (value(each, "rule") >= RULE_SHARE and sittings(brief) > 1) for each in brief)
-
-
-def is_brief(candidate: Candidate) -> bool:
-    """Whether the statement's message holds at most one other."""
-    return value(candidate, "sentences") < 1
-
-
-def _statement_groups(said: list[list[Candidate]], embed: Embed | None) -> Iterator[Group]:
+def _statement_groups(said: list[Saying], embed: Embed | None) -> Iterator[Group]:
     if not said:
         return
-    texts, basis = [saying[0].text for saying in said], "meaning" if embed else "wording"
+    texts = [saying.text for saying in said]
+    basis: Literal["meaning", "wording"] = "meaning" if embed else "wording"
     subjects = [tuple(set(map(sys.intern, terms(text)))) for text in texts]  # sets would take seven times the memory
     points = space.place(texts, subjects, embed)
-    rule = [value(saying[0], "rule") for saying in said]
-    verbatim = [sittings(saying) for saying in said]
-    is_rule = [stands_for_itself(saying) for saying in said]
+    rule = [value(saying.copies[0], "rule") for saying in said]
+    verbatim = [sittings(saying.copies) for saying in said]
+    is_rule = [saying.is_rule for saying in said]
 
     def may_join(first: list[int], second: list[int]) -> bool:
         ours, theirs = (sorted(rows, key=lambda row: -is_rule[row] - rule[row])[:2] for rows in (first, second))
@@ -88,8 +60,8 @@ def _statement_groups(said: list[list[Candidate]], embed: Embed | None) -> Itera
         return True
 
     for rows in clusters(points, subjects, ALIKE[basis], may_join):
-        placed = sorted(((c, row) for row in rows for c in said[row]), key=lambda pair: (pair[0].at, pair[0].key))
-        members = tuple(member for member, _ in placed)
+        together = (member for row in rows for member in (*said[row].copies, *said[row].echoes))
+        members = tuple(sorted(together, key=lambda member: (member.at, member.key)))
         values = _pooled(STATEMENT, members, ("lesson", "correction", "rule", "habit", "outright", "commands"))
         centre, count = points[rows].astype(np.float32).mean(axis=0), len(rows)
         shared = Counter(term for row in rows for term in subjects[row])
@@ -100,7 +72,8 @@ def _statement_groups(said: list[list[Candidate]], embed: Embed | None) -> Itera
             "common terms": math.sqrt(sum(2 * uses > count for uses in shared.values())) * (1 - values["once"]),
             "standing weight": math.log(1e-3 + (values["rule"] + values["habit"]) * count),
         }
-        yield Group(basis, members, values, points[[row for _, row in placed]], any(is_rule[row] for row in rows))
+        sizes = np.array([len(said[row].copies) + len(said[row].echoes) for row in rows], np.float32)
+        yield Group(basis, members, values, space.unit(sizes @ points[rows]), any(is_rule[row] for row in rows))
 
 
 def _failure_groups(candidates: Sequence[Candidate]) -> Iterator[Group]:

@@ -65,7 +65,9 @@ def quote_statement(turn: Turn, statement: Statement) -> Quote:
         return Quote(clipped(text, LONGEST), "it is too long to quote whole")
     if turn.reads_like_a_letter or lexicon.has("hearsay", text):
         return Quote(text, "the message may hold somebody else's words")
-    return Quote(text, _held_because(turn, text, text, around=" ".join([*parts[place - 1 : place], text])))
+    before = " ".join([*parts[:place][-1:], parts[place].replace(statement.text, "")])
+    around = lexicon.pattern("points at its object").sub("the ", lexicon.lowered(before))
+    return Quote(text, _held_because(turn, text, text, around=f"{around} {text}"))
 
 
 def _held_because(turn: Turn, quotation: str, sentence: str, around: str) -> str:
