@@ -69,6 +69,7 @@ class _Claim:
         self.order = [term for clause in self.clauses for term in clause.terms]
         self.terms = frozenset(self.order)
         self.wanted = frozenset(t for c in self.clauses if not (c.negated or c.only_qualifies) for t in c.terms)
+        self.jobs = {term: job for term in self.wanted if (job := _job(term))}
         self.refused = frozenset(term for clause in self.clauses if clause.negated for term in clause.terms)
         self.qualifiers = frozenset(term for clause in self.clauses for term in clause.qualifiers)
         names = (name for found in lexicon.pattern("abandons").finditer(self.text) for name in found.groups() if name)
@@ -113,10 +114,10 @@ def rivals(text: str) -> list[str]:
 
 def _choose_rivals(old: _Claim, new: _Claim) -> bool:
     """Whether each lesson asks for a tool or version of its own, where a project has room for only one."""
-    pairs = ((a, b) for a in old.wanted - new.terms for b in new.wanted - old.terms)
-    if old.qualifiers and new.qualifiers and not old.qualifiers & new.qualifiers:
+    if old.abandons or new.abandons or (old.qualifiers and new.qualifiers and not old.qualifiers & new.qualifiers):
         return False
-    return any(_job(a) == _job(b) != "" for a, b in pairs) and not old.abandons and not new.abandons
+    old_jobs, new_jobs = ({a.jobs[term] for term in a.jobs.keys() - b.terms} for a, b in ((old, new), (new, old)))
+    return bool(old_jobs & new_jobs)
 
 
 def _job(term: str) -> str:

@@ -41,7 +41,8 @@ def remember(store: Store, drafts: Sequence[Draft]) -> Changes:
     cited, changes = memories.citations(store), Changes()
     lineages = predecessors(drafts, known, cited)
     for draft, earlier in zip(drafts, lineages, strict=True):
-        earlier = earlier or _from_elsewhere(store, draft)
+        if known and not earlier:
+            earlier = _from_elsewhere(store, draft)
         if _is_forgotten(earlier):
             for memory in (memory for memory in earlier if memory.status == "forgotten"):
                 memories.add_sources(store, memory.id, _chunks(draft))
