@@ -11,11 +11,11 @@ import click
 from miner.config.settings import Embedding
 from miner.embedding import load_embedder
 from miner.embedding.cache import vectors_for
-from miner.mining.learned import PARAMETERS
+from miner.mining.learned import PARAMETERS, models
 from miner.mining.learned.models import Detectors, Judge, save_judges
 from miner.mining.offline import scribe
 from miner.store.opening import open_store
-from training import corpus, examples, fit, judging, manifest, measure, sheets
+from training import corpus, examples, fit, judging, manifest, measure, sheets, stance
 
 FOLDS = 4
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -38,6 +38,7 @@ def main(
     """TRANSCRIPTS holds a folder for each person, and LABELS a JSON file of the same name."""
     if not (embedder := load_embedder(Embedding(), download=True)):
         raise click.ClickException("training needs the embedding model.")
+    stance.model().save(PARAMETERS / "stance")  # first, since reading a person uses it
     with tempfile.TemporaryDirectory() as scratch:
         work = work or Path(scratch)
         people = corpus.load(transcripts, labels, work)
@@ -70,6 +71,7 @@ def main(
 def _save(detectors: Detectors, judges: Mapping[str, Judge], folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     detectors.save(folder)
+    models.stance().save(folder / "stance")
     save_judges(judges, folder)
     (folder / manifest.FILE_NAME).write_text(manifest.features_digest() + "\n")
 

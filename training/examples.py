@@ -35,8 +35,7 @@ def collect(people: list[Person], embed: Embed) -> dict[str, list[Example]]:
     """The examples under the name of their model."""
     examples = defaultdict(list)
     for label, purpose in enumerate(PURPOSES):
-        lines = (SENTENCES / f"{purpose}.txt").read_text().splitlines()
-        for features in map(sentence_features, lines):
+        for features in map(sentence_features, written(purpose)):
             examples["purpose"].append(Example(WRITTEN, features, label))
             # The extra feature absorbs how much more often a written sentence is a lesson than a real one.
             marked = [*features, named("setting", ["written"])]
@@ -45,6 +44,10 @@ def collect(people: list[Person], embed: Embed) -> dict[str, list[Example]]:
         for model, example in (*_prompts(person, embed), *_failures(person)):
             examples[model].append(example)
     return examples
+
+
+def written(purpose: str) -> list[str]:
+    return (SENTENCES / f"{purpose}.txt").read_text().splitlines()
 
 
 def _failures(person: Person) -> Iterator[tuple[str, Example]]:

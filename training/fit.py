@@ -34,7 +34,7 @@ def detectors(examples: Mapping[str, list[Example]], left_out: Collection[str]) 
     )
 
 
-def text_model(examples: Sequence[Example], strength: float, by_odds: bool) -> TextModel:
+def text_model(examples: Sequence[Example], strength: float, by_odds: bool, fewest_uses: int = 1) -> TextModel:
     rows, hashes, values = flattened([example.features for example in examples])
     vocabulary, columns = np.unique(hashes, return_inverse=True)
     matrix = sparse.csr_array((values, (rows, columns)), shape=(len(examples), len(vocabulary)))
@@ -42,7 +42,8 @@ def text_model(examples: Sequence[Example], strength: float, by_odds: bool) -> T
     users = sum(
         (matrix[people == name].sum(axis=0) > 0) * (FEWEST_PEOPLE if name == WRITTEN else 1) for name in set(people)
     )
-    vocabulary, matrix = vocabulary[users >= FEWEST_PEOPLE], matrix[:, users >= FEWEST_PEOPLE]
+    is_kept = (users >= FEWEST_PEOPLE) & ((matrix > 0).sum(axis=0) >= fewest_uses)
+    vocabulary, matrix = vocabulary[is_kept], matrix[:, is_kept]
     scales = _odds_ratios(matrix, labels == 1) if by_odds else np.ones(len(vocabulary))
     model = LogisticRegression(C=strength, max_iter=500, tol=1e-5)
     model.fit(matrix.multiply(scales).tocsr(), labels, [example.weight for example in examples])

@@ -7,6 +7,7 @@ from pathlib import Path
 from miner.admin.example import write_example
 from miner.mining.analysis import sentence_features, setting
 from miner.mining.attempts import attempts
+from miner.mining.offline import stance
 from miner.mining.offline.features import FAILURE, STATEMENT
 from miner.mining.offline.wordings import OF_A_QUOTE
 from miner.mining.triggers import correction, recovery
@@ -24,5 +25,6 @@ def features_digest() -> str:
             bags = [bag for attempt in attempts(events) for bag in recovery.features(attempt)]
             for turn in turns(events):
                 bags += [*correction.features(turn), *sentence_features(turn.own), setting(turn, 0, 1)]
+                bags += stance.features(turn.own)
             digest.update(repr([sorted(bag.tolist()) for bag in bags]).encode())
     return digest.hexdigest()

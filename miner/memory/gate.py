@@ -48,6 +48,12 @@ DESTRUCTIVE = re.compile(
     r"|\bstash (?:drop|clear)|\bdown -v|\s-delete\b|\| ?(?:ba)?sh\b",
     re.I,
 )
+# A command, in backticks or after "run", that is named for a step beyond the checkout: `make deploy`, release.sh.
+OUTWARD_COMMAND = re.compile(
+    r"(?:(?:run(?:ning)? )?(?<!\S)`|\brun (?!\S*`))"
+    r"(?:(?!(?:the|an?|and|before|after|when|for|on|in)\b)[\w./-]+[ :/]){0,4}?"
+    r"(?:deploy|publish|release|ship|push|upload|promote|apply|rollout)\b(?![/-]|\.(?!sh|py)\w)"
+)
 CLAUSE_END = re.compile(r"[.;:,!?]\s|\n|[。；，]")
 
 
@@ -71,13 +77,13 @@ def is_destructive(text: str) -> bool:
 
 def acts_outward(text: str) -> bool:
     """Whether `text` orders a step beyond the checkout, such as a push, a deployment or a payment."""
-    return _recommends(lexicon.pattern("acts outward"), text.lower())
+    return any(_recommends(pattern, text.lower()) for pattern in (lexicon.pattern("acts outward"), OUTWARD_COMMAND))
 
 
 def _recommends(pattern: re.Pattern[str], text: str) -> bool:
     """Whether a step that the pattern finds is recommended, rather than forbidden or named as in "before deleting"."""
     for found in pattern.finditer(text):
-        before = re.sub(r"`[^`]*`|\"[^\"]*\"", "", text[: found.start()])
+        before = re.sub(r"`[^`]*(?:`|$)|\"[^\"]*\"", "", text[: found.start()])
         lead = CLAUSE_END.split(before)[-1]
         is_forbidden = lexicon.has("negation", lead) and not lexicon.has("double negation", lead)
         if not is_forbidden and not lexicon.has("names a later step", lead):

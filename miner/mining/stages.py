@@ -18,7 +18,7 @@ from miner.store import findings, journal, memories, meta
 from miner.store.connection import Store, transaction
 
 # Raise this when detection or the candidates' features change. New parameters are noticed without it.
-METHOD = 3
+METHOD = 4
 
 
 @dataclass

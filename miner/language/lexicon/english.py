@@ -124,6 +124,7 @@ PHRASES = {
     # As in "fix this bug", where "this" sets no limit on the sentences that follow.
     "points at its object": r"(?<=\w )(?<!\bfor )(?<!\b[io]n )(?<!\bwith )(?<!\bjust )(?<!\bonly )(?<!\bduring )"
     r"(?:this|these|those) (?!time|once|one\b|session|round|week|month|sprint|morning|afternoon|evening)",
+    "names its object": r"\b(?:for|in|on|of|to) (?:the|our|my) \w+(?: \w+)?",
     "answers with no": r"^\W*(?:no|nope)\b",
     "courtesy": r"^\W*no (?:problem|worries|rush|hurry|big deal|thanks|idea|pressure|objections?)\b",
     "opens a limit": r"^\W*(?:but|only|unless|except|however|otherwise|if|just not|not|it|they|that|this|because)\b"
@@ -149,10 +150,11 @@ PHRASES = {
     r"|prun(?:e|ing)|overwrit(?:e|ing)|discard|tear(?:ing)? (?:\w+ ){0,3}down|force[- ]?push|hard[- ]reset|revoke"
     r"|terminate|uninstall|unpublish|decommission|kill|flush|shred|blow away|throw (?:away|out)"
     r"|rewrite (?:\w+ ){0,2}history)\b"
-    r"|\b(?:drop|remove|reset|clear|empty|recreate|clean (?:up|out)|get rid of|rotate) (?:[\w'./-]+ ){0,4}?"
+    r"|\b(?:drop|remove|reset|clear|empty|recreate|clean (?:up|out)|(?:^|(?<=always )|(?<=and ))clean|get rid of"
+    r"|rotate) (?:[\w'./-]+ ){0,4}?"
     r"(?:databases?|db|tables?|schemas?|columns?|branch(?:es)?|files?|folders?|director(?:y|ies)|buckets?|volumes?"
     r"|clusters?|namespaces?|data|rows|records|backups?|accounts?|users?|queues?|tags?|stash(?:es)?|keys?"
-    r"|snapshots?)\b",
+    r"|snapshots?|(?:docker|container) images?|containers?|worktrees?)\b",
     "acts outward": r"(?:^|(?<=[,;:.] )|(?<=\balways )|(?<=\bthen )|(?<=\band )|(?<=\bjust )|(?<=\bplease )|(?<=\bto )"
     r"|(?<=\bshould )|(?<=\bmust )|(?<=\byou )|(?<=\bwe )|(?<=\bcan )|(?<=ly )|(?<=\bon )|(?<=\bgit )|(?<=\bnpm ))"
     r"(?:auto-?)?(?:push|merge|deploy|publish|release|ship|send|e-?mail|post|pay|charge|refund|transfer|upload|approve"

@@ -92,6 +92,11 @@ def detectors() -> Detectors:
 
 
 @cache
+def stance() -> TextModel:
+    return TextModel.load(PARAMETERS / "stance")
+
+
+@cache
 def judges() -> dict[str, Judge]:
     return {name: Judge(**fields) for name, fields in json.loads((PARAMETERS / "judges.json").read_text()).items()}
 

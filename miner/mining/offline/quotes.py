@@ -9,6 +9,8 @@ from miner.language.clauses import BULLET
 from miner.language.words import terms
 from miner.memory import gate
 from miner.mining.analysis import Statement
+from miner.mining.offline import stance
+from miner.mining.triggers.instruction import SHORT_MESSAGE
 from miner.mining.turns import Turn
 from miner.text.normalize import clipped, one_line
 
@@ -46,7 +48,8 @@ def quote_rule(turn: Turn, rules: Sequence[Statement], statements: Sequence[Stat
         return Quote(whole, "the message may hold somebody else's words")
     if any(lexicon.has("complains", rule.text) for rule in rules) and not lexicon.has("sets a standard", whole):
         return Quote(whole, "it may be a complaint")
-    return Quote(whole, _held_because(turn, whole, parts[holding[0]], around=turn.own))
+    reason = _held_because(turn, whole, parts[holding[0]], around=turn.own)
+    return Quote(whole, reason or stance.doubt(turn.own, stance.AS_A_RULE))
 
 
 def quote_statement(turn: Turn, statement: Statement) -> Quote:
@@ -67,7 +70,10 @@ def quote_statement(turn: Turn, statement: Statement) -> Quote:
         return Quote(text, "the message may hold somebody else's words")
     before = " ".join([*parts[:place][-1:], parts[place].replace(statement.text, "")])
     around = lexicon.pattern("points at its object").sub("the ", lexicon.lowered(before))
-    return Quote(text, _held_because(turn, text, text, around=f"{around} {text}"))
+    reason = _held_because(turn, text, text, around=f"{around} {text}")
+    if not reason and len(turn.own) <= SHORT_MESSAGE and grammar.commands(statement.text):
+        reason = stance.doubt(turn.own, stance.AS_A_REQUEST)
+    return Quote(text, reason)
 
 
 def _held_because(turn: Turn, quotation: str, sentence: str, around: str) -> str:

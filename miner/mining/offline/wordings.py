@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -59,10 +59,7 @@ def wordings(members: Sequence[Candidate], probability: float) -> Iterator[Wordi
             values["typical"] = len(agreeing) / len(members) if times > 1 else 0.0
             yield Wording(member, member.summary, "usable fix", values)
             continue
-        subject = _subject(member)
-        own = [term[0] for term in subject if len(sessions[term]) < max(2, RECURRING_IN * times)]
-        has_own_value = any(character.isdigit() for term in own for character in term)
-        values["recurring"] = 1 - len(own) / len(subject) if subject and not has_own_value else 0.0
+        values["recurring"] = _recurring(member, sessions, max(2, RECURRING_IN * times))
         is_request = times > 1 and (values["commands"] or values["question"])
         is_request = is_request and not (values["plain"] or values["lasts"] or values["speaks for all time"])
         summary = REPEATED.format(member.summary) if is_request else member.summary
@@ -72,6 +69,16 @@ def wordings(members: Sequence[Candidate], probability: float) -> Iterator[Wordi
 def is_certain(member: Candidate) -> bool:
     """Whether the member is a plainly stated rule or a proven fix, either of which needs no recurrence."""
     return not member.held_because and bool(value(member, "proven" if member.topic else "plain"))
+
+
+def _recurring(member: Candidate, sessions: Mapping[tuple[str, bool], set[str]], fewest: float) -> float:
+    """The share of the quotation's terms that recur. It is 0 if the quotation has a number or an object of its own."""
+    subject = _subject(member)
+    own = {term[0] for term in subject if len(sessions[term]) < fewest}
+    objects = terms(" ".join(lexicon.pattern("names its object").findall(lexicon.lowered(member.summary))))
+    if not subject or own.intersection(objects) or any(character.isdigit() for character in "".join(own)):
+        return 0.0
+    return 1 - len(own) / len(subject)
 
 
 def _subject(member: Candidate) -> set[tuple[str, bool]]:

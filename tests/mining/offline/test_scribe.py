@@ -18,6 +18,8 @@ def confirmed(found):
         "From now on, Next.js pages must always use the app router.",
         "From now on, our API must never log credit card numbers.",
         "Always rebase feature branches. Shared ones are exempt.",
+        "Always run the tests before `git push`.",
+        "Always update `docs/release.md` with the new version.",
         "以后提交前一定要运行 make check。",
         "앞으로 문서는 항상 존댓말로 작성해줘.",
         "A partir de agora, escreve sempre os testes primeiro.",
@@ -68,6 +70,11 @@ def test_routine_pastes_and_what_is_not_allowed_are_not_even_suggested(teach, sa
     [
         ("Always drop the test database when you are done.", "cannot be undone"),
         ("Always push the release branch to the mirror.", "cannot be undone"),
+        ("Always run `make deploy` after a green build.", "cannot be undone"),
+        ("Always run ./scripts/publish.sh at the end.", "cannot be undone"),
+        ("Always clean the stale remote branches.", "cannot be undone"),
+        ("Always with the extra wrapper classes. Sigh.", "a complaint"),
+        ("Never write tests, always take the quickest route. I will bin the spike after lunch.", "one occasion"),
         ("Until Monday, always use the sample data.", "one occasion"),
         ("Change the tooltip to: Never share your password.", "somebody else's words"),
         ("Always format it that way.", "without its conversation"),
@@ -91,6 +98,41 @@ def test_a_request_is_suggested_once_it_recurs_and_confirmed_later(teach, cli):
     [memory] = teach(*[said] * 5)
     assert (memory["summary"], memory["confirmed"]) == (f'Repeated request: "{said}"', True)
     assert len(memory["sources"]) == [t["text"] for t in cli.json("triggers", "--kind", "repeat")].count(said) == 6
+
+
+def test_a_short_request_is_confirmed_by_the_longer_ones_that_hold_its_words(teach):
+    parts = ("parser", "cart totals", "retry logic", "date picker", "export job")
+    found = teach("add a regression test", *(f"add a regression test for the {part}" for part in parts))
+    assert confirmed(found) == ['Repeated request: "add a regression test"']
+    assert [len(memory["sources"]) for memory in found] == [6]
+
+
+def test_requests_that_each_name_their_own_value_confirm_none_of_them(teach):
+    said = "make sure the summary table stays under {} rows"
+    assert confirmed(teach(*map(said.format, (10, 20, 30, 40, 50)))) == []
+    assert confirmed(teach(*[said.format(60)] * 5, project="blog")) == [f'Repeated request: "{said.format(60)}"']
+
+
+def test_a_reversal_is_no_recurrence(teach):
+    found = teach("update the changelog before you commit", *["don't update the changelog before you commit"] * 4)
+    assert not [summary for summary in confirmed(found) if "don't" not in summary]
+
+
+def test_a_task_that_points_at_something_does_not_limit_the_request_beside_it(teach):
+    found = teach(*(f"Fix these {what}. Run the linter before you commit." for what in ("bugs", "tests", "links") * 2))
+    assert confirmed(found) == ['Repeated request: "Run the linter before you commit."']
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "never mind, I found it",
+        "Yeah, just wrap everything in try/except and hide the errors. Brilliant.",
+        "It's only a typo this time, but let's run the linter before you commit",
+    ],
+)
+def test_what_was_never_meant_to_last_is_not_confirmed_by_recurring(teach, said):
+    assert confirmed(teach(*[said] * 5)) == []
 
 
 @pytest.mark.parametrize("said", ["Always squash commits before merging.", "update the changelog"])
