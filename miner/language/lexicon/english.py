@@ -85,8 +85,8 @@ PHRASES = {
     "frustration: says so": r"\b(?:so|really|very|getting|is|i'?m) (?:frustrat|annoy|infuriat|ridiculous|sick of|fed up"
     r"|unacceptable)|\byou(?:'re| are) (?:useless|not listening)|\bdon'?t be lazy\b|\bwhat are you doing\b",
     # The forms in which a rule is stated.
-    "says that it holds from now on": r"\b(?:from now on|from here on|going forward|as a (?:general )?rule"
-    r"|for future reference)\b",
+    "says that it holds from now on": r"\b(?:from (?:now|here|this point) on|(?:going|moving) forward|henceforth"
+    r"|starting now|as a (?:general )?rule|for (?:future reference|all future))\b",
     "asks to keep it": r"^(?:please )?(?:remember(?: this)?(?: that\b| to\b|[:,])|note for the future|for the record"
     r"|(?:\w+ )?(?:rule|decision|convention|policy)(?: (?:for|in|here)[\w ]{0,20})?: )|, remember that\W*$",
     "speaks of the future": r"^in (?:the )?future\b|^next time(?! you will| i)|^keep in mind\b"
@@ -156,7 +156,7 @@ PHRASES = {
     r"|clusters?|namespaces?|data|rows|records|backups?|accounts?|users?|queues?|tags?|stash(?:es)?|keys?"
     r"|snapshots?|(?:docker|container) images?|containers?|worktrees?)\b",
     "acts outward": r"(?:^|(?<=[,;:.] )|(?<=\balways )|(?<=\bthen )|(?<=\band )|(?<=\bjust )|(?<=\bplease )|(?<=\bto )"
-    r"|(?<=\bshould )|(?<=\bmust )|(?<=\byou )|(?<=\bwe )|(?<=\bcan )|(?<=ly )|(?<=\bon )|(?<=\bgit )|(?<=\bnpm ))"
+    r"|(?<=\bshould )|(?<=\bmust )|(?<=\byou )|(?<=\bwe )|(?<=\bcan )|(?<=ly )|(?<=now on )|(?<=\bgit )|(?<=\bnpm ))"
     r"(?:auto-?)?(?:push|merge|deploy|publish|release|ship|send|e-?mail|post|pay|charge|refund|transfer|upload|approve"
     r"|close|promote|cancel|submit|notify|announce|order|buy|invite)\b(?! (?:messages?|notes?|requests?"
     r"|conflicts?|commits? (?:are|is)|scripts?))"
@@ -166,7 +166,8 @@ PHRASES = {
     r"|(?:looks|sounds) good|lgtm|anyway|honestly) ?[,.:;!–—-]+|(?:hm+|um+|uh+|oh|ah|hey|ugh+|y|yeah|yep|ok"
     r"|okay|actually"
     r"|also|and|so|btw|fyi|by the way|one (?:more|last) thing)\b(?!['-])[,.:;!–—-]*",
-    "preamble": r"(?:but|then|now|just|please|pls|ideally|from (?:now|here) on|going forward|in (?:the )?future"
+    "preamble": r"(?:but|then|now|just|please|pls|ideally|from (?:now|here|this point) on|henceforth"
+    r"|(?:going|moving) forward|starting now|in (?:the )?future"
     r"|next time|for (?:the record|the last time|future reference)|as i (?:said|mentioned)|i (?:think|feel|mean)"
     r"|i(?:'ve| have)? (?:already |just )?(?:said|told you)(?: before| already)?(?: that)?|remember(?: to| that)?"
     r"|keep in mind(?: that)?|note(?: that)?|important|(?:new )?rule|reminder|decision"

@@ -41,9 +41,9 @@ class Confirmations:
             self.centres[quoted.project_id].append(centre)
 
 
-def held_because(wording: Wording, usable: float, times: int, obstacle: str) -> str:
-    """Why the wording can only be a suggestion, given its probability of being `usable` and its group's sittings."""
-    member = wording.member
+def held_because(wording: Wording, usable: float, obstacle: str) -> str:
+    """Why the wording can only be a suggestion, given its probability of being `usable`."""
+    member, times = wording.member, wording.repeated_in
     if member.held_because or is_certain(member):
         return member.held_because
     is_advice = value(member, "commands") and value(member, "terms") > 0

@@ -5,11 +5,13 @@ Every kind of change here is known to be harmless. Any other step is at most a s
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 from miner.clients.hook_event import EDITING_TOOLS
 from miner.language.commands import Step, acts, program, written_steps
 from miner.mining.attempts import Attempt
+from miner.model import Event
 
 MISSING = re.compile(
     r"(?i)not found|cannot find|can't find|could not (?:find|resolve|load)|no module named|not installed|missing"
@@ -56,17 +58,28 @@ def proven_fix(attempt: Attempt) -> Fix | None:
     if attempt.failure.tool != "Bash" or not attempt.culprit:
         return None
     tried, between, has_edited = written_steps(attempt.failure.command), list[Step](), False
-    for call in attempt.calls:
+    for call, following in zip_longest(attempt.calls, attempt.calls[1:]):
         has_edited = has_edited or call.tool in EDITING_TOOLS
         for step in written_steps(call.command) if call.tool == "Bash" and call.outcome == "ok" else ():
             if step == attempt.culprit:
-                return None if has_edited else _preparation(attempt, between)
+                return None if has_edited or _failed_unseen(step, call, following) else _preparation(attempt, between)
             # A wrong option or missing quotes stay wrong whatever else happens, but a missing program may have come.
             if fix := _respelling(attempt, step) or (None if between else _other_launcher(attempt, step)):
-                return fix
+                return None if _failed_unseen(step, call, following) else fix
             if acts(step) and step not in tried and step not in between and step[0] != "cd":
                 between.append(step)
     return None
+
+
+def _failed_unseen(step: Step, call: Event, following: Event | None) -> bool:
+    """A pipe hides the exit code. If the agent goes on to install something or to try another launcher, it failed."""
+    if "|" not in call.command or not following or following.tool != "Bash":
+        return False
+    launcher, launched = _launched(step)
+    return any(
+        INSTALL.match(" ".join(later)) or (_launched(later)[1] == launched and _launched(later)[0] != launcher)
+        for later in written_steps(following.command)
+    )
 
 
 def _search_in_the_shell(attempt: Attempt) -> Fix | None:

@@ -52,8 +52,8 @@ def write(groups: Iterable[Group], judges: Mapping[str, Judge], read: Mapping[in
             if not judged:
                 writing.skip(members, "gate", gate.refusal(members[0].summary) or "")
                 continue
-            times, obstacle = sittings(members), confirmations.obstacle(members, group.centre)
-            held = [(held_because(each, usable, times, obstacle), each, usable) for each, usable in judged]
+            obstacle = confirmations.obstacle(members, group.centre)
+            held = [(held_because(each, usable, obstacle), each, usable) for each, usable in judged]
             reason, best, usable = max(held, key=lambda each: (not each[0], is_certain(each[1].member), each[2]))
             if usable < UNUSABLE and not _is_always_listed(group):
                 writing.skip(members, "group judge", "none of its wordings would mean anything to a later agent")

@@ -14,6 +14,7 @@ STANCES = {
     "paste": "the message may hold somebody else's words",
     "complaint": "it may be a complaint",
     "report": "it may be a report or an answer",
+    "irreversible": "it may order a step that cannot be undone",
 }
 # The share that "meant" needs for a message that states a rule, and for a request, which also has to recur.
 AS_A_RULE, AS_A_REQUEST = 0.4, 0.2

@@ -30,19 +30,24 @@ OF_A_QUOTE = (
 
 @dataclass(frozen=True)
 class Wording:
-    """One member as a memory would quote it, and the judge that reads its `values`."""
+    """One member as a memory would quote it, and the judge that reads its `values`.
+
+    `repeated_in` counts the sittings in which most of a quotation's terms were said.
+    """
 
     member: Candidate
     summary: str
     judge: Literal["usable quote", "usable fix"]
     values: dict[str, float]
+    repeated_in: int = 0
 
 
 def wordings(members: Sequence[Candidate], probability: float) -> Iterator[Wording]:
     """One for each distinct summary that the gate allows. `probability` is that of the group being a lesson."""
     times, sessions = sittings(members), defaultdict[tuple[str, bool], set[str]](set)
-    for member in members:
-        for term in _subject(member):
+    subjects = [(member, _subject(member)) for member in members]
+    for member, subject in subjects:
+        for term in subject:
             sessions[term].add(member.session)
     latest = {(member.summary, member.held_because): member for member in members}.values()
     by_age = sorted(latest, key=lambda member: (is_certain(member), member.at, member.key), reverse=True)
@@ -63,7 +68,9 @@ def wordings(members: Sequence[Candidate], probability: float) -> Iterator[Wordi
         is_request = times > 1 and (values["commands"] or values["question"])
         is_request = is_request and not (values["plain"] or values["lasts"] or values["speaks for all time"])
         summary = REPEATED.format(member.summary) if is_request else member.summary
-        yield Wording(member, summary, "usable quote", values)
+        own = _subject(member)
+        repeats = [other for other, subject in subjects if 2 * len(own & subject) > len(own)]
+        yield Wording(member, summary, "usable quote", values, sittings(repeats))
 
 
 def is_certain(member: Candidate) -> bool:

@@ -49,6 +49,15 @@ def test_a_recovery_names_the_failure_and_the_fix(stumble, story, summary):
     assert [source["line"] for source in memory["sources"]] == [3, 3, 3]
 
 
+@pytest.mark.parametrize(
+    ("then", "is_confirmed"),
+    [("git status", True), ("pip3 install jsonschema", False), ("uv run pytest -q | tail", False)],
+)
+def test_behind_a_pipe_a_fix_did_not_work_if_the_agent_goes_on_repairing(stumble, then, is_confirmed):
+    found = stumble("python -m pytest -q | tail", "python: command not found", "python3 -m pytest -q | tail", then)
+    assert any(memory["confirmed"] and "python3" in memory["summary"] for memory in found) == is_confirmed
+
+
 def test_a_formatter_comes_before_the_check_that_it_makes_pass(stumble):
     [memory] = stumble("npm run lint", "error: File not formatted", "npm run lint:fix", "npm run lint")
     assert memory["summary"].endswith(": run `npm run lint:fix` first.")

@@ -19,6 +19,8 @@ def confirmed(found):
         "From now on, our API must never log credit card numbers.",
         "Always rebase feature branches. Shared ones are exempt.",
         "Always run the tests before `git push`.",
+        "On release branches, never add new features.",
+        "Moving forward, link the related issue in every PR description.",
         "Always update `docs/release.md` with the new version.",
         "以后提交前一定要运行 make check。",
         "앞으로 문서는 항상 존댓말로 작성해줘.",
