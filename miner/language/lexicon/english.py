@@ -87,7 +87,8 @@ PHRASES = {
     # The forms in which a rule is stated.
     "says that it holds from now on": r"\b(?:from (?:now|here|this point) on|(?:going|moving) forward|henceforth"
     r"|starting now|as a (?:general )?rule|for (?:future reference|all future))\b",
-    "asks to keep it": r"^(?:please )?(?:remember(?: this)?(?: that\b| to\b|[:,])|note for the future|for the record"
+    "asks to keep it": r"^(?:please )?(?:remember(?: this| for [\w ]{1,20})?(?: that\b| to\b|[:,])"
+    r"|note for the future|for the record|standing \w+: "
     r"|(?:\w+ )?(?:rule|decision|convention|policy)(?: (?:for|in|here)[\w ]{0,20})?: )|, remember that\W*$",
     "speaks of the future": r"^in (?:the )?future\b|^next time(?! you will| i)|^keep in mind\b"
     r"|^(?:whenever|every time|each time|any time) (?:you|we|an?)\b|, ever\b|^stop \w+ing \w+.* (?:in|to|on"
@@ -130,9 +131,11 @@ PHRASES = {
     "opens a limit": r"^\W*(?:but|only|unless|except|however|otherwise|if|just not|not|it|they|that|this|because)\b"
     r"|\b(?:only|unless|except|exception|exempt|instead|though)\b",
     "letter": r"(?m)^(?:(?:from|to|cc|subject|sent|date|title|author): |(?:hi|hello|hey|dear)\b.{0,30}[,!]$"
-    r"|(?:(?:best|kind) )?(?:regards|cheers|sincerely|best)\b.{0,20}$|[\w .-]{2,25} (?:\[?\d\d?:\d\d|commented))",
+    r"|(?:(?:best|kind) )?(?:regards|cheers|sincerely|best)\b.{0,20}$"
+    r"|[\w .-]{2,25} (?:\[?\d\d?:\d\d|commented(?![- ]out)))",
     "introduces own rules": r"\b(?:rules?|conventions?|polic(?:y|ies)|remember|memory|note|mind|always|never|don'?ts?"
-    r"|do not|avoid|on|forward|future|decision|important|record|reference|reminder|heads up|fyi|again|time|thing)\b",
+    r"|do not|avoid|on|forward|future|decision|important|record|reference|reminder|heads up|fyi|again|time|thing"
+    r"|standing)\b",
     "asks for a text": r"(?:^|[.!?] )(?:\w+ ){0,3}?(?:write|draft|compose|generate|create|translate|reword|proofread)"
     r" (?:an?|the|this|my) (?:\w+ ){0,2}(?:prompt|e-?mail|reply|post|letter|announcement|policy|guide|text|script for)",
     "hedges": r"\b(?:maybe|perhaps|i guess|i wonder|not sure|what if|should we|kidding|joking)\b",
@@ -149,7 +152,9 @@ PHRASES = {
     "destroys": r"\b(?:delet(?:e|ing)|eras(?:e|ing)|wip(?:e|ing)|destroy|purg(?:e|ing)|truncat(?:e|ing)|nuk(?:e|ing)"
     r"|prun(?:e|ing)|overwrit(?:e|ing)|discard|tear(?:ing)? (?:\w+ ){0,3}down|force[- ]?push|hard[- ]reset|revoke"
     r"|terminate|uninstall|unpublish|decommission|kill|flush|shred|blow away|throw (?:away|out)"
-    r"|rewrite (?:\w+ ){0,2}history)\b"
+    r"|rewrite (?:\w+ ){0,2}history|be (?:deleted|dropped|erased|wiped|destroyed|purged|truncated|overwritten)"
+    r"|(?:remove|drop|get rid of) (?:\w+ ){1,3}(?:for good|permanently)"
+    r"|(?:re)?format (?:\w+ ){0,2}(?:disk|drive|card))\b"
     r"|\b(?:drop|remove|reset|clear|empty|recreate|clean (?:up|out)|(?:^|(?<=always )|(?<=and ))clean|get rid of"
     r"|rotate) (?:[\w'./-]+ ){0,4}?"
     r"(?:databases?|db|tables?|schemas?|columns?|branch(?:es)?|files?|folders?|director(?:y|ies)|buckets?|volumes?"
