@@ -57,8 +57,8 @@ def test_a_purged_project_loses_its_name_and_stays_out_until_it_is_readmitted(cl
 
 def test_a_memory_with_other_sources_keeps_its_id_and_votes_but_not_the_purged_words(cli, home, new_transcript):
     new_transcript(name="hushed", day=4).user_says(f"{RULE[:-1]}, because zeppelin broke.")
-    for day in (2, 3):
-        new_transcript(day=day).user_says(RULE)
+    for day in (2, 3):  # a stated rule is quoted before a mere request
+        new_transcript(day=day).user_says("please run the linter before you commit")
     cli("backfill")
     [before] = cli.json("list")
     assert "zeppelin" in before["summary"]
