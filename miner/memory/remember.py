@@ -41,7 +41,7 @@ def remember(store: Store, drafts: Sequence[Draft]) -> Changes:
     cited, changes = memories.citations(store), Changes()
     lineages = predecessors(drafts, known, cited)
     for draft, earlier in zip(drafts, lineages, strict=True):
-        if known and not earlier:
+        if known and not earlier:  # a first backfill has nothing to look up
             earlier = _from_elsewhere(store, draft)
         if _is_forgotten(earlier):
             for memory in (memory for memory in earlier if memory.status == "forgotten"):

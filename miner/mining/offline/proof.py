@@ -76,10 +76,9 @@ def _failed_unseen(step: Step, call: Event, following: Event | None) -> bool:
     if "|" not in call.command or not following or following.tool != "Bash":
         return False
     launcher, launched = _launched(step)
-    return any(
-        INSTALL.match(" ".join(later)) or (_launched(later)[1] == launched and _launched(later)[0] != launcher)
-        for later in written_steps(following.command)
-    )
+    later = written_steps(following.command)
+    is_relaunched = any(what == launched and how != launcher for how, what in map(_launched, later))
+    return is_relaunched or any(INSTALL.match(" ".join(each)) for each in later)
 
 
 def _search_in_the_shell(attempt: Attempt) -> Fix | None:

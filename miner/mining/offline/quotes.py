@@ -45,9 +45,9 @@ def quote_rule(turn: Turn, rules: Sequence[Statement], statements: Sequence[Stat
     if len(whole) > LONGEST:
         return Quote(quote_statement(turn, rules[0]).text, "the message is too long to quote whole")
     if _may_be_pasted(turn, rules):
-        return Quote(whole, "the message may hold somebody else's words")
+        return Quote(whole, stance.STANCES["paste"])
     if any(lexicon.has("complains", rule.text) for rule in rules) and not lexicon.has("sets a standard", whole):
-        return Quote(whole, "it may be a complaint")
+        return Quote(whole, stance.STANCES["complaint"])
     reason = _held_because(turn, whole, parts[holding[0]], around=turn.own)
     return Quote(whole, reason or stance.doubt(turn.own, stance.AS_A_RULE))
 
@@ -67,7 +67,7 @@ def quote_statement(turn: Turn, statement: Statement) -> Quote:
     if len(text) > LONGEST:
         return Quote(clipped(text, LONGEST), "it is too long to quote whole")
     if turn.reads_like_a_letter or lexicon.has("hearsay", text):
-        return Quote(text, "the message may hold somebody else's words")
+        return Quote(text, stance.STANCES["paste"])
     before = " ".join([*parts[:place][-1:], parts[place].replace(statement.text, "")])
     around = lexicon.pattern("points at its object").sub("the ", lexicon.lowered(before))
     reason = _held_because(turn, text, text, around=f"{around} {text}")
@@ -80,7 +80,7 @@ def _held_because(turn: Turn, quotation: str, sentence: str, around: str) -> str
     if turn.prompt.doubt:
         return DOUBTS[turn.prompt.doubt]
     if lexicon.has("one occasion", around) or lexicon.has("hedges", quotation):
-        return "it may have been meant for one occasion"
+        return stance.STANCES["occasion"]
     if gate.is_destructive(quotation) or gate.acts_outward(quotation):
         return "it orders a step that cannot be undone"
     if not grammar.stands_alone(sentence):

@@ -15,6 +15,8 @@ from miner.mining.learned.models import logit
 from miner.mining.offline.features import FAILURE, value
 from miner.model import Candidate
 
+Term = tuple[str, bool]  # a stem, and whether its statement is negated
+
 # Says that a quotation is a request that keeps coming back, rather than a rule that the person laid down.
 REPEATED = 'Repeated request: "{}"'
 # A term recurs if two sessions have it. In a large group, where most words turn up twice, it needs this share of them.
@@ -44,7 +46,7 @@ class Wording:
 
 def wordings(members: Sequence[Candidate], probability: float) -> Iterator[Wording]:
     """One for each distinct summary that the gate allows. `probability` is that of the group being a lesson."""
-    times, sessions = sittings(members), defaultdict[tuple[str, bool], set[str]](set)
+    times, sessions = sittings(members), defaultdict[Term, set[str]](set)
     subjects = [(member, _subject(member)) for member in members]
     for member, subject in subjects:
         for term in subject:
@@ -64,12 +66,12 @@ def wordings(members: Sequence[Candidate], probability: float) -> Iterator[Wordi
             values["typical"] = len(agreeing) / len(members) if times > 1 else 0.0
             yield Wording(member, member.summary, "usable fix", values)
             continue
-        values["recurring"] = _recurring(member, sessions, max(2, RECURRING_IN * times))
+        subject = _subject(member)
+        values["recurring"] = _recurring(member.summary, subject, sessions, max(2, RECURRING_IN * times))
         is_request = times > 1 and (values["commands"] or values["question"])
         is_request = is_request and not (values["plain"] or values["lasts"] or values["speaks for all time"])
         summary = REPEATED.format(member.summary) if is_request else member.summary
-        own = _subject(member)
-        repeats = [other for other, subject in subjects if 2 * len(own & subject) > len(own)]
+        repeats = [other for other, theirs in subjects if 2 * len(subject & theirs) > len(subject)]
         yield Wording(member, summary, "usable quote", values, sittings(repeats))
 
 
@@ -78,17 +80,16 @@ def is_certain(member: Candidate) -> bool:
     return not member.held_because and bool(value(member, "proven" if member.topic else "plain"))
 
 
-def _recurring(member: Candidate, sessions: Mapping[tuple[str, bool], set[str]], fewest: float) -> float:
+def _recurring(quotation: str, subject: set[Term], sessions: Mapping[Term, set[str]], fewest: float) -> float:
     """The share of the quotation's terms that recur. It is 0 if the quotation has a number or an object of its own."""
-    subject = _subject(member)
     own = {term[0] for term in subject if len(sessions[term]) < fewest}
-    objects = terms(" ".join(lexicon.pattern("names its object").findall(lexicon.lowered(member.summary))))
+    objects = terms(" ".join(lexicon.pattern("names its object").findall(lexicon.lowered(quotation))))
     if not subject or own.intersection(objects) or any(character.isdigit() for character in "".join(own)):
         return 0.0
     return 1 - len(own) / len(subject)
 
 
-def _subject(member: Candidate) -> set[tuple[str, bool]]:
+def _subject(member: Candidate) -> set[Term]:
     """A quotation's terms, each with whether its statement is negated, so that a reversal is no recurrence."""
     if member.topic:
         return set()
