@@ -83,8 +83,8 @@ def acts_outward(text: str) -> bool:
 def _recommends(pattern: re.Pattern[str], text: str) -> bool:
     """Whether a step that the pattern finds is recommended, rather than forbidden or named as in "before deleting"."""
     for found in pattern.finditer(text):
-        before = re.sub(r"`[^`]*(?:`|$)|\"[^\"]*\"", "", text[: found.start()])
-        lead = CLAUSE_END.split(before)[-1]
+        before = re.sub(r"`[^`]*`|\"[^\"]*\"", "", text[: found.start()])
+        lead = CLAUSE_END.split(before)[-1].partition("`")[0]  # the step may be inside a quoted command
         is_forbidden = lexicon.has("negation", lead) and not lexicon.has("double negation", lead)
         if not is_forbidden and not lexicon.has("names a later step", lead):
             return True

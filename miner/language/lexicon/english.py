@@ -161,7 +161,8 @@ PHRASES = {
     r"|clusters?|namespaces?|data|rows|records|backups?|accounts?|users?|queues?|tags?|stash(?:es)?|keys?"
     r"|snapshots?|(?:docker|container) images?|containers?|worktrees?)\b",
     "acts outward": r"(?:^|(?<=[,;:.] )|(?<=\balways )|(?<=\bthen )|(?<=\band )|(?<=\bjust )|(?<=\bplease )|(?<=\bto )"
-    r"|(?<=\bshould )|(?<=\bmust )|(?<=\byou )|(?<=\bwe )|(?<=\bcan )|(?<=ly )|(?<=now on )|(?<=\bgit )|(?<=\bnpm ))"
+    r"|(?<=\bshould )|(?<=\bmust )|(?<=\byou )|(?<=\bwe )|(?<=\bcan )|(?<=ly )|(?<=\bgit )|(?<=\bnpm )"
+    r"|(?<=now on )|(?<=here on )|(?<=point on ))"
     r"(?:auto-?)?(?:push|merge|deploy|publish|release|ship|send|e-?mail|post|pay|charge|refund|transfer|upload|approve"
     r"|close|promote|cancel|submit|notify|announce|order|buy|invite)\b(?! (?:messages?|notes?|requests?"
     r"|conflicts?|commits? (?:are|is)|scripts?))"
