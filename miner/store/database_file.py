@@ -6,7 +6,7 @@ import os
 import sqlite3
 
 # The format that this version writes, as kept in `PRAGMA user_version`. Raise it with each migration.
-FORMAT = 2
+FORMAT = 3
 # The hook must never wait for mining.
 HOOK_LOCK_WAIT_SECONDS = 0.1
 UNWRITABLE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)

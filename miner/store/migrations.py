@@ -31,6 +31,11 @@ def unreviewed_memories_become_suggestions(db: Database) -> None:
     legacy.hold_back(db)
 
 
+@steps()
+def format_3(db: Database) -> None:
+    _run_scripts(db, "format3")
+
+
 def migrate(store: Store) -> None:
     """Bring the store to the newest format, in one transaction."""
     store.execute("PRAGMA foreign_keys = OFF")  # or rebuilding a table would delete the rows that point at it
