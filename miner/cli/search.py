@@ -1,6 +1,7 @@
 """`miner search` and `about`."""
 
 from dataclasses import asdict
+from os.path import commonprefix
 
 import click
 
@@ -122,6 +123,6 @@ def _search_conversations(store: Store, text: str, project_id: int | None, limit
 def _excerpt(event: Event, query: str) -> str:
     """The part of the event around the first word that it shares with the query."""
     text = one_line(f"{event.command} {event.text}")
-    found = [start for word in words(query) if (start := text.lower().find(stem(word))) >= 0]
+    found = [start for word in words(query) if (start := text.lower().find(commonprefix([word, stem(word)]))) >= 0]
     start = text.rfind(" ", 0, max(min(found, default=0) - EXCERPT // 4, 0)) + 1
     return ("…" if start else "") + clipped(text[start:], EXCERPT)

@@ -14,20 +14,6 @@ from miner.text.normalize import clipped, one_line
 LONGEST_SECONDS = 600
 MOST_FAILURES = 20
 
-# Lines that may hold the word "error" and report none: a passed test, a warning, an echoed command or source line.
-NO_ERROR = re.compile(
-    r"""(?ix)^(?:exit\ code|traceback\ \(|[$>\#+✓✔•"]|={3}|-{3}|ok\b|pass|warn|hint:|note:|npm\ warn
-        |at\ |raise\ |throw\ |file\ "|\d+\s*[|│:→]|\[(?:started|completed|skipped|warn\w*|info)\])
-        |\(pass\)|\b(?:0|no)\ (?:errors?|fail)|\bwarning:|\bdeprecat""",
-)
-# Lines that only say that something failed, after the line that says why.
-SUMMARY = re.compile(
-    r"(?i)exit(?:ed)? (?:with )?(?:code|status)|exited \(|\(code \d+\)|\b\d+ (?:errors?|fail)|failed:? +\d|\[failed\]"
-    r"|(?:run|command|script|build) failed|elifecycle|make(?:\[\d+\])?: \*\*\*|unhandled error|some errors"
-)
-NAMED_ERROR = r"(?i)(?:error|exception|fatal|panic)(?:\[\w+\]| [A-Z]+\d+)?: +\S|^[×✖✗] "
-# From the most telling to the least.
-ERROR_SIGNS = (failures.NEVER_STARTED, NAMED_ERROR, failures.SURROUNDINGS, failures.ERROR, r"(?i)timed out|aborted")
 # What a compiler, a linter or a test says about the code under work.
 DIAGNOSTIC = re.compile(
     r"(?i)\.\w{1,5}(?::\d+:\d+|\(\d+,\d+\))(?!\))|\berror TS\d|assertion|\bexpect\(|--- FAIL|\(fail\)|\b[1-9]\d* fail"
@@ -56,7 +42,7 @@ def costliest(calls: Iterable[FailedCall], fixes: Mapping[str, int], fewest: int
     """The failures, grouped by error. `fixes` gives the memory for an error's signature."""
     groups = defaultdict(list)
     for call in calls:
-        if error := _error_line(call.output):
+        if error := failures.stated_error(call.output):
             failure = _Failure(call, _failed_steps(call, error), error)
             if not _is_edit_and_test_loop(failure):
                 groups[failures.signature(error)].append(failure)
@@ -77,20 +63,6 @@ def _figures(group: list[_Failure], fixes: Mapping[str, int], fewest: int) -> di
         "memory_id": next(filter(None, known_fixes), None),
         "too_few": len(group) < fewest,
     }
-
-
-def _error_line(output: str) -> str:
-    """The line that says why the call failed, or nothing if the output names no error.
-
-    Mining has its own choice in text/failures.py, which its trained models and the stored signatures depend on.
-    """
-    lines = [
-        line.strip(" \t\r│|")[:200]
-        for line in re.sub(failures.COLOUR, "", re.sub("</?tool_use_error>", "", output)).split("\n")
-    ]
-    lines = [line for line in lines if not NO_ERROR.search(line) and not SUMMARY.search(line)]
-    telling = (line for sign in ERROR_SIGNS for line in lines if re.search(sign, line))
-    return re.sub(failures.SPEAKER, "", next(telling, "")).strip()
 
 
 def _failed_steps(call: FailedCall, error: str) -> list[Step]:

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from Stemmer import Stemmer
+
 from miner.text.normalize import printable
 
 # Kana, Han and Hangul. Compiled on first use, which costs milliseconds that ASCII text never pays.
@@ -21,7 +23,7 @@ they this those to too up us use using ve very want was we were what when where 
 you your
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
-SUFFIXES = ("ations", "ation", "ing", "ies", "ied", "ed", "es", "s", "e", "y")
+_stemmer = Stemmer("english")
 
 
 def index_text(text: str) -> str:
@@ -41,15 +43,9 @@ def words(text: str) -> list[str]:
     return [word for word in re.findall(WORD, index_text(text).lower()) if word not in STOP_WORDS]
 
 
-@lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
-    """Cuts English endings just far enough that "commits", "committed" and "committing" meet."""
-    word = word.removesuffix("'s")
-    for suffix in SUFFIXES:
-        if word.endswith(suffix) and len(word) - len(suffix) >= (2 if suffix == "s" else 3) and word[-2:] != "ss":
-            word = word[: -len(suffix)]
-            break
-    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
+    """The lower-case word without its English ending, so that "commits", "committed" and "committing" meet."""
+    return str(_stemmer.stemWord(word))
 
 
 @lru_cache(maxsize=64)

@@ -55,14 +55,15 @@ def test_it_gives_up_when_its_input_never_ends():
         assert process.stdout.read() == b""
 
 
-def test_it_imports_only_the_standard_library(remember):
+def test_it_imports_only_the_standard_library_and_the_stemmer(remember):
     remember(RULE)
     program = (
         "import sys; before = set(sys.modules); from miner.agents.hook import respond;"
         f"assert respond({START.encode()!r}, 'claude'); print(*set(sys.modules) - before)"
     )
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
-    assert {name.split(".")[0] for name in loaded} - sys.stdlib_module_names == {"miner"}
+    packages = {name.split(".")[0] for name in loaded if not name.startswith("_cython")}
+    assert packages - sys.stdlib_module_names <= {"miner", "Stemmer", "cython_runtime"}
     assert not {"typing", "dataclasses", "pathlib", "logging"} & set(loaded)
 
 

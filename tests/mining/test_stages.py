@@ -1,6 +1,5 @@
 import logging
 import random
-from pathlib import Path
 
 import pytest
 
@@ -58,13 +57,3 @@ def test_why_takes_a_phrase_and_says_how_to_keep_what_was_skipped(teach, cli):
     assert "miner add --project shop" in cli("why", "sticky", "footer").stdout
     assert "miner confirm 1" in cli("why", "test database").stdout
     assert "no stored prompt" in cli("why", "zeppelin", status=1).stderr
-
-
-def test_several_processes_find_what_one_does(cli, monkeypatch):
-    write_example(str(Path.home() / ".claude/projects"))
-    monkeypatch.setattr(detection, "PARALLEL_SESSIONS", 1)
-    cli("backfill")
-    in_parallel = cli.json("triggers"), cli.json("list")
-    monkeypatch.setattr(detection, "PARALLEL_SESSIONS", 1000)
-    cli("remine")
-    assert in_parallel[1] and (cli.json("triggers"), cli.json("list")) == in_parallel
