@@ -1,7 +1,8 @@
 """The one comparison of two lessons: are they the same, opposite, different, or is it unsure?
 
 Only "same" may merge two memories and only "opposite" may retire one, so both answers need the words to line up
-exactly. Whatever is close but does not line up is "unsure", which leaves the decision to the user.
+exactly. Whatever is close but does not line up is "unsure". Unless that answer is also `vague`, the two differ in a
+value or a negation, and the user decides between them.
 tests/language/pairs.tsv holds the sentence pairs that it is measured on.
 """
 
@@ -27,6 +28,8 @@ if TYPE_CHECKING:  # importing typing would slow the hook
 TOKEN = r"-{0,2}[^\W_](?:[\w.+#/@:-]*[\w+#])?(?:'[a-z]+)?"
 NAME = r"(?<!\S)-[A-Za-z]\b|(?<=[Uu]se )(?:go|make|just|let|more|less|get)\b"
 PUNCTUATION = r"[,;:.!?](?:\s|$)|\s[-–—]\s|[，；。！()]"
+# What tells "enable" from "disable", and "include" from "exclude".
+REVERSING = r"^(?:dis|en|un|in|ex|non-?)(?=\w{3})"
 # Function words that change what a rule says.
 SIGNIFICANT = frozenset(["before", "after", "only", "more", "up", "out", "other", "some", "one"])
 INSIGNIFICANT = FUNCTION_WORDS | {"anymore", "time", "prefer", "repo", "project", "codebase", "reminder"}
@@ -55,6 +58,9 @@ class _Clause:
         self.terms, self.negated = _terms(text), negated
         mark = lexicon.pattern("qualifies").search(text)
         self.qualifiers = frozenset(_terms(text[mark.start() :]) if mark else ())
+        self.values = _values(text)
+        case = lexicon.pattern("names a case").search(text)
+        self.cases = frozenset(_terms(text[case.start() :]) if case else ()) - self.values
         self.only_qualifies = not negated and self.qualifiers == set(self.terms)
 
 
@@ -72,6 +78,8 @@ class _Claim:
         self.jobs = {term: job for term in self.wanted if (job := _job(term))}
         self.refused = frozenset(term for clause in self.clauses if clause.negated for term in clause.terms)
         self.qualifiers = frozenset(term for clause in self.clauses for term in clause.qualifiers)
+        self.values = frozenset(term for clause in self.clauses for term in clause.values)
+        self.cases = frozenset(term for clause in self.clauses for term in clause.cases)
         names = (name for found in lexicon.pattern("abandons").finditer(self.text) for name in found.groups() if name)
         self.abandons = frozenset(term for name in names for term in _terms(name))
 
@@ -117,7 +125,27 @@ def _choose_rivals(old: _Claim, new: _Claim) -> bool:
     if old.abandons or new.abandons or (old.qualifiers and new.qualifiers and not old.qualifiers & new.qualifiers):
         return False
     old_jobs, new_jobs = ({a.jobs[term] for term in a.jobs.keys() - b.terms} for a, b in ((old, new), (new, old)))
-    return bool(old_jobs & new_jobs)
+    if not (jobs := old_jobs & new_jobs):
+        return False
+    # "Publish with npm" and "Run the linter with pnpm" name rivals, but for different work.
+    ours, theirs = ({term for term in claim.terms if _job(term) not in jobs} for claim in (old, new))
+    return 2 * len(ours & theirs) >= min(len(ours), len(theirs)) and not _name_other_cases(old, new)
+
+
+def _name_other_cases(old: _Claim, new: _Claim) -> bool:
+    return bool(old.cases - new.terms and new.cases - old.terms)
+
+
+def _values(clause: str) -> frozenset[str]:
+    """The terms that stand where a setting would: a number, the object of "use", or what follows "in" or "with"."""
+    family = "names a value"
+    if lexicon.has("chooses", clause):
+        family = "chooses"
+    elif lexicon.has("adds a step", clause):
+        family = "names a means"
+    slots = (clause[mark.end() :] for mark in lexicon.pattern(family).finditer(clause))
+    named = [term for slot in slots for term in _terms(lexicon.pattern("qualifies").split(slot)[0])]
+    return frozenset([*named, *(term for term in _terms(clause) if re.search(r"\d", term))])
 
 
 def _job(term: str) -> str:
@@ -131,8 +159,9 @@ def _after_a_move(old: _Claim, new: _Claim, name: str) -> Comparison:
     # "We moved the sessions from Redis" says nothing about a cache that stays there.
     subject = re.search(r"(?:ed|ing) ((?:[\w-]+ ){1,4}?)(?:from|off)\b", new.text)
     scope = set(_terms(subject[1])) - {"away"} if subject else set()
-    if not relies or (scope and not scope & old.terms) or lexicon.has("one occasion", new.text):
-        return Comparison("unsure", f"the newer one gives up {name}, which the older one names")
+    is_aside = not relies or bool(scope and not scope & old.terms)
+    if is_aside or lexicon.has("one occasion", new.text):
+        return Comparison("unsure", f"the newer one gives up {name}, which the older one names", vague=is_aside)
     return Comparison("opposite", f"the newer one gives up {name}")
 
 
@@ -145,7 +174,19 @@ def _with_reversed_terms(old: _Claim, new: _Claim) -> Comparison:
         return Comparison("opposite", "the newer one reverses the older one")
     if only_old and only_new and not is_limited and not lexicon.has("retracts a rule", new.text):
         return Comparison("different", "they are about different cases")
+    if _only_mentions(old, new, only_old | only_new) and not lexicon.has("retracts a rule", new.text):
+        return Comparison("different", "one only mentions what the other rules out")
     return Comparison("unsure", "the newer one reverses the older one, but perhaps only in part")
+
+
+def _only_mentions(old: _Claim, new: _Claim, others: set[str]) -> bool:
+    """Whether too little is reversed for one lesson to be the negation of the other."""
+    shared = old.terms & new.terms
+    is_one_word = len(shared) == 1 and shared not in (old.terms, new.terms)
+    # "Don't edit generated files" and "Generated files must not be changed" only put the negation elsewhere.
+    both_forbid = bool(old.refused and new.refused) and not (old.refused & new.wanted and new.refused & old.wanted)
+    both_forbid = both_forbid and not (old.wanted and new.wanted)
+    return is_one_word or both_forbid or len(others) > 2 * len(shared) or shared <= old.cases or shared <= new.cases
 
 
 def _with_agreeing_terms(old: _Claim, new: _Claim) -> Comparison:
@@ -177,11 +218,15 @@ def _with_substitutes(old: _Claim, new: _Claim, only_old: frozenset[str], only_n
         return Comparison("different", "they are about different things", vague=True)
     if only_old <= old.refused and only_new <= new.refused:
         return Comparison("different", "they forbid different things")
-    has_numbers = all(re.search(r"\d", " ".join(terms)) for terms in (only_old, only_new))
-    in_qualifiers = only_old <= old.qualifiers and only_new <= new.qualifiers and not ORDER & old.terms
-    if not (has_numbers or in_qualifiers) and all(lexicon.has("adds a step", claim.text) for claim in (old, new)):
+    if len(only_old) == len(only_new) == len({re.sub(REVERSING, "", term) for term in only_old | only_new}) == 1:
+        return Comparison("unsure", "one has the opposite of a word in the other")
+    if _name_other_cases(old, new):
+        return Comparison("different", "they are about different cases")
+    if only_old & old.values and only_new & new.values and (only_old <= old.values or only_new <= new.values):
+        return Comparison("unsure", "they may set the same thing to different values")
+    if all(lexicon.has("adds a step", claim.text) for claim in (old, new)):
         return Comparison("different", "they ask for different steps")
-    return Comparison("unsure", "they may set the same thing to different values")
+    return Comparison("different", "they ask for different things")
 
 
 def _directions(claim: _Claim) -> set[str]:

@@ -56,3 +56,32 @@ def test_sameness_does_not_depend_on_the_order_and_every_answer_has_a_reason(fir
     for a, b in ((first[2], first[3]), (first[2], second[3] + noise)):
         assert (compare(a, b).relation == "same") == (compare(b, a).relation == "same")
         assert compare(a, b).reason
+
+
+def conflict(earlier, later):
+    found = compare(earlier, later)
+    return found.relation == "opposite" or (found.relation == "unsure" and not found.vague)
+
+
+def test_rules_that_differ_in_a_value_conflict_and_different_rules_hardly_ever():
+    values = [conflict(earlier, later) for _, kind, earlier, later in PAIRS if kind == "value"]
+    assert sum(values) >= 0.9 * len(values)
+    different = [conflict(earlier, later) for label, _, earlier, later in PAIRS if label == "different"]
+    assert sum(different) <= 0.06 * len(different)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("Write the docs in English.", "Write error messages in English."),
+        ("Always add a test for the parser.", "Always add a test for the cart."),
+        ("Use Python 3.8 for the API.", "Use Python 3.12 for the worker."),
+        ("Use tabs in Makefiles.", "Use tabs in shell scripts."),
+        ("Publish the package with npm.", "Always run the linter with pnpm."),
+        ("Keep functions short.", "Keep functions pure."),
+        ("Always run the linter before you commit.", "Never commit."),
+        ("Always commit the lock file together with the manifest and the changelog.", "Don't commit."),
+    ],
+)
+def test_rules_that_only_share_words_do_not_conflict(earlier, later):
+    assert not conflict(earlier, later) and not conflict(later, earlier)

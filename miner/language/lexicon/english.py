@@ -127,7 +127,10 @@ PHRASES = {
     r"(?:this|these|those) (?!time|once|one\b|session|round|week|month|sprint|morning|afternoon|evening)",
     "names its object": r"\b(?:for|in|on|of|to) (?:the|our|my) \w+(?: \w+)?",
     "answers with no": r"^\W*(?:no|nope)\b",
-    "courtesy": r"^\W*no (?:problem|worries|rush|hurry|big deal|thanks|idea|pressure|objections?)\b",
+    "courtesy": r"^\W*no (?:problem|worries|rush|hurry|big deal|thanks|pressure|objections?)\b",
+    "does not know": r"^\W*(?:\w+,? ){0,3}?(?:no (?:\w+ )?(?:idea|clue|preference|opinion)|dunno|idk"
+    r"|not (?:\w+ly )?sure"
+    r"|(?:don'?t|do not|can'?t|cannot) (?:\w+ly )?(?:know|remember|recall|tell|say|mind|care))\b(?: (?:why|how come))?",
     "opens a limit": r"^\W*(?:but|only|unless|except|however|otherwise|if|just not|not|it|they|that|this|because)\b"
     r"|\b(?:only|unless|except|exception|exempt|instead|though)\b",
     "letter": r"(?m)^(?:(?:from|to|cc|subject|sent|date|title|author): |(?:hi|hello|hey|dear)\b.{0,30}[,!]$"
@@ -202,6 +205,12 @@ PHRASES = {
     "qualifies": r"\b(?:before|after|unless|except|only|until|without|if|when|whenever|in|on|for|to|from|against"
     r"|during|inside|outside|over|under|with|as)\b",
     "adds a step": r"\b(?:run|add|update|check|include|test|review|document|verify|validate|mention|log|mock|ask)\b",
+    # What follows these is the occasion on which a rule applies.
+    "names a case": r"\b(?:for|when|whenever|if|before|after|during|unless|until)\b",
+    # What follows these is what a rule sets something to.
+    "chooses": r"\b(?:use[sd]?|using|prefer|target|choose|pick)\b",
+    "names a means": r"\b(?:with|via|through|against)\b",
+    "names a value": r"\b(?:with|via|through|against|in|into|on|at|as|to|from|under|by|is|are|be|called|named)\b",
     # The group in each of these is the thing that was given up.
     "abandons": rf"\b{_MOVED} (?:[\w-]+ ){{0,4}}?(?:away from|from|off of|off) {_NAME}"
     rf"|\bwe(?:'ve| have)? (?:replaced|dropped|ditched|abandoned|retired|stopped using) {_NAME}"

@@ -26,9 +26,12 @@ PHRASES = {
     "preamble": r"(?:ab jetzt|ab sofort|bitte)\b[,:]?",
     "commands": r"\b(?:immer|nie|niemals|muss|müssen|soll(?:en)?|bitte)\b",
     "pronoun": r"\b(?:das so|es so|genauso)\b|\bdas (?=ab |immer)",
+    "does not know": r"^\W*(?:keine ahnung|(?:ich )?weiß (?:ich )?nicht)",
     "negation": r"\b(?:nicht|nie|niemals|keine?n?|(?:an)?statt)\b",
     "gives a reason": r"\bweil\b",
     "qualifies": r"\b(?:vor|nach|außer|für|bei)\b",
+    "chooses": r"\b(?:verwende|nutze|benutze)n?\b|\bnimm\b",
+    "names a value": r"\b(?:mit|auf|in|als|ist|sind)\b",
     "relies on": r"\b(?:mit|nimm|verwende|nutze|benutze)(?: immer)? $",
     "abandons": r"\bwir sind von ([\w.+#/@-]{1,40}) (?:auf|zu)\b",
 }

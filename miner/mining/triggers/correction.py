@@ -13,6 +13,7 @@ from miner.model import Trigger
 # The F1 of people left out of training is flat from 0.16 to 0.20.
 THRESHOLD = 0.19
 LONGEST_ANSWER = 80
+NO_OBJECTIONS = ("courtesy", "does not know")
 TELLING = (
     "says no",
     "repeats an earlier instruction",
@@ -56,11 +57,13 @@ def detect(analysis: Analysis) -> Iterator[Trigger]:
 
 
 def _only_answers(turn: Turn) -> bool:
-    """Whether the prompt's "no" is a courtesy or answers the agent's question, and nothing else in it objects."""
+    """Whether the prompt's "no" is a courtesy, an answer or a lack of knowledge, and nothing else in it objects."""
     was_asked = turn.last_reply.rstrip().endswith("?") and lexicon.has("answers with no", turn.own)
-    if len(turn.own) > LONGEST_ANSWER or not (was_asked or lexicon.has("courtesy", turn.own)):
+    if len(turn.own) > LONGEST_ANSWER or not (was_asked or lexicon.families_in(NO_OBJECTIONS, turn.own)):
         return False
-    return set(person_cues(turn.own)).intersection(TELLING) <= {"says no"} and not commands(turn.own)
+    rest = lexicon.pattern("does not know").sub("", lexicon.lowered(turn.own))
+    objects = set(person_cues(rest)).intersection(TELLING) - {"says no"}
+    return not objects and not (commands(rest) and lexicon.has("answers with no", rest))
 
 
 def _reason(turn: Turn) -> str:

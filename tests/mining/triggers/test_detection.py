@@ -80,3 +80,15 @@ def test_a_failing_test_in_the_edit_loop_is_no_recovery(transcript):
 def test_a_scripts_prompts_trigger_nothing(transcript):
     transcript.user_says("From now on, always answer in JSON.")
     assert (kinds(transcript), triggers(transcript, scripted=True)) == (["instruction"], [])
+
+
+@pytest.mark.parametrize(
+    "words", ["no idea", "No clue why, check the logs", "I don't know", "hm, not sure", "keine Ahnung", "我不知道"]
+)
+def test_not_knowing_is_no_correction(at_work, words):
+    assert kinds(at_work.user_says(words).agent_says("Sorry, you're right to ask. Let me look instead.")) == []
+
+
+def test_an_objection_after_no_idea_is_still_a_correction(at_work):
+    at_work.user_says("no idea, but you broke the export. Revert it").agent_says("Sorry, my mistake.")
+    assert kinds(at_work) == ["correction"]
