@@ -10,16 +10,18 @@ from dataclasses import dataclass
 from typing import Literal
 
 from miner import clients
-from miner.admin import install, mcp_registration, service
+from miner.admin import guard_reach, install, mcp_registration, service
 from miner.admin.lookalikes import lookalikes
 from miner.admin.status import daemon_state
 from miner.clients import accounts
 from miner.clients.client import Client
 from miner.config.settings import Config, load_config
 from miner.embedding import model_state
+from miner.guards import definition, history, switch
+from miner.guards.check import Guard
 from miner.mining.journal import backends
 from miner.mining.journal.backends.base import Unavailable
-from miner.store import calls, health
+from miner.store import calls, guards, health, memories
 from miner.store.faults import DAMAGED, EXPECTED, explain
 from miner.store.opening import open_store
 from miner.system import locations
@@ -62,6 +64,7 @@ def examine() -> list[Finding]:
         "daemon": _daemon,
         "service": _service,
         "hooks": lambda: _hooks(agents),
+        "guards": _guards,
         "mcp": lambda: _mcp(agents),
         "projects": _projects,
         "exports": lambda: _exports(config),
@@ -159,7 +162,37 @@ def _hooks(agents: list[Client]) -> Result:
             option = "" if client.name == clients.DEFAULT else f" --agent {client.name}"
             problems = "; ".join(hooks["problems"]) or "not installed"
             complaints.append(f"{_label(client)}: {problems}. Run `{_prefix(client)}miner hooks install{option}`.")
+        if hooks["untrusted"]:
+            events = ", ".join(hooks["untrusted"])
+            complaints.append(f"{_label(client)}: has not trusted miner's hooks on {events}. {client.hooks_note}")
     return ("warning", " ".join(complaints)) if complaints else ("ok", ", ".join(each.hooks_path for each in agents))
+
+
+def _guards() -> Result:
+    """Check each guard as `miner guard on` does, and that the installed hooks get its calls."""
+    complaints, unmatched, agents = [], [], guard_reach.hooked()
+    with closing(open_store(locations.database())) as store:
+        rows = [row for row in guards.every(store) if row["active"]]
+        for row in rows:
+            guard = Guard(row["id"], row["summary"], row["kind"], row["patterns"], row["step"])
+            memory = memories.get(store, guard.memory_id)
+            try:
+                definition.check_again(guard, switch.folders_of(store, memory))
+            except MinerError as error:
+                complaints.append(f"Guard {guard.memory_id}: {error}")
+            if not history.try_out(store, guard, memory.project_id).stopped:
+                unmatched.append(str(guard.memory_id))
+            for client in agents:
+                complaints += guard_reach.unsupported(guard, client) + guard_reach.gaps(guard, client)
+    if not rows:
+        return "ok", "none is on"
+    complaints += [line for client in agents for line in guard_reach.unseen(client, {row["id"] for row in rows})]
+    if not agents:
+        complaints.append("No agent has miner's hooks, so no guard acts. Run `miner hooks install`.")
+    note = f" Nothing in your stored history matches guard {', '.join(unmatched)}." if unmatched else ""
+    if complaints:
+        return "warning", " ".join(dict.fromkeys(complaints)) + note
+    return "ok", f"{len(rows)} on, and the hooks get their calls.{note}"
 
 
 def _mcp(agents: list[Client]) -> Result:

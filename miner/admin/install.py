@@ -12,7 +12,7 @@ from typing import Any
 from miner import clients
 from miner.clients import accounts
 from miner.clients.client import Client
-from miner.clients.hook_settings import PROGRAM, is_ours, our_commands
+from miner.clients.hook_settings import PROGRAM, has_hook, is_ours, our_commands
 from miner.config.settings import Config
 from miner.system import locations
 from miner.system.errors import MinerError
@@ -22,19 +22,17 @@ from miner.transcripts import discovery
 
 Settings = dict[str, Any]
 
-TIMEOUT_SECONDS = 5
+# Takes the place of one of miner's hooks that stood before another tool's in the same group.
+PLACEHOLDER = {"type": "command", "command": "true"}
 
 
 def install(client: Client) -> str:
-    """Leave exactly one miner hook on each event. Returns a line that says what happened."""
-    hook = {"type": "command", "command": _command(client), "timeout": TIMEOUT_SECONDS}
+    """Leave exactly miner's current hooks, each in the place of its predecessor. Returns what happened, in a line."""
     before = _read(path := Path(client.hooks_path))
-    hooks = {event: _without_ours(groups) for event, groups in before.get("hooks", {}).items()}
-    for event, matcher in client.hook_events.items():
-        ours = ({"matcher": matcher} if matcher else {}) | {"hooks": [hook]}
-        groups = before.get("hooks", {}).get(event, [])
-        in_place = ours in groups and len(our_commands(groups)) == 1
-        hooks[event] = groups if in_place else [*hooks.get(event, []), ours]
+    wanted: dict[str, dict[str | None, Settings]] = {event: {} for event in before.get("hooks", {})}
+    for event, matcher, seconds in client.hooks:
+        wanted.setdefault(event, {})[matcher] = {"type": "command", "command": _command(client), "timeout": seconds}
+    hooks = {event: _with_ours(client, before.get("hooks", {}).get(event, []), wanted[event]) for event in wanted}
     accounts.remember(client)
     if hooks == before.get("hooks"):
         return f"The hooks are already in {path}."
@@ -49,7 +47,7 @@ def uninstall(client: Client) -> str:
     if not _has_ours(before):
         return f"There are no miner hooks in {path}."
     original = _original(path)
-    left = {event: _without_ours(groups) for event, groups in before["hooks"].items()}
+    left = {event: _with_ours(client, groups, {}) for event, groups in before["hooks"].items()}
     ours_alone = {event for event in left if not left[event] and before["hooks"][event]} - {*original.get("hooks", ())}
     after = before | {"hooks": {event: groups for event, groups in left.items() if event not in ours_alone}}
     if not after["hooks"] and "hooks" not in original:
@@ -61,12 +59,14 @@ def uninstall(client: Client) -> str:
 def status(client: Client) -> dict[str, Any]:
     """Which events have a miner hook, and what keeps the hooks from working, if anything."""
     settings = _read(Path(client.hooks_path))
-    commands = {event: our_commands(groups) for event, groups in settings.get("hooks", {}).items()}
-    events = [event for event in client.hook_events if commands.get(event)]
-    programs = {shell.commands(commands[event][0])[0][0] for event in events}
+    lines = {event: our_commands(groups) for event, groups in settings.get("hooks", {}).items()}
+    events = [event for event in dict.fromkeys(each[0] for each in client.hooks) if lines.get(event)]
+    programs = {shell.commands(lines[event][0])[0][0] for event in events}
     problems = [f"{name} does not exist" for name in programs if not shutil.which(name)]
-    if events and (missing := [event for event in client.hook_events if event not in events]):
-        problems.append(f"no hook on {', '.join(missing)}")
+    if events and (missing := [event for event, _, _ in client.hooks if not has_hook(client, event)]):
+        problems.append(f"no hook on {', '.join(dict.fromkeys(missing))}")
+    if "PreToolUse" in events and not has_hook(client, "PreToolUse", "mcp__server__tool"):
+        problems.append("no hook on the calls of MCP tools")
     if events and settings.get("disableAllHooks"):
         problems.append('"disableAllHooks" is set')
     return {
@@ -74,6 +74,8 @@ def status(client: Client) -> dict[str, Any]:
         "path": client.hooks_path,
         "events": events,
         "problems": problems,
+        "disabled": bool(settings.get("disableAllHooks")),
+        "untrusted": _untrusted(client, settings),
         "plugin": client.has_plugin(),
     }
 
@@ -104,14 +106,47 @@ def _has_ours(settings: Settings) -> bool:
     return any(map(our_commands, settings.get("hooks", {}).values()))
 
 
-def _without_ours(groups: list[Any]) -> list[Any]:
-    kept = []
+def commands(client: Client) -> set[str]:
+    """The command lines of miner's installed hooks."""
+    return {
+        each for groups in _read(Path(client.hooks_path)).get("hooks", {}).values() for each in our_commands(groups)
+    }
+
+
+def _untrusted(client: Client, settings: Settings) -> list[str]:
+    """The events on which the agent skips one of miner's hooks, because the user has not trusted it."""
+    found = [
+        event
+        for event, groups in settings.get("hooks", {}).items()
+        for number, group in enumerate(groups)
+        if our_commands([group])
+        for at, hook in enumerate(group["hooks"])
+        if is_ours(hook) and not client.is_trusted(event, (number, at), group.get("matcher"), hook)
+    ]
+    return list(dict.fromkeys(found))
+
+
+def _with_ours(client: Client, groups: list[Any], wanted: dict[str | None, Settings]) -> list[Any]:
+    """One event's groups, with just the wanted hooks of miner's, by matcher. No other hook changes its position."""
+    waiting, vacant = dict(wanted), {"hooks": list[Settings]()}
+    result = []
     for group in groups:
-        if not our_commands([group]):
-            kept.append(group)
-        elif others := [hook for hook in group["hooks"] if not is_ours(hook)]:
-            kept.append(group | {"hooks": others})
-    return kept
+        if our_commands([group]):
+            matcher = str(group["matcher"]) if group.get("matcher") else None
+            hooks = [waiting.pop(matcher, PLACEHOLDER) if is_ours(hook) else hook for hook in group["hooks"]]
+            hooks = _trimmed(client, hooks, PLACEHOLDER)
+            group = group | {"hooks": hooks} if hooks else vacant
+        result.append(vacant if client.trusts_by_position and group == vacant else group)
+    for matcher, hook in waiting.items():
+        free = next((at for at, group in enumerate(result) if group is vacant), len(result))
+        result[free : free + 1] = [({"matcher": matcher} if matcher else {}) | {"hooks": [hook]}]
+    return _trimmed(client, result, vacant)
+
+
+def _trimmed(client: Client, items: list[Any], gap: object) -> list[Any]:
+    """Without the gaps, except those that keep a later item in its position."""
+    last = max((at for at, item in enumerate(items) if item is not gap), default=-1)
+    return [item for item in items[: last + 1] if item is not gap or client.trusts_by_position]
 
 
 def _backup(path: Path) -> Path:

@@ -5,9 +5,9 @@ It runs on every prompt and tool call, so it imports only the standard library a
 
 from __future__ import annotations
 
-import _signal  # type: ignore[import-not-found]  # the signal module spends a millisecond on building enums
 import json
 import os
+import select
 import sys
 import time
 
@@ -16,20 +16,22 @@ from miner import clients
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
     from typing import Any
 
+    from miner.clients.hook_event import HookEvent
+
 DAEMON_SECONDS, DELIVERY_SECONDS = 0.6, 0.15
+# For recall, and for input that does not come. Guards have no deadline.
 DEADLINE_SECONDS = 2.5
 
 
 def main() -> None:
     # Developers often set PYTHONDONTWRITEBYTECODE. Compiling these modules on every call would double its time.
     sys.dont_write_bytecode = False
-    _signal.signal(_signal.SIGALRM, _give_up)
-    _signal.setitimer(_signal.ITIMER_REAL, DEADLINE_SECONDS)
     try:
         agent = next((name for name in clients.NAMES if f"--{name}" in sys.argv), clients.DEFAULT)
-        if output := respond(sys.stdin.buffer.read(), agent, "--plugin" in sys.argv):
+        if output := respond(_input(), agent, sys.argv[1:], _start_deadline):
             sys.stdout.write(json.dumps(output) + "\n")
             sys.stdout.flush()
     except BaseException as error:  # noqa: BLE001 - any other status shows an error, and 2 blocks the user's prompt
@@ -38,10 +40,11 @@ def main() -> None:
         os._exit(0)  # skips the interpreter's clean-up, a tenth of the hook's time
 
 
-def respond(data: bytes, agent: str, is_plugin: bool = False) -> dict[str, Any]:
-    """Return the hook's output. It asks the daemon, and reads the store itself if no answer comes in time."""
+def respond(
+    data: bytes, agent: str, flags: Sequence[str] = (), before_recall: Callable[[], None] = lambda: None
+) -> dict[str, Any]:
+    """Return the hook's output: that of the guards or, if they have none, that of recall."""
     from miner.clients.hook_event import read
-    from miner.system import daemon_socket
 
     payload = json.loads(data.decode("utf-8-sig", errors="replace"), strict=False) if data.strip() else None
     if not isinstance(payload, dict) or os.environ.get("MINER_SCRIBE") == "1":
@@ -49,13 +52,30 @@ def respond(data: bytes, agent: str, is_plugin: bool = False) -> dict[str, Any]:
     event = read(payload, agent)
     if event.name == "SessionStart":
         _remember_config_folder(agent)
-    if is_plugin:
+    if "--plugin" in flags or "--plugin-guards" in flags:
         from miner.agents import plugin
 
-        if plugin.handles(event.name):
+        if plugin.handles(event, may_mine="--plugin" in flags):
             return {}
+    if (event.kind == "prompt" and event.text) or payload.get("is_interrupt"):
+        from miner.system.session_files import EDITED, SessionFiles
+
+        SessionFiles(event.session).remove(EDITED)  # the user has ended the turn, so no guard may send the agent back
+    if event.name not in ("UserPromptSubmit", "SubagentStart"):
+        from miner.agents import guarding
+
+        if output := guarding.answer(event, payload):
+            return output
     if not event.kind:
         return {}
+    before_recall()
+    return _recall(event)
+
+
+def _recall(event: HookEvent) -> dict[str, Any]:
+    """Ask the daemon, and read the store here if no answer comes in time."""
+    from miner.system import daemon_socket
+
     request = {"hook_event": vars(event), "version": miner.__version__, "until": time.time() + DAEMON_SECONDS}
     reply = daemon_socket.ask({"event": request}, DAEMON_SECONDS + DELIVERY_SECONDS) or {}
     if "output" in reply:
@@ -75,6 +95,21 @@ def _remember_config_folder(agent: str) -> None:
     if os.path.isdir(locations.home()):
         with suppress(OSError):  # the hook must still answer on a full or read-only disk
             accounts.remember(clients.named(agent))
+
+
+def _input() -> bytes:
+    """Only a wait for the agent counts against the deadline, and not one for the processor."""
+    chunks = []
+    while select.select([0], [], [], DEADLINE_SECONDS)[0] and (chunk := os.read(0, 1 << 20)):
+        chunks.append(chunk)
+    return b"".join(chunks)
+
+
+def _start_deadline() -> None:
+    import signal
+
+    signal.signal(signal.SIGALRM, _give_up)
+    signal.setitimer(signal.ITIMER_REAL, DEADLINE_SECONDS)
 
 
 def _give_up(*_: object) -> None:

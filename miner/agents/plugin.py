@@ -1,29 +1,29 @@
 """What `miner-hook --plugin` does differently, as the hook of the Claude Code plugin."""
 
-import signal
 import sys
 
 from miner import clients
+from miner.clients.hook_event import HookEvent
 from miner.system import daemon_socket
 
 ONE_PASS = "from miner.cli.main import main; main(['run', '--once'])"
 
 
-def handles(event_name: str) -> bool:
+def handles(event: HookEvent, may_mine: bool) -> bool:
     """Deal with an event that needs no answer from the plugin, and return whether it was one."""
-    if event_name == "Stop":
+    if event.name == "Stop" and may_mine:
         _mine_unless_a_daemon_does()
         return True
     from miner.clients.hook_settings import has_hook
 
-    return has_hook(clients.named("claude"), event_name)  # the installed hook answers, so the plugin stays silent
+    # If the installed hook answers, the plugin stays silent.
+    return has_hook(clients.named("claude"), event.name, event.tool)
 
 
 def _mine_unless_a_daemon_does() -> None:
     import subprocess
 
     if not daemon_socket.ping():
-        signal.setitimer(signal.ITIMER_REAL, 0)  # the agent does not wait for this hook, so it has no deadline
         # In a session of its own, the pass goes on if the agent quits first.
         quiet = subprocess.DEVNULL
         command = [sys.executable, "-P", "-c", ONE_PASS]

@@ -1,16 +1,19 @@
 """`miner guard`."""
 
-from dataclasses import asdict
+from fnmatch import filter as filter_names
 
 import click
 
+from miner import clients
+from miner.admin import guard_reach
 from miner.cli.options import MEMORY_ID, memory_argument, project_filter_option
 from miner.cli.output import counted, json_option, print_json, print_table, say, user_store
-from miner.clients import accounts
-from miner.guards import switch
+from miner.guards import examples, history, switch
 from miner.guards.check import Guard
 from miner.memory import actions
 from miner.store import guards, memories, projects
+from miner.store.connection import Store
+from miner.system import git
 from miner.system.errors import MinerError
 from miner.text.normalize import clipped, one_line
 
@@ -36,22 +39,18 @@ def suggest(project: str | None, as_json: bool) -> None:
     if as_json:
         print_json(
             [
-                {"id": memory.id, "summary": memory.summary, "project": memory.project}
-                | check.as_json()
-                | {"would_have_stopped": len(stopped), "examples": [asdict(call) for call in stopped[:20]]}
-                for memory, check, stopped in found
+                {"id": each.memory.id, "summary": each.memory.summary, "project": each.memory.project} | each.as_json()
+                for each in found
             ]
         )
         return
-    for memory, check, stopped in found:
-        say(f"[m:{memory.id}] {memory.summary}", bold=True)
-        say(f"  The guard {check.describe()} in {memory.project or 'every project'}.")
-        say(f"  It would have stopped {counted(len(stopped), 'stored call')}{':' if stopped else '.'}")
-        for call in stopped[:EXAMPLES]:
-            say(f"    {call.timestamp[:10]}  {clipped(one_line(call.call), 90)}", dim=True)
-        say(f"  To switch it on: miner guard on {memory.id}\n")
+    for offer in found:
+        say(f"[m:{offer.memory.id}] {offer.memory.summary}", bold=True)
+        say(f"  The guard {offer.guard.describe()} in {offer.memory.project or 'every project'}.")
+        _show_trial(offer.guard, offer.trial)
+        say(f"  To switch it on: miner guard on {offer.memory.id}\n")
     if not found:
-        say("No memory without a guard forbids a command or a path, or asks for a step before another.", err=True)
+        say("No memory without a guard states a rule that a guard could check.", err=True)
         say("`miner guard on ID --forbid COMMAND` makes a guard of your own.", err=True)
 
 
@@ -60,19 +59,62 @@ def suggest(project: str | None, as_json: bool) -> None:
 @click.option("--forbid", "command", multiple=True, metavar="COMMAND", help='Such as "npm" or "git push main".')
 @click.option("--forbid-edit", "edit", multiple=True, metavar="PATH", help='Such as "dist" or "*.lock".')
 @click.option("--forbid-read", "read", multiple=True, metavar="PATH", help="Forbids editing it too.")
-@click.option("--require", metavar="COMMAND", default="", help="A step that must have run since the last edit...")
-@click.option("--before", "step", multiple=True, metavar="COMMAND", help="...before this command.")
-def switch_on(memory_id: int, require: str, **checks: tuple[str, ...]) -> None:
+@click.option("--forbid-text", "text", multiple=True, metavar="TEXT", help="Added to a file, a commit message or a PR.")
+@click.option("--forbid-tool", "tool", multiple=True, metavar="NAME", help='Such as "WebFetch" or "mcp__github__*".')
+@click.option("--require", metavar="COMMAND", default="", help="A step that must have passed since the last edit...")
+@click.option("--before", "step", multiple=True, metavar="COMMAND", help="...before this command,")
+@click.option("--before-finish", is_flag=True, help="...or before a turn that edited files ends.")
+@click.option("--in", "places", multiple=True, metavar="PATH", help="Only text or edits there. Also @commit or @pr.")
+@click.option("--on-branch", "branches", multiple=True, metavar="NAME", help="Only while this branch is checked out.")
+def switch_on(
+    memory_id: int,
+    require: str,
+    before_finish: bool,
+    places: tuple[str, ...],
+    branches: tuple[str, ...],
+    **checks: tuple[str, ...],
+) -> None:
     """Switch on the suggested guard of memory ID, or the one that the options give."""
 
-    given = [(kind, patterns) for kind, patterns in checks.items() if patterns]
-    if len(given) > 1 or bool(require) != bool(checks["step"]):
-        raise click.UsageError("give only one of --forbid, --forbid-edit, --forbid-read, or --require with --before.")
-    kind, patterns = given[0] if given else ("", ())
-    check = switch.switch_on(user_store(), memory_id, kind, patterns, require)
+    given = {kind: patterns for kind, patterns in checks.items() if patterns}
+    if before_finish:
+        given["finish"] = given.pop("step", ())
+    if len(given) > 1 or bool(require) != bool(checks["step"] or before_finish):
+        raise click.UsageError("give one kind of --forbid option, or --require with --before or --before-finish.")
+    kind, patterns = next(iter(given.items()), ("", ()))
+    store = user_store()
+    check = switch.switch_on(store, memory_id, kind, patterns=patterns, step=require, branches=branches, places=places)
     say(f"Guard {check.memory_id} is on: it {check.describe()}. `miner guard off {check.memory_id}` switches it off.")
-    if not any(accounts.mentions_hook(client) or client.has_plugin() for client in accounts.in_use()):
-        say("It acts through the hooks, which are not installed: run `miner hooks install`.", err=True)
+    say(f"  It stops {examples.stopped(check)}.")
+    if near := examples.let_through(check):
+        say(f"  It lets through {near}.")
+    _show_trial(check, history.try_out(store, check, memories.get(store, check.memory_id).project_id))
+    for warning in _warnings(store, check):
+        say(warning, err=True)
+
+
+def _show_trial(check: Guard, trial: history.Trial) -> None:
+    say(f"  {trial.describe(check)}")
+    for call in sorted(trial.stopped, key=lambda call: not call.objected)[:EXAMPLES]:
+        mark = "  (you objected)" if call.objected else ""
+        say(f"    {call.timestamp[:10]}  {clipped(one_line(call.call), 90)}{mark}", dim=True)
+
+
+def _warnings(store: Store, check: Guard) -> list[str]:
+    found = []
+    folders = switch.folders_of(store, memories.get(store, check.memory_id))
+    if existing := [branch for folder in folders for branch in git.branches(folder)]:
+        found += [f"The project has no branch {name}." for name in check.branches if not filter_names(existing, name)]
+    agents = guard_reach.hooked()
+    found += [line for client in agents or clients.every() for line in guard_reach.unsupported(check, client)]
+    for client in agents:
+        try:
+            found += guard_reach.gaps(check, client)
+        except MinerError as error:
+            found.append(str(error))
+    if not agents:
+        found.append("It acts through the hooks, which are not installed: run `miner hooks install`.")
+    return found
 
 
 @guard.command("off")

@@ -42,6 +42,8 @@ def show_status(agent: str, as_json: bool) -> None:
         say(f"Installed in {found['path']}, on {', '.join(found['events'])}.")
         for problem in found["problems"]:
             say(f"Problem: {problem}.", fg="red")
+        if found["untrusted"]:
+            say(f"Problem: not trusted on {', '.join(found['untrusted'])}. {clients.named(agent).hooks_note}", fg="red")
     elif found["plugin"]:
         say("The hooks come from the plugin.")
     else:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from miner.clients.client import Client
+from miner.clients.client import GUARD_SECONDS, RECALL_SECONDS, Client
 from miner.clients.files import settings_in, text_of, upwards
 from miner.system import locations
 from miner.system.repository import repository_of
@@ -25,6 +25,7 @@ NO_AUTO_MEMORY = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
 MOST_FILES, MOST_IMPORT_HOPS, MEMORY_LINES, MEMORY_CHARACTERS = 50, 4, 200, 25_000
 # These built-in subagents start without any instruction file.
 BARE_SUBAGENTS = ("Explore", "Plan")
+RECALLED_TOOLS = "Bash|Read|Edit|Write|MultiEdit|NotebookEdit"
 
 
 class ClaudeCode(Client):
@@ -32,14 +33,16 @@ class ClaudeCode(Client):
     folder_variable, usual_folder = "CLAUDE_CONFIG_DIR", "~/.claude"
     transcript_folders = ("projects",)
     hooks_file = "settings.json"
-    hook_events = {
-        "SessionStart": None,
-        "SubagentStart": None,
-        "UserPromptSubmit": None,
-        "PreToolUse": "Bash|Read|Edit|Write|MultiEdit|NotebookEdit",
-        "PostToolUse": "Bash",
-        "PostToolUseFailure": None,
-    }
+    hooks = (
+        ("SessionStart", None, RECALL_SECONDS),
+        ("SubagentStart", None, RECALL_SECONDS),
+        ("UserPromptSubmit", None, RECALL_SECONDS),
+        ("PreToolUse", RECALLED_TOOLS, GUARD_SECONDS),
+        ("PreToolUse", f"^(?!(?:{RECALLED_TOOLS})$).*", GUARD_SECONDS),
+        ("PostToolUse", "Bash", GUARD_SECONDS),
+        ("PostToolUseFailure", None, GUARD_SECONDS),
+        ("Stop", None, GUARD_SECONDS),
+    )
     hooks_note = "They work from the next session."
     reports_failures = True
     mcp_key = "mcpServers"
@@ -52,6 +55,10 @@ class ClaudeCode(Client):
     def has_plugin(self) -> bool:
         plugins = settings_in(self.hooks_path).get("enabledPlugins")
         return isinstance(plugins, dict) and any(is_on and name.startswith("miner@") for name, is_on in plugins.items())
+
+    def recorded_call(self, first: Any, record: Any, tool: str) -> tuple[str, dict[str, Any]]:
+        inputs = [block["input"] for block in record["message"]["content"] if block.get("name") == tool]
+        return str(record.get("gitBranch") or ""), dict(inputs[0]) if len(inputs) == 1 else {}
 
     def instructions(self, cwd: str, subagent_type: str) -> Iterator[tuple[str, str]]:
         if subagent_type in BARE_SUBAGENTS:

@@ -9,6 +9,10 @@ from miner.system import locations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
+    from typing import Any
+
+# A call goes ahead when its hook is late, so a hook that decides guards gets time for a busy machine.
+RECALL_SECONDS, GUARD_SECONDS = 5, 60
 
 
 class Client:
@@ -22,8 +26,12 @@ class Client:
     # The folders of transcripts, and the file of hooks, inside the config folder.
     transcript_folders: tuple[str, ...]
     hooks_file: str
-    # Each hook event, with a pattern for the tools that it is limited to.
-    hook_events: dict[str, str | None]
+    # Each of miner's hooks: its event, a pattern for the tools that it is limited to, and its timeout in seconds.
+    hooks: tuple[tuple[str, str | None, int], ...]
+    # Whether it knows a hook by its position in the file, so that a hook which moves loses the user's trust.
+    trusts_by_position = False
+    # Tools that a guard may name, but whose calls this agent never sends to a hook.
+    unhooked_tools: tuple[str, ...] = ()
     # What the person should know once the hooks are installed.
     hooks_note: str
     # Whether a failed command has an event of its own. If not, any output may be a failure.
@@ -54,6 +62,18 @@ class Client:
     def instructions(self, cwd: str, subagent_type: str) -> Iterable[tuple[str, str]]:
         """The path and the loaded text of each instruction file that the agent, or this subagent, gets in `cwd`."""
         raise NotImplementedError
+
+    def exit_status(self, transcript: str, call_id: str) -> int | None:
+        """How a command ended according to the transcript, for an agent whose hook events do not say."""
+        return None
+
+    def recorded_call(self, first: Any, record: Any, tool: str) -> tuple[str, dict[str, Any]]:
+        """A past call's branch and input, from its record and its transcript's first. The input may be empty."""
+        raise NotImplementedError
+
+    def is_trusted(self, event: str, position: tuple[int, int], matcher: str | None, hook: dict[str, Any]) -> bool:
+        """Whether the agent will run this hook. `position` is that of its group, and its own in the group."""
+        return True
 
     def has_plugin(self) -> bool:
         """Whether miner's plugin is switched on, which brings the hooks and the MCP server with it."""

@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
+import json
 import os
+import re
 
-from miner.clients.client import Client
+from miner.clients.client import GUARD_SECONDS, RECALL_SECONDS, Client
 from miner.clients.files import text_of, upwards
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from typing import Any
 
 # Codex loads this much of a project's instruction files in all.
 PROJECT_BYTES = 32 * 1024
+# Every tool but Bash and apply_patch. The others' names are in lower case, and Codex's patterns have no look-ahead.
+OTHER_TOOLS = "^([b-z]|a[^p]|ap[^p]|app[^l]).*"
+# A step that ended further back than this in the transcript, without an event, is asked for again.
+SEARCHED_BYTES = 16_000_000
+EXIT_STATUS = rb'"exit_code": ?(-?\d+)|(?:Process exited with code|Exit code:) (-?\d+)'
 
 
 class Codex(Client):
@@ -20,21 +28,82 @@ class Codex(Client):
     folder_variable, usual_folder = "CODEX_HOME", "~/.codex"
     transcript_folders = ("sessions", "archived_sessions")
     hooks_file = "hooks.json"
-    hook_events = {
-        "SessionStart": None,
-        "SubagentStart": None,
-        "UserPromptSubmit": None,
-        "PreToolUse": "Bash|apply_patch",
-        "PostToolUse": "Bash",
-    }
+    # Any change to one of these makes the user trust it again, so add a new one instead.
+    hooks = (
+        ("SessionStart", None, RECALL_SECONDS),
+        ("SubagentStart", None, RECALL_SECONDS),
+        ("UserPromptSubmit", None, RECALL_SECONDS),
+        ("PreToolUse", "Bash|apply_patch", RECALL_SECONDS),
+        ("PreToolUse", OTHER_TOOLS, GUARD_SECONDS),
+        ("PostToolUse", "Bash", RECALL_SECONDS),
+        ("Stop", None, GUARD_SECONDS),
+    )
+    trusts_by_position = True
+    unhooked_tools = (
+        "Read",
+        "Grep",
+        "Glob",
+        "Write",
+        "MultiEdit",
+        "NotebookEdit",
+        "WebFetch",
+        "WebSearch",
+        "web_search",
+    )
     hooks_note = "Trust them in Codex's /hooks to use them."
     reports_failures = False
-    tool_names = {"apply_patch": "Edit"}
+    tool_names = {"apply_patch": "Edit", "spawn_agent": "Agent", "collaborationspawn_agent": "Agent"}
     mcp_key = "mcp_servers"
 
     @property
     def mcp_path(self) -> str:
         return os.path.join(self.folder, "config.toml")
+
+    def exit_status(self, transcript: str, call_id: str) -> int | None:
+        try:
+            with open(transcript, "rb") as file:
+                file.seek(max(0, os.path.getsize(transcript) - SEARCHED_BYTES))
+                lines = [line for line in file if call_id and f'"{call_id}"'.encode() in line]
+        except (OSError, ValueError):
+            return None
+        ends = [line for line in lines if b'"item_completed"' in line] or [ln for ln in lines if b'_output"' in ln]
+        found = [each for line in ends for each in re.findall(EXIT_STATUS, line)]
+        statuses = [field for field, _ in found if field] or [header for _, header in found]
+        return int(statuses[0]) if statuses else None
+
+    def recorded_call(self, first: Any, record: Any, tool: str) -> tuple[str, dict[str, Any]]:
+        """Codex records only the branch on which the session began."""
+        payload = record["payload"]
+        patch = str(payload.get("input") or "")
+        if payload.get("name") != "apply_patch":  # in a script, the patch is a string literal
+            patch = patch.replace("\\n", "\n").replace('\\"', '"')
+        for path, change in payload.get("item", {}).get("changes", {}).items():
+            added = re.sub("(?m)^", "+", change.get("content", "")) if change["type"] == "add" else ""
+            patch += f"\n*** Update File: {path}\n{change.get('unified_diff') or added}"
+        branch = (first["payload"].get("git") or {}).get("branch") or ""
+        return branch, {"command": patch} if tool == "Edit" and patch else {}
+
+    def is_trusted(self, event: str, position: tuple[int, int], matcher: str | None, hook: dict[str, Any]) -> bool:
+        """Codex keeps a hash of each trusted hook in its config, under the hook's position."""
+        import hashlib
+        import tomllib
+
+        name = re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
+        identity = {"event_name": name, "hooks": [{"async": False, "timeout": 600} | hook]}
+        text = json.dumps(
+            identity | ({"matcher": matcher} if matcher else {}),
+            sort_keys=True,
+            separators=(",", ":"),
+            ensure_ascii=False,
+        )
+        try:
+            states = tomllib.loads(text_of(self.mcp_path, None))["hooks"]["state"]
+            paths = (self.hooks_path, os.path.join(os.path.realpath(self.folder), self.hooks_file))
+            found = [states.get(f"{path}:{name}:{position[0]}:{position[1]}", {}) for path in paths]
+            wanted = f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"
+            return any(state.get("trusted_hash") == wanted and state.get("enabled", True) for state in found)
+        except (ValueError, KeyError, TypeError, AttributeError):
+            return False
 
     def instructions(self, cwd: str, subagent_type: str) -> Iterator[tuple[str, str]]:
         """The user's file, then the project's from the repository's root down. Without git, only that of `cwd`."""

@@ -12,9 +12,9 @@ if TYPE_CHECKING:
 LARGEST_FILE = 200_000
 
 
-def text_of(path: str) -> str:
+def text_of(path: str, largest: int | None = LARGEST_FILE) -> str:
     try:
-        if not os.path.isfile(path) or os.path.getsize(path) > LARGEST_FILE:
+        if not os.path.isfile(path) or (largest and os.path.getsize(path) > largest):
             return ""
         with open(path, "rb") as file:
             data = file.read()

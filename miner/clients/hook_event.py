@@ -16,8 +16,9 @@ if TYPE_CHECKING:  # importing typing would slow every prompt
     # An "output" is that of a command which may have failed without the agent saying so. "" is of no use to miner.
     Kind = Literal["start", "prompt", "file", "command", "failure", "output", ""]
 
-EDITING_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
-EDITORS = (*EDITING_TOOLS, "apply_patch")
+EDITORS = EDITING_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+# No agent sends this event. `miner doctor` does, and the hook answers with the guards that it can read.
+PROBE = "MinerProbe"
 PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$"
 LONGEST_TEXT = 4000
 LONGEST_COMMAND = 100_000

@@ -1,108 +1,184 @@
-"""Checks a tool call against the guards that the user switched on."""
+"""Checks a tool call against one guard."""
 
 from __future__ import annotations
 
-from miner.clients.hook_event import EDITORS, HookEvent
-from miner.guards import files, programs
-from miner.guards.command import Command, launched
-from miner.guards.matching import matches
-from miner.guards.walk import Run, walk
+from miner.guards import files, later_words, programs
+from miner.guards.call import Call
+from miner.guards.command import Command, spelled
+from miner.guards.matching import fits, matches
+from miner.guards.walk import Run
+from miner.text import shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:  # importing typing would slow every tool call
+    from collections.abc import Iterable
+
     from miner.store.guards import GuardKind
+
+PLACES = {"@commit": "commit messages", "@pr": "pull requests"}
 
 
 class Guard:
-    """The check that enforces one memory. `patterns` holds the commands or paths that it stops, one on each line."""
+    """The check that enforces one memory.
 
-    def __init__(self, memory_id: int, summary: str, kind: GuardKind, patterns: str, step: str = "") -> None:
-        self.memory_id, self.summary, self.kind, self.step = memory_id, summary, kind, step
-        self.patterns = patterns.split("\n")
-        self._commands = [Command(pattern.split()) for pattern in self.patterns]
+    Each line of `lines` is a command, path, text or tool that it stops, or a limit: `branch` or `in`, a tab and a name.
+    """
 
-    def stops(self, event: HookEvent, steps_done: set[int]) -> bool:
-        """Whether the call is denied. `steps_done` follows the session: it holds the guards whose step has run."""
-        if self.kind == "step":
-            return self._lacks_step(event, steps_done)
+    def __init__(self, memory_id: int, summary: str, kind: GuardKind, lines: str, step: str = "") -> None:
+        self.memory_id, self.summary, self.kind, self.lines, self.step = memory_id, summary, kind, lines, step
+        parts = [line.rpartition("\t") for line in lines.split("\n") if line]
+        self.patterns = [value for label, _, value in parts if not label]
+        self.branches = [value for label, _, value in parts if label == "branch"]
+        self.places = [value for label, _, value in parts if label == "in"]
+
+    def forbids(self, call: Call) -> bool:
+        """Whether the call is denied whatever came before it. A guard with a step needs `follow` instead."""
         if self.kind == "command":
-            return any(map(self._names, walk(event.command, event.cwd)))
-        if event.command:
-            return any(self._touches(run, event.cwd) for run in walk(event.command, event.cwd))
-        return (self.kind == "read" or event.tool in EDITORS) and self._covers(event.paths, event.cwd)
+            return any(map(self._names, call.runs))
+        if self.kind == "tool":
+            is_named = any(is_tool(pattern, call.tool) for pattern in self.patterns)
+            return is_named and (not self.branches or self._holds_on(call.branch_of(call.cwd)))
+        if self.kind == "text":
+            return self._adds_text(call)
+        return self.kind in ("edit", "read") and self._touches(call)
 
-    def after_failure(self, event: HookEvent, steps_done: set[int]) -> None:
-        """Forget a step that failed. When its output went to grep, the failure only says that grep found nothing."""
-        runs = list(walk(event.command, event.cwd)) if self.step else []
-        if any(map(self._is_step, runs)):
-            is_filtered = runs[-1].step.is_piped_into and runs[-1].commands[0].program in ("grep", "rg")
-            if not is_filtered or "pipefail" in event.command or event.name == "PostToolUse":
-                steps_done.discard(self.memory_id)
+    def follow(self, call: Call, has_passed: bool) -> Course:
+        """Go through a call in order, given whether the step has passed since the last edit."""
+        course = Course()
+        edits = [
+            run
+            for path, run in call.written
+            if not files.is_disposable(path, call.cwd) and self._is_in_place(path, call.cwd)
+        ]
+        course.edited = None in edits
+        saving_output = None  # saving the step's own output is no edit
+        for run in call.runs:
+            if self.is_step(run):
+                course.ran_step, saving_output = True, run.step
+            elif saving_output and (run.step is saving_output or run.step.is_piped_into):
+                saving_output = run.step
+            elif not (course.ran_step or (has_passed and not course.edited)) and self._names(run):
+                course.is_denied = True
+            else:
+                saving_output = None
+                # A launcher seems to write what the step itself does, as in `uv run ruff check --fix .`.
+                if run in edits and not any(self.is_step(each) for each in call.runs if each.step is run.step):
+                    course.edited, course.ran_step = True, False
+        return course
 
-    def as_json(self) -> dict[str, object]:
-        return {"kind": self.kind, "patterns": self.patterns, "step": self.step or None, "check": self.describe()}
-
-    def describe(self) -> str:
-        listed = " or ".join(f"`{pattern}`" for pattern in self.patterns)
-        if self.kind == "step":
-            return f"requires `{self.step}` since the last edit before {listed}"
-        return {"command": "forbids", "edit": "forbids editing", "read": "forbids reading"}[self.kind] + f" {listed}"
-
-    def _names(self, run: Run) -> bool:
-        """Whether a pattern names the command. A ban on `pytest` allows `uv run pytest`, which is often its point."""
-        if any(matches(pattern, command) for pattern in self._commands for command in run.commands):
-            return True
-        started = launched(run.step.words)
-        return bool(started) and any(
-            matches(pattern, Command(started))
-            for pattern in self._commands
-            if pattern.arguments and pattern.program not in ("python", "pytest")
-        )
-
-    def _touches(self, run: Run, cwd: str) -> bool:
-        paths = files.written(run) + (files.read(run) if self.kind == "read" else [])
-        return self._covers(paths, cwd) or any(
-            files.holds(folder, pattern, cwd) for folder in files.removed(run) for pattern in self.patterns
-        )
-
-    def _covers(self, paths: list[str], cwd: str) -> bool:
-        """Whether a pattern covers one of the paths.
-
-        A temporary file with the same name may be edited. It may not be read, since it could be a copy.
-        """
-        return any(
-            self.kind == "read" or pattern.startswith(("/", "~")) or not files.is_scratch(path, cwd)
-            for pattern in self.patterns
-            for path in paths
-            if files.covers(pattern, path, cwd)
-        )
-
-    def _is_step(self, run: Run) -> bool:
-        """Whether this is the required step, in any form: `bun run verify` counts for `bun verify`."""
-        step = _without_run(Command(self.step.split()))
-        commands = [Command(run.step.words), *run.commands[1:], Command(launched(run.step.words))]
-        return any(matches(step, _without_run(each)) and not each.has("--help", "--version") for each in commands)
-
-    def _lacks_step(self, event: HookEvent, steps_done: set[int]) -> bool:
-        if event.tool in EDITORS and not (
-            event.paths and all(files.is_disposable(each, event.cwd) for each in event.paths)
-        ):
-            steps_done.discard(self.memory_id)
-        is_step_output = False  # saving the step's own output is no edit
-        for run in walk(event.command, event.cwd):
-            is_step_output = is_step_output and run.step.is_piped_into
-            if self._is_step(run):
-                steps_done.add(self.memory_id)
-                is_step_output = True
-            elif self.memory_id not in steps_done:
-                if self._names(run):
-                    return True
-            elif not is_step_output and not all(files.is_disposable(path, event.cwd) for path in files.written(run)):
-                steps_done.discard(self.memory_id)
+    def stops(self, event: object, steps_done: set[int]) -> bool:
         return False
 
+    def after_failure(self, event: object, steps_done: set[int]) -> None:
+        return None
 
-def _without_run(command: Command) -> Command:
+    def is_step(self, run: Run) -> bool:
+        """Whether this is the required step, in any form: `bun run verify` counts for `bun verify`."""
+        words = words_of(self.step)
+        if run.program != spelled(words[0])[0] or run.command.has("--help", "--version", "--dry-run"):
+            return False
+        return matches(_without_run(words), _without_run(run.words))
+
+    def acts_in(self, call: Call) -> bool:
+        """Whether the call's edits, or else its folder, are on one of the guard's branches."""
+        if not self.branches:
+            return True
+        return any(self._holds_on(call.branch_at(*each)) for each in call.written or [(call.cwd, None)])
+
+    def as_json(self) -> dict[str, object]:
+        limits = {"branches": self.branches, "in": self.places}
+        return {
+            "kind": self.kind,
+            "patterns": self.patterns,
+            "step": self.step or None,
+            **limits,
+            "check": self.describe(),
+        }
+
+    def describe(self) -> str:
+        listed, places = _listed(self.patterns), _listed(self.places)
+        if self.step:
+            moments = " or ".join(filter(None, [listed, "a turn that edited files ends" * (self.kind == "finish")]))
+            text = f"requires `{self.step}` since the last edit{places and f' of {places}'} before {moments}"
+        else:
+            verb = {"edit": " editing", "read": " reading", "text": " adding", "tool": " the tool"}.get(self.kind, "")
+            text = f"forbids{verb} {listed}{places and f' to {places}'}"
+        return f"{text} on the branch {_listed(self.branches)}" if self.branches else text
+
+    def _holds_on(self, branch: str) -> bool:
+        return not self.branches or (bool(branch) and any(fits(branch, each) for each in self.branches))
+
+    def _names(self, run: Run) -> bool:
+        for words in map(words_of, self.patterns):
+            if spelled(words[0])[0] != run.program or not matches(pattern := Command(words), run.command):
+                continue
+            is_bare = len(words) == 1 or pattern.program in ("python", "pytest", "pip")
+            is_launched = run.launcher and run.launcher != run.words[:1]
+            if is_bare and is_launched and later_words.is_asked_for(run.launcher, run.program, self.summary):
+                continue
+            if self._holds_on(run.branch):
+                return True
+        return False
+
+    def _touches(self, call: Call) -> bool:
+        """A temporary file with a forbidden name may be edited. It may not be read, since it could be a copy."""
+        is_read, cwd = self.kind == "read", call.cwd
+        for pattern in self.patterns:
+            touched = [
+                (path, run)
+                for path, run in call.written + (call.read if is_read else [])
+                if files.covers(pattern, path, cwd)
+                and (is_read or pattern.startswith(("/", "~")) or not files.is_scratch(path, cwd))
+            ]
+            touched += [(folder, run) for folder, run in call.removed if files.holds(folder, pattern, cwd)]
+            touched += [(cwd, None) for search in (call.searches if is_read else ()) if search.shows(pattern, cwd)]
+            if any(not self.branches or self._holds_on(call.branch_at(*each)) for each in touched):
+                return True
+        return False
+
+    def _adds_text(self, call: Call) -> bool:
+        return any(
+            any(map(each.adds, self.patterns))
+            and self._is_in_place(each.place, call.cwd)
+            and (not files.is_scratch(each.place, call.cwd) or any(place[0] == "/" for place in self.places))
+            and (not self.branches or self._holds_on(call.branch_at(each.place, each.run)))
+            for each in call.additions
+        )
+
+    def _is_in_place(self, path: str, cwd: str) -> bool:
+        if not self.places or path in PLACES:
+            return not self.places or path in self.places
+        return any(files.covers(place, path, cwd) for place in self.places)
+
+
+class Course:
+    """What a call does, for a guard with a step. `ran_step` means after its last edit."""
+
+    is_denied = edited = ran_step = False
+
+
+def words_of(command: str) -> list[str]:
+    """The words of a guard's command, of which some may be in quotes."""
+    steps = shell.steps(command) if "'" in command or '"' in command else []
+    return steps[-1].all_words if steps and steps[-1].all_words else command.split() or [""]
+
+
+def is_tool(pattern: str, tool: str) -> bool:
+    """An MCP tool also goes by its own name and by its server's. Codex writes a hyphen in those as an underscore."""
+    pattern, tool = (name.lower().replace("-", "_") for name in (pattern, tool))
+    server, _, own = tool.rpartition("__")
+    names = [tool, own, server] if tool.startswith("mcp__") else [tool, *["task"] * (tool == "agent")]
+    if server.startswith("mcp__plugin_"):  # mcp__plugin_PLUGIN_SERVER
+        names += [f"mcp__{server.rpartition('_')[2]}{end}" for end in ("", f"__{own}")]
+    return any(fits(name, pattern) for name in names)
+
+
+def _listed(names: Iterable[str]) -> str:
+    return " or ".join(PLACES.get(name, f"`{name}`") for name in names)
+
+
+def _without_run(words: list[str]) -> Command:
+    command = Command(words)
     if command.program in programs.SCRIPT_RUNNERS and command.arguments[:1] == ["run"]:
         del command.arguments[0]
         command.maybe_values = {at - 1: option for at, option in command.maybe_values.items() if at}

@@ -17,7 +17,10 @@ def root_of(folder: str) -> str:
 class Checkouts:
     """The branches that the line has checked out so far. An empty name stands for an unknown branch."""
 
-    def __init__(self) -> None:
+    def __init__(self, at_start: str | None = None) -> None:
+        """`at_start` is the branch of a call in the past. Without it, git's files are read."""
+        self._at_start = at_start
+        self._roots: dict[str, str] = {}
         self._branches: dict[str, str] = {}
         self._previous: dict[str, str] = {}
 
@@ -49,23 +52,27 @@ class Checkouts:
             refspecs = ["HEAD"]
         targets = [refspec.rpartition(":")[2].lstrip("+").removeprefix("refs/heads/") for refspec in refspecs]
         # A substitution in this place nearly always asks git for the current branch.
-        current = self._branch(folder) if {"HEAD", "@", "$()"}.intersection(targets) else ""
+        current = self.branch(folder) if {"HEAD", "@", "$()"}.intersection(targets) else ""
         push.arguments[1:] = [remote, *(current if each in ("HEAD", "@", "$()") else each for each in targets)]
 
     def _switch(self, folder: str, branch: str) -> None:
         root = self._root(folder)
         branch = self._previous.get(root, "") if branch == "-" else branch
-        self._previous[root] = self._branch(folder)
+        self._previous[root] = self.branch(folder)
         self._branches[root] = branch
 
     def _root(self, folder: str) -> str:
         if "$" in folder:
             return folder
-        root = root_of(folder)
+        if folder not in self._roots:
+            self._roots[folder] = root_of(folder)
+        root = self._roots[folder]
         return next((above for above in with_parents(folder) if above in self._branches or above == root), folder)
 
-    def _branch(self, folder: str) -> str:
+    def branch(self, folder: str) -> str:
         root = self._root(folder)
+        if root not in self._branches and self._at_start is not None:
+            return self._at_start
         if root in self._branches or not os.path.isabs(root):
             return self._branches.get(root, "")
         git = os.path.join(root, ".git")

@@ -1,10 +1,12 @@
 """Reads a simple command as a program with options and arguments, each in one spelling."""
 
-import re
-from collections.abc import Iterator
+from __future__ import annotations
 
 from miner.guards import programs
-from miner.text import shell
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 _ALIASES = {"egrep": ["grep"], "gsed": ["sed"], "gawk": ["awk"], "docker-compose": ["docker", "compose"]}
 
@@ -15,8 +17,7 @@ class Command:
     """
 
     def __init__(self, words: list[str]) -> None:
-        name = re.sub(r"^(python|pip)[\d.]+$", r"\1", shell.program(words))
-        self.program, *rest = *_ALIASES.get(name, [name]), *words[1:]
+        self.program, *rest = *spelled(words[0] if words else ""), *words[1:]
         self.arguments: list[str] = []
         self.options: dict[str, list[str]] = {}
         self.maybe_values: dict[int, str] = {}
@@ -73,20 +74,9 @@ class Command:
         return synonyms.get(self.name, {}).get(word) or synonyms.get(self.program, {}).get(word, word)
 
 
-def run_as_well(words: list[str]) -> list[list[str]]:
-    """The commands that this one is another way to run: the module of `python -m`, and those of `find -exec`."""
-    program = shell.program(words)
-    if program.startswith("python") and "-m" in words[1:3]:
-        return [words[words.index("-m") + 1 :]]
-    starts = [at + 1 for at, word in enumerate(words) if program == "find" and word in ("-exec", "-execdir")]
-    return [words[start:end] for start, end in zip(starts, [*starts[1:], len(words)], strict=False)]
-
-
-def launched(words: list[str]) -> list[str]:
-    """The command that a launcher such as `npx` or `uv run` starts, or nothing."""
-    for launcher in programs.LAUNCHERS:
-        if [shell.program(words), *words[1 : len(launcher)]] == launcher:
-            for at in range(len(launcher), len(words)):
-                if not words[at].startswith("-") and words[at - 1] not in ("--with", "--from", "--extra", "--group"):
-                    return [re.sub(r"(?<=.)@.*", "", words[at]), *words[at + 1 :]]
-    return []
+def spelled(word: str) -> list[str]:
+    """The program that a word names, without its folder or version, and the subcommand that the name stands for."""
+    name = word.rpartition("/")[2].partition("@")[0]
+    if name.rstrip("0123456789.") in ("python", "pip"):
+        name = name.rstrip("0123456789.")
+    return _ALIASES.get(name, [name])

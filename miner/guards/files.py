@@ -2,38 +2,42 @@
 
 import os
 import re
-from fnmatch import fnmatchcase
 
 from miner.guards import programs
 from miner.guards.checkouts import names_files, root_of
 from miner.guards.command import Command
+from miner.guards.matching import fits
 from miner.guards.walk import Run, resolve
 
 TEMPORARY = ("/tmp/", "/private/", "/var/tmp/", "/var/folders/", "/dev/", "$TMP")
 # Folders in a project that by convention hold nothing that is committed.
 DISPOSABLE = frozenset(["tmp", ".tmp", "node_modules", "__pycache__", ".cache", ".pytest_cache", ".turbo", ".venv"])
+OPENED_IN_CODE = r"""(?:open|Path|[rR]ead\w*|file)\(\s*['"]([^'"\n]+)['"]"""
 
 
 def written(run: Run) -> list[str]:
-    named = [path for command in run.commands for path in _written_by(command, run.folder)]
-    return _paths(run.step.outputs, run.shell_folder) + _paths(named, run.folder)
+    named = _written_by(run.command, run.folder) if _handles_files(run) else []
+    return paths_of([] if run.launcher else run.step.outputs, run.shell_folder) + paths_of(named, run.folder)
 
 
 def removed(run: Run) -> list[str]:
     """The paths that go away together with all that is under them."""
-    command = run.commands[0]
-    if command.program == "mv":
-        return _paths(command.arguments[:-1], run.folder)
-    return _paths(command.arguments, run.folder) if command.program == "rm" and command.has("--recursive") else []
+    if run.program == "mv":
+        return paths_of(run.command.arguments[:-1], run.folder)
+    return paths_of(run.command.arguments, run.folder) if run.program == "rm" and run.command.has("--recursive") else []
 
 
 def read(run: Run) -> list[str]:
-    named = [path for command in run.commands for path in _read_by(command)]
-    return _paths(run.step.inputs, run.shell_folder) + _paths(named, run.folder)
+    named = _read_by(run.command) if _handles_files(run) else []
+    return paths_of(run.step.inputs, run.shell_folder) + paths_of(named, run.folder)
 
 
 def covers(pattern: str, path: str, cwd: str) -> bool:
     """Whether the pattern names the file or a folder that holds it. A relative one matches at any depth."""
+    if "{" in pattern and len(choices := alternatives(pattern)) > 1:
+        return any(covers(choice, path, cwd) for choice in choices)
+    if "**/" in pattern and covers(pattern.replace("**/", ""), path, cwd):
+        return True
     pattern, path = os.path.expanduser(pattern).removeprefix("./").rstrip("/"), os.path.normpath(path)
     if pattern.startswith("/"):
         return _is_under(path, pattern)
@@ -42,6 +46,12 @@ def covers(pattern: str, path: str, cwd: str) -> bool:
     # A project that lies in /srv/dist is not itself the `dist` that a guard means.
     root = root_of(os.path.dirname(path)) or os.path.dirname(cwd)
     return _is_under("/" + path.removeprefix(root), f"*/{pattern}")
+
+
+def alternatives(word: str) -> list[str]:
+    """The word with its first pair of braces expanded."""
+    braces = re.fullmatch(r"([^{]*)\{([^{}]*,[^{}]*)\}(.*)", word) if "{" in word and len(word) < 300 else None
+    return [braces[1] + part + braces[3] for part in braces[2].split(",")] if braces else [word]
 
 
 def holds(folder: str, pattern: str, cwd: str) -> bool:
@@ -66,7 +76,12 @@ def is_disposable(path: str, cwd: str) -> bool:
 
 
 def _is_under(path: str, pattern: str) -> bool:
-    return fnmatchcase(path, pattern) or fnmatchcase(path, f"{pattern}/*")
+    return fits(path, pattern) or fits(path, f"{pattern}/*")
+
+
+def _handles_files(run: Run) -> bool:
+    """A later word may be no program at all, so it counts only if it is known to read or write."""
+    return not run.launcher or run.program in programs.WRITERS or run.program in programs.READERS
 
 
 def _written_by(command: Command, folder: str) -> list[str]:
@@ -97,8 +112,10 @@ def _read_by(command: Command) -> list[str]:
     if program in programs.NON_READERS or (program == "git" and not programs.GIT_READERS & {*command.arguments[:1]}):
         return []
     # Any other program is taken to read what looks like a path, also in `@path`, `if=path` and `HEAD:path`.
-    paths = [word for word in command.arguments if re.search("[./]", word) and not re.search(r"\s|://", word)]
-    return [re.split("[=:]", word)[-1].removeprefix("@") for word in paths]
+    paths = [word for word in command.arguments if ("." in word or "/" in word) and "://" not in word]
+    paths = [word.replace("=", ":").rpartition(":")[2].removeprefix("@") for word in paths if len(word.split()) == 1]
+    code = " ".join(command.arguments) if program in programs.INTERPRETERS else ""
+    return paths + (re.findall(OPENED_IN_CODE, code) if "(" in code else [])
 
 
 def _searched(command: Command) -> list[str]:
@@ -107,25 +124,20 @@ def _searched(command: Command) -> list[str]:
     return arguments if has_script else arguments[1:]
 
 
-def _paths(words: list[str], folder: str) -> list[str]:
+def paths_of(words: list[str], folder: str) -> list[str]:
     """The paths that the words stand for, with one pair of braces and a wildcard in the last part expanded."""
-    paths = []
-    for word in filter(None, words):
-        braces = re.fullmatch(r"([^{]*)\{([^{}]*,[^{}]*)\}(.*)", word) if len(word) < 300 else None
-        for each in [braces[1] + part + braces[3] for part in braces[2].split(",")] if braces else [word]:
-            path = resolve(each, folder)
-            paths += [path, *_expanded(path)]
-    return paths
+    paths = [resolve(each, folder) for word in words if word for each in alternatives(word)]
+    return [each for path in paths for each in (path, *_expanded(path))]
 
 
 def _expanded(path: str) -> list[str]:
     folder, name = os.path.split(path)
-    if not re.search(r"[*?\[]", name):
+    if not any(sign in name for sign in "*?["):
         return []
     try:
         found = os.listdir(folder) if os.path.isabs(folder) else []
     except (OSError, ValueError):
         found = []
     visible = [each for each in found if name.startswith(".") or not each.startswith(".")]
-    names = [each for each in visible if fnmatchcase(each, name)] or [name.rstrip("*")]
+    names = [each for each in visible if fits(each, name)] or [name.rstrip("*")]
     return [os.path.join(folder, each) for each in names]

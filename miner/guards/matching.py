@@ -1,11 +1,21 @@
 """Decides whether a command is one that a guard's pattern names."""
 
-from fnmatch import fnmatchcase
-
 from miner.guards import programs
 from miner.guards.command import Command
 
 ANY_BRANCH = "\0"
+
+
+def fits(text: str, pattern: str) -> bool:
+    """Whether the text fits a pattern with wildcards. Most are ruled out before the slow work of compiling them."""
+    if text == pattern:
+        return True
+    if "?" not in pattern and "[" not in pattern and not all(piece in text for piece in pattern.split("*")):
+        return False
+    from fnmatch import fnmatchcase
+
+    # Brackets are often part of a name, as in `app/[id]`.
+    return fnmatchcase(text, pattern) or ("[" in pattern and fnmatchcase(text, pattern.replace("[", "[[]")))
 
 
 def matches(pattern: Command, command: Command) -> bool:
@@ -21,8 +31,8 @@ def matches(pattern: Command, command: Command) -> bool:
         return False
     position = 0
     for number, word in enumerate(wanted):
-        is_subcommand = number < _subcommands(pattern)
-        while position < len(command.arguments) and not _is_same(command.arguments[position], word):
+        is_subcommand = number < _subcommands(pattern) and " " not in word and not word.startswith("*")
+        while position < len(command.arguments) and not _is_same(command.arguments[position], word, pattern):
             if is_subcommand and position not in command.maybe_values:
                 return False
             position += 1
@@ -39,7 +49,7 @@ def _has_options(pattern: Command, command: Command) -> bool:
         ]
         if not command.has(option):
             return False
-        if not all(any(fnmatchcase(each, value) for each in given) for value in values if value):
+        if not all(any(fits(each, value) for each in given) for value in values if value):
             return False
     return True
 
@@ -51,8 +61,11 @@ def _subcommands(pattern: Command) -> int:
     return 2 if pattern.program in programs.GROUPS or pattern.name in programs.GROUPS else 1
 
 
-def _is_same(word: str, wanted: str) -> bool:
-    return word == ANY_BRANCH or fnmatchcase(_bare(word), _bare(wanted))
+def _is_same(word: str, wanted: str, pattern: Command) -> bool:
+    if " " in wanted:  # a phrase, such as some SQL
+        return fits(word.lower(), f"*{wanted.lower()}*")
+    is_inside = pattern.name == "git add" and _bare(word).startswith(f"{_bare(wanted)}/")
+    return word == ANY_BRANCH or is_inside or fits(_bare(word), _bare(wanted))
 
 
 def _bare(path: str) -> str:

@@ -1,14 +1,14 @@
 """What guards know about programs and their options. A program that is not listed is read by general rules."""
 
 
-def _words(text: str) -> frozenset[str]:
+def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
 _GREP = "-e -f -A -B -C -m --regexp --file --include --exclude --exclude-dir"
 # Options that take a value, by program or by program and subcommand. Those under "" hold for every program.
 VALUED = {
-    name: _words(options)
+    name: words(options)
     for name, options in {
         "": "--message --title --body --repo --cwd --prefix --filter --dir --context --exclude --ignore --env-file",
         "awk": "-F -v -f",
@@ -16,14 +16,15 @@ VALUED = {
         "curl": "-o -H -X --output",
         "docker": "-H",
         "docker compose": "--file --project-name --profile",
-        "gh": "-R -t -b",
+        "gh": "-R -t -b -F --body-file",
         "git": "-C -c --git-dir --work-tree",
         "git checkout": "-b -B --orphan",
-        "git commit": "-m -F",
+        "git commit": "-m -F --file --trailer",
+        "git merge": "-m -F",
         "git push": "-o --push-option",
         "git stash": "-m",
         "git switch": "--create --force-create --orphan",
-        "git tag": "-m",
+        "git tag": "-m -F",
         "git worktree": "-b -B",
         "grep": _GREP,
         "helm": "-n --namespace --kube-context",
@@ -41,7 +42,9 @@ VALUED = {
     }.items()
 }
 # Options that take no value in any program. After an option in neither table, a word may or may not be its value.
-SWITCHES = _words("-q -s -y --quiet --silent --verbose --debug --yes --global --force --recursive --frozen --locked")
+SWITCHES = words(
+    "-q -s -y --quiet --silent --verbose --debug --yes --global --force --recursive --frozen --locked --rm"
+)
 # Other spellings of an option or a subcommand, each with the words that it stands for.
 _PACKAGES = {"i": "install", "-g": "--global", "-D": "--save-dev"}
 _CLUSTER = {"-n": "--namespace", "-A": "--all-namespaces", "-l": "--selector", "-o": "--output"}
@@ -54,7 +57,7 @@ SYNONYMS = {
     "curl": {"-k": "--insecure", "-o": "--output", "--request": "-X"},
     "docker": {"-f": "--force", "-a": "--all"},
     "docker compose": {"-v": "--volumes", "-f": "--file", "-p": "--project-name", "-d": "--detach"},
-    "gh": {"-R": "--repo"},
+    "gh": {"-R": "--repo", "-b": "--body", "-t": "--title", "-F": "--body-file"},
     "gh pr": {"-s": "--squash", "-r": "--rebase"},
     "git": {"-f": "--force"},
     "git add": {"-A": "--all", "-u": "--update", "-n": "--dry-run"},
@@ -71,34 +74,58 @@ SYNONYMS = {
     "kubectl": _CLUSTER,
     "npm": _PACKAGES | {"add": "install", "t": "test", "rm": "uninstall", "run-script": "run", "-f": "--force"},
     "pip": {"-U": "--upgrade", "-e": "--editable", "-r": "--requirement"},
-    "pnpm": _PACKAGES | {"-r": "--recursive", "-F": "--filter"},
+    "pnpm": _PACKAGES | {"t": "test", "-r": "--recursive", "-F": "--filter"},
     "rm": _FILES,
     "sed": {"-i": "--in-place"},
     "sort": {"-o": "--output"},
 }
 # Their long options have one dash.
-SINGLE_DASH = _words("find go java terraform tofu xcodebuild")
+SINGLE_DASH = words("find go java terraform tofu xcodebuild")
 # After these, the next word is a subcommand too.
-GROUPS = _words("aws az gcloud gh glab") | {
+GROUPS = words("aws az gcloud gh glab") | {
     *("docker compose", "docker system", "docker volume", "docker image", "git stash", "git remote", "git worktree"),
     *("npm run", "pnpm run", "yarn run", "bun run"),
 }
 # Forms of a command that only look, and that a ban on the command does not mean.
-ONLY_LOOKS = {"git stash": _words("list show"), "git worktree": _words("list")}
-SCRIPT_RUNNERS = _words("npm pnpm yarn bun")
-LAUNCHERS = (
-    *(["npx"], ["bunx"], ["uvx"], ["uv", "run"], ["poetry", "run"], ["pipenv", "run"], ["bundle", "exec"]),
-    *(["pnpm", "exec"], ["pnpm", "dlx"], ["npm", "exec"], ["yarn", "dlx"]),
-)
+ONLY_LOOKS = {"git stash": words("list show"), "git worktree": words("list")}
+SCRIPT_RUNNERS = words("npm pnpm yarn bun")
 
 # What programs do with the files that they are given.
-WRITERS = _words("rm rmdir unlink shred mv tee touch truncate")
-COPIERS = _words("cp install ln rsync scp")
+WRITERS = words("rm rmdir unlink shred mv tee touch truncate")
+COPIERS = words("cp install ln rsync scp")
 # Their first argument is a pattern or a script, unless an option gives it.
-SEARCHERS = _words("grep rg ag sed awk perl jq yq")
-READERS = _words("cat head tail less more bat source . tar zip") | COPIERS | SEARCHERS
+SEARCHERS = words("grep rg ag sed awk perl jq yq")
+READERS = words("cat head tail less more bat source . tar zip") | COPIERS | SEARCHERS
 # They name a file without showing what it holds.
-NON_READERS = _words(
+NON_READERS = words(
     "[ [[ basename cd chmod chown dirname du echo fd file find ls mkdir printf realpath stat test tree wc"
 )
-GIT_READERS = _words("blame cat-file diff grep show")
+GIT_READERS = words("blame cat-file diff grep show")
+
+# Their later words are never a command: they print, search, edit, install or record them.
+RUN_NOTHING = (WRITERS | READERS | NON_READERS) - {"fd", "find"} | words(
+    """ack alias apropos apt apt-cache apt-get black cmp code column command cut declare diff dnf dpkg emacs eslint
+    export gh glab gzip hash help history info journalctl jq just killall locate logger lsof make man md5sum mypy nano
+    notify-send nvim open pacman pgrep pidof pip pkill prettier ps pushd pytest read readlink ruff say sha256sum
+    shellcheck shfmt sort strings systemctl tldr tr type unalias uniq unset unzip vi vim whatis whereis which yum
+    curl wget jest vitest rspec claude codex"""
+)
+# Any other program does the same after one of these subcommands.
+RECORDING_VERBS = words(
+    """add create describe disable doctor enable explain get help i info init install link list log logs ls new
+    outdated pin plugin reinstall remove rm search show status uninstall unlink up update upgrade use view where which
+    why"""
+)
+# These have subcommands of their own, such as `docker rm`, and run a command only after one of `RUNNING_WORDS`.
+WITH_SUBCOMMANDS = words(
+    "aws az brew cargo docker fd find fly gcloud git go gsutil helm heroku kubectl podman terraform tofu"
+)
+RUNNING_WORDS = words("-- -exec -execdir -ok -x -X --exec --command exec foreach run ssh watch")
+# The word after one of these options is a name or a message.
+NAMING_OPTIONS = VALUED[""] | words(
+    "--with --from --extra --group --package --name --text --description --prompt --comment --reason --grep -name -k"
+)
+# What these are given in quotes or on their input is in another language than the shell's.
+INTERPRETERS = words("bun deno duckdb mongosh mysql node osascript php psql python ruby sqlite3")
+# They run a program in the project's own environment, which is the usual point of a ban on the bare program.
+ENVIRONMENTS = words("bundle hatch pdm pipenv pixi poetry rye uv")

@@ -1,98 +1,97 @@
-"""Suggests guards, tries them on the stored history, and switches them on."""
+"""Offers guards and switches them on."""
 
-from dataclasses import dataclass
-from itertools import groupby
-from typing import cast, get_args
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import Any
 
-from miner.clients.hook_event import HookEvent
+from miner.guards import definition, history
 from miner.guards.check import Guard
-from miner.guards.programs import WRITERS
 from miner.guards.propose import propose
 from miner.memory import actions
 from miner.model import Memory
-from miner.store import guards, memories
+from miner.store import folders, guards, memories
 from miner.store.connection import Store, transaction
 from miner.system.errors import MinerError
-from miner.text import shell
+
+LISTED_EXAMPLES = 20
 
 
 @dataclass(frozen=True)
-class Stopped:
-    """A stored call that a guard would have denied."""
+class Offer:
+    """A guard that the user could switch on, with what it would have done in their history."""
 
-    session_id: str
-    timestamp: str
-    call: str
+    memory: Memory
+    guard: Guard
+    trial: history.Trial
+
+    def as_json(self) -> dict[str, Any]:
+        return self.guard.as_json() | {
+            "would_have_stopped": len(self.trial.stopped),
+            "objected": self.trial.objections,
+            "examples": [asdict(call) for call in self.trial.stopped[:LISTED_EXAMPLES]],
+            "history": self.trial.describe(self.guard),
+        }
 
 
-def suggest(store: Store, project_id: int | None) -> list[tuple[Memory, Guard, list[Stopped]]]:
-    """A guard for each checkable memory that has none switched on, those that would have stopped most first."""
-    guarded = {row["id"] for row in guards.every(store) if row["active"]}
-    found = [
-        (memory, guard, would_have_stopped(store, guard, memory.project_id))
-        for memory in memories.find(store, project_id=project_id, detailed=False)
-        if memory.confirmed and memory.id not in guarded and (guard := _proposal(store, memory))
+def suggest(store: Store, project_id: int | None) -> list[Offer]:
+    """An offer for each checkable memory, first those whose calls the person objected to most."""
+    found = offers(
+        store, (each for each in memories.find(store, project_id=project_id, detailed=False) if each.confirmed)
+    )
+    return sorted(found, key=lambda offer: (-offer.trial.objections, -len(offer.trial.stopped)))
+
+
+def offers(store: Store, among: Iterable[Memory]) -> list[Offer]:
+    """For those of the memories that a program could check, and that have no guard switched on."""
+    guarded = guards.switched_on(store)
+    return [
+        Offer(memory, guard, history.try_out(store, guard, memory.project_id))
+        for memory in among
+        if memory.id not in guarded and (guard := _proposal(store, memory))
     ]
-    return sorted(found, key=lambda suggestion: -len(suggestion[2]))
 
 
-def would_have_stopped(store: Store, guard: Guard, project_id: int | None) -> list[Stopped]:
-    """Return the stored calls that the guard would have denied, newest first."""
-    stopped = []
-    # Only commands that hold one of these strings are parsed. Parsing them all would take most of a minute.
-    signs = [pattern.split()[0] if guard.kind in ("command", "step") else "" for pattern in guard.patterns]
-    signs += [guard.step.split()[0], ">", "sed", "perl", "--write", "--fix", *WRITERS, "cp "] if guard.step else []
-    for session, calls in groupby(guards.calls(store, project_id), key=lambda call: call[0]):
-        steps_done: set[int] = set()
-        for _, at, tool, command, paths, outcome in calls:
-            if tool == "Bash" and not any(sign in command for sign in signs):
-                continue
-            event = HookEvent(tool=tool, command=command if tool == "Bash" else "", paths=paths.splitlines())
-            if guard.stops(event, steps_done):
-                stopped.append(Stopped(session, at, event.command or f"{tool} {' '.join(event.paths)}"))
-            elif outcome == "failed":
-                guard.after_failure(event, steps_done)
-    return sorted(stopped, key=lambda call: call.timestamp, reverse=True)
+def switch_on(store: Store, memory_id: int, kind: str = "", **given: Any) -> Guard:
+    """Switch on the check that `definition.define` makes of the arguments.
 
-
-def switch_on(store: Store, memory_id: int, kind: str = "", patterns: tuple[str, ...] = (), step: str = "") -> Guard:
-    """Switch on the given check or, without one, the memory's earlier guard or the suggested one."""
+    Without a kind, that is the memory's earlier guard or the suggested one, with any limits that are given.
+    """
     with transaction(store):
         memory = memories.get(store, memory_id)
         if memory.status != "active":
             raise MinerError(f"memory {memory.id} is {memory.status}. A guard needs a current one: see `miner list`.")
-        given = checked_guard(kind, patterns, step) if kind else guards.get(store, memory.id)
-        guard = Guard(memory.id, memory.summary, *given[:3]) if given else _proposal(store, memory)
-        if guard is None:
-            raise MinerError(
-                f"miner sees nothing to check in memory {memory.id}. `miner guard on --help` shows how to say it."
-            )
-        actions.set_guard(store, memory.id, guards.GuardRow(guard.kind, "\n".join(guard.patterns), guard.step, True))
-        return guard
+        if not kind:
+            earlier = guards.get(store, memory.id)
+            known = Guard(memory.id, memory.summary, *earlier[:3]) if earlier else _proposal(store, memory)
+            if known is None:
+                raise MinerError(
+                    f"miner sees nothing to check in memory {memory.id}. `miner guard on --help` shows how to say it."
+                )
+            own = {"patterns": known.patterns, "step": known.step, "branches": known.branches, "places": known.places}
+            kind, given = known.kind, {name: given.get(name) or value for name, value in own.items()}
+        row = definition.define(kind, folders=folders_of(store, memory), **given)
+        actions.set_guard(store, memory.id, row._replace(active=True))
+        return Guard(memory.id, memory.summary, *row[:3])
 
 
-def checked_guard(kind: str, patterns: tuple[str, ...], step: str) -> guards.GuardRow:
-    """Return a guard that is switched off, with normalised patterns. Raises MinerError if it is not valid."""
-    if kind not in get_args(guards.GuardKind) or not patterns or (kind == "step") != bool(step):
-        raise MinerError("a guard forbids commands or paths, or requires a step before a command.")
-    clean = [_command(text) if kind in ("command", "step") else _path(text) for text in patterns]
-    return guards.GuardRow(cast(guards.GuardKind, kind), "\n".join(clean), step and _command(step), False)
+def folders_of(store: Store, memory: Memory) -> list[str]:
+    return folders.of_project(store.conn, memory.project_id) if memory.project_id else []
 
 
 def _proposal(store: Store, memory: Memory) -> Guard | None:
-    """The language model's guard, unless the user has reworded the rule since. Otherwise one read from its words."""
-    if not memory.edited and (proposed := guards.proposed(store, memory.id)):
-        return Guard(memory.id, memory.summary, proposed.kind, proposed.patterns, proposed.step)
-    return propose(memory.id, memory.summary)
+    """The first that would work of: its earlier guard, the language model's, and one read from its words.
+
+    The model's no longer counts once the user has reworded the rule.
+    """
+    rows = [guards.get(store, memory.id), None if memory.edited else guards.proposed(store, memory.id)]
+    candidates = [Guard(memory.id, memory.summary, *row[:3]) for row in rows if row]
+    for guard in filter(None, [*candidates, propose(memory.id, memory.summary)]):
+        try:
+            definition.check_again(guard, folders_of(store, memory))
+        except MinerError:
+            continue
+        return guard
+    return None
 
 
-def _command(text: str) -> str:
-    if len(commands := shell.commands(text)) != 1:
-        raise MinerError(f'"{text}" is not one simple command, such as "git push main".')
-    return " ".join(" ".join(commands[0]).split()) or _path("")
-
-
-def _path(text: str) -> str:
-    if not text.strip("./ ") or not text.isprintable():
-        raise MinerError("a guard's pattern must be a command or a path, on one line.")
-    return text.strip()
+checked_guard = definition.define

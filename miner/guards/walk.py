@@ -1,42 +1,89 @@
 """Follows a command line from step to step, to know in which folder and on which branch each command runs."""
 
-import os
-from collections.abc import Iterator
+from __future__ import annotations
 
+import os
+
+from miner.guards import later_words
 from miner.guards.checkouts import Checkouts, root_of
-from miner.guards.command import Command, run_as_well
+from miner.guards.command import Command, spelled
 from miner.text import shell
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
 LONGEST_PATH = 1024
+LONGEST_FED = 1_000_000
 REMEMBERED_FOLDERS = 16
 
 
 class Run:
-    """A step with the folder that it runs in. `commands` holds its own command first, and then any that it starts."""
+    """A command that a step runs, or may run: its own, a wrapper's, or one that starts at a later word."""
 
-    def __init__(self, step: shell.Step, commands: list[Command], folder: str, shell_folder: str) -> None:
-        self.step, self.commands = step, commands
+    def __init__(self, step: shell.Step, words: list[str], folder: str, launcher: list[str]) -> None:
+        self.step, self.words = step, words
+        self.program = spelled(words[0])[0] if words else ""
+        self.launcher = launcher  # the words before it, if another program starts it
         self.folder = folder
-        self.shell_folder = shell_folder  # where redirections lead, which `git -C` does not change
+        self.shell_folder = folder  # where redirections lead, which `git -C` does not change
+        self.branch = ""
+        self.fed = ""  # the text that reaches it through a here-document, a pipe or a substitution
+        self._command: Command | None = None
+
+    @property
+    def command(self) -> Command:
+        self._command = self._command or Command(self.words)
+        return self._command
+
+    @property
+    def printed(self) -> str:
+        """The text that it is known to print."""
+        if self.program in ("echo", "printf"):
+            text = " ".join(self.words[2:] if self.words[1:2] in (["-n"], ["-e"]) else self.words[1:])
+            has_escapes = self.program == "printf" or self.words[1:2] == ["-e"]
+            return (text.replace("\\n", "\n") if has_escapes else text) + f"\n{self.fed}"
+        return self.fed if self.program in ("cat", "tee", "") else ""
 
 
-def walk(line: str, cwd: str) -> Iterator[Run]:
-    checkouts = Checkouts()
+def walk(line: str, cwd: str, checkouts: Checkouts, depth: int = 0) -> Iterator[Run]:
     # The folders that each subshell has been in, the current one last. A `cd` ends with its subshell.
     visited: dict[tuple[int, ...], list[str]] = {(): [cwd]}
+    earlier: list[Run] = []
     for step in shell.steps(line):
-        around = (step.subshells[:depth] for depth in range(len(step.subshells), -1, -1))
+        around = (step.subshells[:level] for level in range(len(step.subshells), -1, -1))
         folders = next(visited[subshell] for subshell in around if subshell in visited)
-        command, folder = Command(step.words), folders[-1]
-        if command.program == "git":
-            for path in command.values("-C"):
-                folder = resolve(path, folder)
-        if command.name == "git push":
-            checkouts.spell_out_push(command, folder)
-        yield Run(step, [command, *map(Command, run_as_well(step.words))], folder, folders[-1])
-        checkouts.follow(command, folder)
-        if command.program in ("cd", "pushd", "popd"):
-            visited[step.subshells] = _after_cd(command, folders)[-REMEMBERED_FOLDERS:]
+        own = Run(step, step.words, folders[-1], [])
+        own.fed = _fed(step, earlier)
+        earlier.append(own)
+        wrappers = [Run(step, words, own.folder, words[:1]) for words in later_words.wrappers(step)]
+        starts, scripts = later_words.commands_in(step.words, own.fed)
+        started = [Run(step, step.words[at:], own.folder, step.words[:at]) for at in starts]
+        for run in (*wrappers, own, *started):
+            if run.program == "git":
+                for path in run.command.values("-C"):
+                    run.folder = resolve(path, run.folder)
+                if run.command.name == "git push":
+                    checkouts.spell_out_push(run.command, run.folder)
+            run.branch, run.fed = checkouts.branch(run.folder), own.fed
+            yield run
+            if run.program in ("git", "gh"):
+                checkouts.follow(run.command, run.folder)
+        for script in scripts if depth < shell.MAX_SCRIPT_DEPTH else ():
+            yield from walk(script, own.folder, checkouts, depth + 1)
+        if own.program in ("cd", "pushd", "popd"):
+            visited[step.subshells] = _after_cd(own.command, folders)[-REMEMBERED_FOLDERS:]
+
+
+def _fed(step: shell.Step, earlier: list[Run]) -> str:
+    """Takes the step's substitutions off the end of `earlier`, since they ran just before it."""
+    texts = [step.document]
+    if any("$()" in word for word in step.all_words):
+        while earlier and len(earlier[-1].step.subshells) > len(step.subshells):
+            texts.append(earlier.pop().printed)
+    if step.is_piped_into and earlier:
+        texts.append(earlier[-1].printed)
+    return "".join(texts)[:LONGEST_FED]
 
 
 def resolve(path: str, folder: str) -> str:

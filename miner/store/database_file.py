@@ -22,9 +22,9 @@ def is_unwritable(error: BaseException) -> bool:
     return isinstance(error, OSError) or getattr(error, "sqlite_errorcode", 0) & 0xFF in UNWRITABLE
 
 
-def connect_for_hook(path: str) -> sqlite3.Connection:
+def connect_for_hook(path: str, wait: float = HOOK_LOCK_WAIT_SECONDS) -> sqlite3.Connection:
     """Connect without upgrading the store. On a full or read-only disk, the connection can only read."""
-    db = sqlite3.connect(path, timeout=HOOK_LOCK_WAIT_SECONDS, isolation_level=None)
+    db = sqlite3.connect(path, timeout=wait, isolation_level=None)
     try:
         version(db)
         db.execute("PRAGMA synchronous = NORMAL")

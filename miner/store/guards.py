@@ -1,19 +1,17 @@
-"""Guards, and the stored tool calls that they are tried on."""
+"""Guards, and those that a language model proposed."""
 
-import json
-from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple, cast
 
-from miner.clients.hook_event import EDITORS
 from miner.store.connection import Store
 
-# A guard forbids a command, editing a path or reading one, or it requires a step before a command.
-GuardKind = Literal["command", "edit", "read", "step"]
+# A guard forbids a command, editing or reading a path, adding a text, or a tool. Or it requires a step before a
+# command, or before a turn finishes.
+GuardKind = Literal["command", "edit", "read", "text", "tool", "step", "finish"]
 ACT_KINDS = ("guard_on", "guard_off")
 
 
 class GuardRow(NamedTuple):
-    """What a guard checks. `patterns` holds one on each line."""
+    """What a guard checks. `patterns` holds one on each line, and then its limits: see `check.Guard`."""
 
     kind: GuardKind
     patterns: str
@@ -59,16 +57,6 @@ def save(store: Store, memory_id: int, guard: GuardRow) -> None:
 def switched_on(store: Store) -> dict[int, GuardRow]:
     rows = store.execute("SELECT memory_id, kind, patterns, step FROM guards WHERE active")
     return {memory_id: GuardRow(kind, patterns, step, True) for memory_id, kind, patterns, step in rows}
-
-
-def calls(store: Store, project_id: int | None) -> Iterator[tuple[str, str, str, str, str, str]]:
-    """The session, time, tool, command, paths and outcome of each call that a guard could see, in order."""
-    return store.execute(
-        """SELECT name, at, tool, command, paths, outcome FROM sessions JOIN events ON session_id = sessions.id
-           WHERE project_id = coalesce(?, project_id) AND kind = 'call' AND tool IN (SELECT value FROM json_each(?))
-           ORDER BY name, at, position""",
-        [project_id, json.dumps(["Bash", "Read", *EDITORS])],
-    )
 
 
 def proposed(store: Store, memory_id: int) -> GuardRow | None:

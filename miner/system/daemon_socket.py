@@ -1,6 +1,5 @@
 """Asks the daemon over its Unix socket: one JSON line out, one back."""
 
-import _socket  # the socket module spends 4 ms on building enums
 import json
 import os
 import time
@@ -24,8 +23,9 @@ def ask(request: "dict[str, Any]", timeout: float) -> "dict[str, Any] | None":
         path = os.fspath(locations.socket())
         if os.stat(path).st_uid != os.getuid():
             return None
-        daemon = _socket.socket(_socket.AF_UNIX)
-        try:
+        import socket  # here, since it takes 3 ms and there may be no daemon
+
+        with socket.socket(socket.AF_UNIX) as daemon:
             daemon.settimeout(timeout)
             daemon.connect(path)
             daemon.sendall(json.dumps(request).encode() + b"\n")
@@ -35,8 +35,6 @@ def ask(request: "dict[str, Any]", timeout: float) -> "dict[str, Any] | None":
                 if not (chunk := daemon.recv(65536)):
                     break
                 received += chunk
-        finally:
-            daemon.close()
         answer = json.loads(received)
     except (OSError, ValueError):
         return None

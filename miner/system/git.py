@@ -42,6 +42,13 @@ def first_commit(checkout: str) -> str:
     return _output(checkout, "rev-list", "--max-parents=0", "--first-parent", "HEAD").strip()
 
 
+def branches(checkout: str) -> list[str]:
+    """Return the names of the local branches, if the folder is a checkout."""
+    if not os.path.exists(f"{checkout}/.git"):
+        return []
+    return _output(checkout, "for-each-ref", "--format=%(refname:short)", "refs/heads").split()
+
+
 def _paths(checkout: str, command: str, *options: str) -> list[str]:
     return _output(checkout, command, "--name-only", "-z", *options).split("\0")[:-1]
 

@@ -46,6 +46,9 @@ class Step:
     def __init__(self) -> None:
         self.words: list[str] = []
         self.written: list[str] = []  # the words as they were typed
+        self.all_words: list[str] = []  # with the assignments and wrappers, and the script of `sh -c`
+        self.document = ""  # its here-documents and here-strings
+        self.appends = False
         self.inputs: list[str] = []
         self.outputs: list[str] = []
         self.is_piped_into = False
@@ -64,15 +67,14 @@ def steps(line: str, depth: int = 0) -> list[Step]:
     """Like `commands`, but with each command's redirections and its place in the line."""
     found = []
     for number, step in enumerate(_Parser(line).parse()):
-        step.words = _unwrapped(step.words)
+        step.all_words, step.words = step.words, _unwrapped(step.words)
         script = _script(step.words) if depth < MAX_SCRIPT_DEPTH else None
         if script is not None:
             for inner in steps(script, depth + 1):
                 inner.subshells = (*step.subshells, -1 - number, *inner.subshells)
                 found.append(inner)
             step.words = []
-        if step.words or step.inputs or step.outputs:
-            found.append(step)
+        found.append(step)
     return found
 
 
@@ -136,7 +138,7 @@ class _Parser:
         self.line = line
         self.position = self.token_start = 0
         self.levels = [_Level()]
-        self.delimiters: list[str] = []
+        self.delimiters: list[tuple[str, Step]] = []
         self.found: list[Step] = []
 
     def parse(self) -> list[Step]:
@@ -161,7 +163,7 @@ class _Parser:
             if kind == "separator":
                 level.step.is_piped_into = text in ("|", "|&")
             else:
-                self._skip_here_documents()
+                self._read_here_documents()
         elif kind == "close" or (kind == "open" and text == "`" == level.opener):
             self._end_command()
             if level.opener:
@@ -198,9 +200,12 @@ class _Parser:
         if not level.redirect:
             level.step.words.append(word)
         elif level.redirect in ("<<", "<<-"):
-            self.delimiters.append(word)
+            self.delimiters.append((word, level.step))
+        elif level.redirect == "<<<":
+            level.step.document += f"{word}\n"
         elif ">" in level.redirect and not (level.redirect == ">&" and (word.isdigit() or word == "-")):
             level.step.outputs.append(word)
+            level.step.appends |= ">>" in level.redirect
         elif level.redirect == "<":
             level.step.inputs.append(word)
         level.parts, level.redirect = [], ""
@@ -216,13 +221,16 @@ class _Parser:
         else:
             step.written.clear()
 
-    def _skip_here_documents(self) -> None:
-        for delimiter in self.delimiters:
+    def _read_here_documents(self) -> None:
+        for delimiter, step in self.delimiters:
+            lines = []
             while self.position < len(self.line):
                 start, end = self.position, self._end_of_line()
                 self.position = end + 1
                 if self.line[start:end].strip() == delimiter:
                     break
+                lines.append(self.line[start : self.position])
+            step.document += "".join(lines)
         self.delimiters.clear()
 
     def _end_of_line(self) -> int:

@@ -26,11 +26,11 @@ def settings(home):
 
 
 @pytest.mark.parametrize("original", [THEIRS, {}, {"hooks": {}}, {"hooks": {"SessionStart": []}}])
-def test_installing_twice_adds_one_hook_an_event_and_uninstalling_restores_the_rest(cli, settings, original):
+def test_installing_twice_adds_each_hook_once_and_uninstalling_restores_the_rest(cli, settings, original):
     settings.write_text(json.dumps(original))
     cli("hooks", "install")
     assert "already" in cli("hooks", "install").stdout
-    assert settings.read_text().count("/miner-hook") == len(cli.json("hooks", "status")["events"]) == 6
+    assert settings.read_text().count("/miner-hook") == 8 and len(cli.json("hooks", "status")["events"]) == 7
     assert json.loads(settings.with_name("settings.json.miner-backup").read_text()) == original
     cli("hooks", "uninstall")
     assert json.loads(settings.read_text()) == original
@@ -43,7 +43,8 @@ def test_an_older_installation_is_replaced_even_inside_anothers_group(cli, setti
     settings.write_text(json.dumps({"hooks": {"SessionStart": [{"hooks": [other, old]}]}}))
     assert "/old place/miner-hook does not exist" in cli("hooks", "status").stdout
     cli("hooks", "install")
-    assert json.loads(settings.read_text())["hooks"]["SessionStart"][0] == {"hooks": [other]}
+    assert json.loads(settings.read_text())["hooks"]["SessionStart"][0]["hooks"][0] == other
+    assert "/old place" not in settings.read_text()
     assert cli.json("hooks", "status")["problems"] == []
 
 
@@ -78,8 +79,21 @@ def test_the_command_works_from_a_path_with_a_space_and_a_bare_environment(setti
 def test_codex_gets_the_events_that_it_has(cli, settings, home):
     assert "Trust them" in cli("hooks", "install", "--agent", "codex").stdout
     hooks = json.loads((home / ".codex/hooks.json").read_text())["hooks"]
-    assert list(hooks) == ["SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"]
+    assert list(hooks) == ["SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"]
     assert hooks["SessionStart"][0]["hooks"][0]["command"].endswith("miner-hook --codex") and not settings.exists()
+
+
+def test_in_codex_no_other_hook_moves_and_ours_stay_as_they_were_trusted(cli, home):
+    theirs = {"type": "command", "command": "team-check"}
+    ours = {"type": "command", "command": "/old/miner-hook --codex", "timeout": 5}
+    groups = [{"matcher": "Bash|apply_patch", "hooks": [ours, theirs]}, {"hooks": [ours]}, {"hooks": [theirs]}]
+    (home / ".codex").mkdir()
+    (path := home / ".codex/hooks.json").write_text(json.dumps({"hooks": {"PreToolUse": groups}}))
+    for action in ("install", "uninstall", "install"):
+        cli("hooks", action, "--agent", "codex")
+        groups = json.loads(path.read_text())["hooks"]["PreToolUse"]
+        assert groups[0]["hooks"][1] == groups[2]["hooks"][0] == theirs and "/old/" not in str(groups)
+    assert [group["hooks"][0]["timeout"] for group in groups[1::2]] == [5, 60]
 
 
 @pytest.mark.parametrize("how", ["installed", "copied"])

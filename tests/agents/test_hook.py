@@ -36,11 +36,25 @@ def test_without_a_store_it_is_silent_and_creates_none():
     assert not os.path.exists(locations.home())
 
 
-def test_a_damaged_store_gets_silence_and_a_line_in_the_log():
+def test_a_damaged_store_makes_it_tell_the_user_once_that_guards_are_off():
     os.makedirs(locations.home())
     Path(locations.database()).write_bytes(b"not a database" * 100)
-    assert by_process(json.loads(START)) == {}
+    agent = Agent(by_process)
+    agent.runs("npm i")
+    assert "guards are off" in agent.output["systemMessage"]
+    agent.runs("npm i")
+    assert agent.output == {}
     assert "file is not a database" in Path(locations.logs(), "hook.log").read_text()
+    assert "guards are off" in by_process(json.loads(START))["systemMessage"]
+
+
+def test_a_guard_is_decided_however_late_it_is(remember, cli):
+    cli("guard", "on", remember(RULE))
+    call = {"hook_event_name": "PreToolUse", "cwd": SHOP, "tool_name": "Bash", "tool_input": {"command": "npm i"}}
+    program = "from miner.agents import hook; hook.DEADLINE_SECONDS = 1e-6; hook.main()"
+    (event := Path(locations.home(), "event")).write_text(json.dumps(call))
+    with event.open() as given:
+        assert b'"deny"' in subprocess.run([sys.executable, "-c", program], stdin=given, capture_output=True).stdout
 
 
 def test_a_store_of_a_newer_format_is_left_alone(store, remember, agent):

@@ -25,8 +25,9 @@ def fire(name, **environment):
 
 def test_the_plugin_has_the_version_and_the_hooks_of_the_program():
     assert json.loads((PLUGIN / ".claude-plugin/plugin.json").read_text())["version"] == miner.__version__
-    matchers = {event: groups[0].get("matcher") for event, groups in HOOKS.items()}
-    assert matchers == clients.named("claude").hook_events | {"Stop": None}
+    groups = [(event, group.get("matcher"), group["hooks"][0]) for event in HOOKS for group in HOOKS[event]]
+    awaited = [(event, matcher, hook["timeout"]) for event, matcher, hook in groups if not hook.get("async")]
+    assert tuple(awaited) == clients.named("claude").hooks
 
 
 def test_it_answers_only_the_events_that_setup_wrote_no_hook_for(cli, remember, home):

@@ -87,3 +87,11 @@ def clients(home, configure):
         pytest.skip("needs a network namespace, to keep the clients offline")
     configure('[embedding]\nbackend = "none"\n')
     return Clients(home)
+
+
+@pytest.fixture
+def plugin(clients):
+    for path in (ROOT, ROOT / "plugin"):
+        clients.run("claude", "plugin", "validate", path)
+    clients.run("claude", "plugin", "marketplace", "add", ROOT)
+    clients.run("claude", "plugin", "install", "miner@miner")

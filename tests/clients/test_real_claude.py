@@ -1,8 +1,5 @@
-from pathlib import Path
-
 import pytest
 
-ROOT = Path(__file__).parents[2]
 RULE = "Use bun here, never npm."
 
 
@@ -61,14 +58,6 @@ def test_a_rule_is_withheld_only_if_the_client_loads_the_file_that_has_it(cli, c
     clients.claude("Hello there")
     assert clients.was_sent(RULE)
     assert clients.was_sent(f"[m:{rule}]") != is_loaded
-
-
-@pytest.fixture
-def plugin(clients):
-    for path in (ROOT, ROOT / "plugin"):
-        clients.run("claude", "plugin", "validate", path)
-    clients.run("claude", "plugin", "marketplace", "add", ROOT)
-    clients.run("claude", "plugin", "install", "miner@miner")
 
 
 def test_the_plugin_recalls_and_serves_mcp(cli, clients, plugin, rule):

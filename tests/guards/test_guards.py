@@ -1,6 +1,6 @@
 import pytest
 
-from miner.clients.hook_event import HookEvent
+from miner.guards.call import Call
 from miner.guards.check import Guard
 from miner.guards.propose import propose
 from miner.memory import actions
@@ -71,7 +71,7 @@ def test_checkable_rules_get_a_proposal_and_others_none():
 )
 def test_a_guard_understands_shell_structure(kind, pattern, stopped, allowed):
     guard = Guard(1, "", kind, pattern)
-    assert [line for line in stopped + allowed if guard.stops(HookEvent(command=line, cwd=SHOP), set())] == stopped
+    assert [line for line in stopped + allowed if guard.forbids(Call("Bash", {"command": line}, SHOP))] == stopped
 
 
 def test_a_bare_push_counts_as_one_of_the_branch_that_is_checked_out(tmp_path):
@@ -80,7 +80,7 @@ def test_a_bare_push_counts_as_one_of_the_branch_that_is_checked_out(tmp_path):
     for branch in ("main", "fix"):
         (tmp_path / ".git/HEAD").write_text(f"ref: refs/heads/{branch}\n")
         outcomes.append(
-            Guard(1, "", "command", "git push main").stops(HookEvent(command="git push", cwd=str(tmp_path)), set())
+            Guard(1, "", "command", "git push main").forbids(Call("Bash", {"command": "git push"}, str(tmp_path)))
         )
     assert outcomes == [True, False]
 
@@ -96,10 +96,24 @@ def test_suggest_shows_the_history_and_switches_nothing_on(remember, transcript,
     assert not agent.denied and cli.json("guard", "list") == []
 
 
-def test_a_guard_denies_each_time_in_its_project_until_it_is_switched_off(remember, cli, either):
+def test_the_history_says_how_often_the_person_objected(remember, transcript, ingest, cli):
+    transcript.agent_runs("npm i", "ok").user_says("Thanks. Now add a page.")
+    transcript.agent_runs("npm test").user_rejects("not like that")
+    transcript.agent_runs("npm ci", "ok").user_says("We use bun here.")
+    ingest()
+    remember("Use bun, not npm.", cites=["We use bun here."])
+    [offer] = cli.json("guard", "suggest")
+    assert {call["call"]: call["objected"] for call in offer["examples"]} == {
+        "npm i": False,
+        "npm test": True,
+        "npm ci": True,
+    }
+
+
+def test_a_guard_denies_each_time_in_its_project_until_it_is_switched_off(remember, cli):
     rule = remember("Use bun, not npm.")
     cli("guard", "on", rule)
-    agent, elsewhere = Agent(either), Agent(either, "/home/me/blog")
+    agent, elsewhere = Agent(by_text), Agent(by_text, "/home/me/blog")
     for _ in range(2):
         assert agent.runs("npm i") == [rule] and agent.denied and "Use bun, not npm." in agent.text
     assert elsewhere.runs("npm i") == []

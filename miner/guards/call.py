@@ -1,0 +1,102 @@
+"""A tool call as guards see it. Each of its aspects is worked out once, and only if a guard asks for it."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+
+from miner.clients.hook_event import EDITORS
+from miner.guards import files
+from miner.guards.checkouts import Checkouts, root_of
+from miner.guards.walk import Run, resolve, walk
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from miner.guards.additions import Addition
+    from miner.guards.searches import Search
+
+# A tool of an MCP server is taken to change the file that it is given if its name has one of these words.
+CHANGING = ("write", "edit", "create", "update", "delete", "remove", "move", "replace", "insert")
+LISTING = ("glob", "list", "tree", "info")
+
+
+class Call:
+    """`tool` is Claude Code's name for the tool, and `given` its input. `branch` is given only for a past call."""
+
+    def __init__(self, tool: str, given: dict[str, Any], cwd: str, branch: str | None = None) -> None:
+        self.tool, self.given, self.cwd = tool, given, cwd
+        self._branch = branch
+        self.line = self.text("command") if tool == "Bash" else ""
+        self.patch = self.text("command") or self.text("input") if tool in EDITORS else ""
+
+    def text(self, *names: str) -> str:
+        """The first of these fields of the input that holds any text."""
+        return next((value for value in map(self.given.get, names) if value and isinstance(value, str)), "")
+
+    def branch_of(self, folder: str) -> str:
+        return Checkouts(self._branch).branch(folder)
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        return list(walk(self.line, self.cwd, Checkouts(self._branch))) if self.line else []
+
+    @cached_property
+    def written(self) -> list[tuple[str, Run | None]]:
+        """Each path that the call changes, with the command that does it."""
+        if self.line:
+            return [(path, run) for run in self.runs for path in (*files.written(run), *self._patched_by(run))]
+        if self.patch:
+            return [(each.place, None) for each in self.additions]
+        action = self.tool.rpartition("__")[2].lower()
+        is_changing = self.tool in EDITORS or (self.tool.startswith("mcp__") and any(w in action for w in CHANGING))
+        return [(path, None) for path in self._paths if is_changing]
+
+    @cached_property
+    def read(self) -> list[tuple[str, Run | None]]:
+        if self.line:
+            return [(path, run) for run in self.runs for path in files.read(run)]
+        action = self.tool.rpartition("__")[2].lower()
+        return [] if any(word in action for word in LISTING) else [(path, None) for path in self._paths]
+
+    @cached_property
+    def removed(self) -> list[tuple[str, Run]]:
+        return [(path, run) for run in self.runs for path in files.removed(run)]
+
+    @cached_property
+    def searches(self) -> list[Search]:
+        if self.tool != "Grep" and not any(run.program in ("grep", "rg") for run in self.runs):
+            return []
+        from miner.guards import searches
+
+        return [searches.of_tool(self.given, self.cwd)] if self.tool == "Grep" else searches.of_commands(self.runs)
+
+    @cached_property
+    def additions(self) -> list[Addition]:
+        from miner.guards import additions
+
+        if self.line:
+            return additions.of_commands(self.runs)
+        if self.patch:
+            return additions.of_patch(self.patch, self.cwd)
+        return additions.of_tool(self.tool, self.given, [path for path, _ in self.written], self.cwd)
+
+    def branch_at(self, path: str, run: Run | None) -> str:
+        """The branch of the checkout that holds the path, at the time that the command runs."""
+        if run and (not os.path.isabs(path) or root_of(path) == root_of(run.folder)):
+            return run.branch
+        return self.branch_of(path if os.path.isabs(path) else self.cwd)
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        named = [self.given.get(key) for key in ("file_path", "notebook_path", "path", "source", "destination")]
+        named += self.given["paths"] if isinstance(self.given.get("paths"), list) else []
+        return [resolve(path, self.cwd) for path in named if path and isinstance(path, str)]
+
+    def _patched_by(self, run: Run) -> list[str]:
+        if run.program not in ("apply_patch", "patch", "git") or not (run.fed or run.program == "apply_patch"):
+            return []
+        from miner.guards import additions
+
+        return [each.place for each in additions.of_patching(run)]
