@@ -20,6 +20,7 @@ lint: .venv/dev
 bench: .venv/installed
 	$(BIN)/python -m compileall -q miner
 	$(BIN)/python -m benchmarks.speed $(CORPUS)
+	$(BIN)/python -m benchmarks.guards
 
 crash: .venv/installed
 	$(BIN)/python -m benchmarks.crash $(CORPUS)

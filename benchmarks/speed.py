@@ -11,16 +11,13 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from itertools import cycle
 from pathlib import Path
 from statistics import median
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from benchmarks import corpus, usage
 from benchmarks.live import LiveSession
 from benchmarks.sandbox import Sandbox
-from miner.guards.switch import switch_on
-from miner.memory import actions
 from miner.store import memories
 from miner.store.connection import transaction
 from miner.store.opening import open_store
@@ -36,7 +33,6 @@ for path in pathlib.Path(sys.argv[1]).rglob("*.jsonl"):
             pass
 """
 MEMORIES = 10_000
-GUARDS = 50
 PASSES = 1000
 IDLE_SECONDS = 60
 LIVE_CALLS, SECONDS_PER_CALL = 15, 4
@@ -99,17 +95,9 @@ class Bench:
             }
             return sandbox.run("miner-hook", input=json.dumps(event)).seconds
 
-        def call(tool: str, **given: str) -> Callable[[int], float]:
-            event = {"hook_event_name": "PreToolUse", "cwd": prompts[0][1], "tool_name": tool, "tool_input": given}
-            return lambda _: sandbox.run("miner-hook", input=json.dumps(event | {"session_id": "s"})).seconds
-
-        _switch_guards_on(sandbox.database)
         yield self._against_python("prompt hook, no daemon", 5, ask)
         with sandbox.daemon() as daemon:
             yield self._against_python("prompt hook", 3, ask)
-            yield self._against_python("50 guards, a command", 3, call("Bash", command="cd src && git diff | head"))
-            yield self._against_python("50 guards, an edit", 3, call("Edit", file_path="a.ts", new_string="a\n" * 500))
-            yield self._against_python("50 guards, a denial", 3, call("Bash", command="mise exec -- tool0 deploy"))
             if sys.platform == "linux":
                 yield Figure("daemon with 10,000 memories", usage.megabytes(daemon.pid), 250, "MB")
 
@@ -180,24 +168,6 @@ def _fill_with_memories(database: Path) -> list[tuple[str, str]]:
                 store, uid=str(number), summary=summary, origin="user", project_id=project_id, probability=0.9, **times
             )
     return [(text, folder) for text, _, folder in chance.choices(prompts, k=100)]
-
-
-def _switch_guards_on(database: Path) -> None:
-    """Guards of each kind in turn, for every project."""
-    kinds: list[tuple[str, list[str], dict[str, Any]]] = [
-        ("command", ["tool{} deploy"], {}),
-        ("command", ["git commit --option{}"], {"branches": ["main"]}),
-        ("edit", ["generated{}/*.ts"], {}),
-        ("read", [".env{}"], {}),
-        ("text", ["library{}"], {"places": ["*.ts"]}),
-        ("tool", ["mcp__server{}__*"], {}),
-        ("step", ["git push remote{}"], {"step": "make test"}),
-        ("finish", [], {"step": "make lint"}),
-    ]
-    with closing(open_store(database)) as store:
-        for number, (kind, patterns, more) in zip(range(GUARDS), cycle(kinds)):
-            memory = actions.add(store, f"Follow rule {number}.", None)
-            switch_on(store, memory.id, kind, patterns=[each.format(number) for each in patterns], **more)
 
 
 def _idle(pid: int, name: str) -> Iterator[Figure]:

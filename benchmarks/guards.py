@@ -1,0 +1,76 @@
+"""Measures the hook with 50 guards on: its time against a bare Python, and whether it holds on a busy machine."""
+
+import json
+import os
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from itertools import cycle
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from benchmarks.sandbox import Run, Sandbox
+from miner.guards.switch import switch_on
+from miner.memory import actions
+from miner.store.opening import open_store
+
+GUARDS, RUNS, LIMIT, BURST = 50, 41, 3, 90
+FORBIDDEN = ("Bash", {"command": "mise exec -- tool0 deploy"})
+CALLS = {
+    "a command": ("Bash", {"command": "cd src && git diff | head"}),
+    "an edit": ("Edit", {"file_path": "a.ts", "old_string": "a", "new_string": "const a = 1\n" * 500}),
+    "a denial": FORBIDDEN,
+}
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        sandbox = Sandbox(Path(folder))
+        sandbox.environment.pop("PYTHONDONTWRITEBYTECODE", None)
+        sandbox.run("miner", "add", "Use bun, never npm.")
+        _switch_guards_on(sandbox.database)
+
+        def hook(call: tuple[str, dict[str, str]]) -> Run:
+            event = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": folder}
+            return sandbox.run("miner-hook", input=json.dumps(event | {"tool_name": call[0], "tool_input": call[1]}))
+
+        is_missed = False
+        with sandbox.daemon(), ExitStack() as load:
+            for name, call in CALLS.items():
+                pairs = [(hook(call).seconds, sandbox.run("python", "-c", "pass").seconds) for _ in range(RUNS)]
+                ours, bare = map(median, zip(*pairs, strict=True))
+                is_missed |= ours / bare > LIMIT
+                print(
+                    f"{name:12} {ours / bare:.2f} × python (limit {LIMIT}): {ours * 1000:.0f} ms, {bare * 1000:.0f} ms"
+                )
+            for _ in range(os.cpu_count() or 1):
+                load.callback(load.enter_context(sandbox.start("python", "-c", "while True: pass")).kill)
+            with ThreadPoolExecutor(BURST) as pool:
+                runs = list(pool.map(hook, [FORBIDDEN] * BURST))
+    denied, slowest = sum('"deny"' in run.output for run in runs), max(run.seconds for run in runs)
+    print(f"with every core busy, {denied} of {BURST} calls at once were denied, the slowest in {slowest:.1f} s")
+    sys.exit(is_missed or denied < BURST)
+
+
+def _switch_guards_on(database: Path) -> None:
+    """Guards of each kind in turn, for every project."""
+    kinds: list[tuple[str, list[str], dict[str, Any]]] = [
+        ("command", ["tool{} deploy"], {}),
+        ("command", ["git commit --option{}"], {"branches": ["main"]}),
+        ("edit", ["generated{}/*.ts"], {}),
+        ("read", [".env{}"], {}),
+        ("text", ["library{}"], {"places": ["*.ts"]}),
+        ("tool", ["mcp__server{}__*"], {}),
+        ("step", ["git push remote{}"], {"step": "make test"}),
+        ("finish", [], {"step": "make lint"}),
+    ]
+    with closing(open_store(database)) as store:
+        for number, (kind, patterns, more) in zip(range(GUARDS), cycle(kinds)):
+            memory = actions.add(store, f"Follow rule {number}.", None)
+            switch_on(store, memory.id, kind, patterns=[each.format(number) for each in patterns], **more)
+
+
+if __name__ == "__main__":
+    main()
