@@ -17,7 +17,7 @@ from benchmarks import corpus
 from benchmarks.sandbox import Sandbox
 
 # Ids and processing times, which may differ.
-INCIDENTAL = {"id", "uid", "created_at", "exported_at", "superseded_by", "merged_into"}
+INCIDENTAL = {"id", "uid", "created_at", "exported_at", "superseded_by", "merged_into", "group_id", "at"}
 
 
 def crashes(transcripts: Path, moments: int, seed: int = 0) -> Iterator[tuple[float, str]]:

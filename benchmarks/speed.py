@@ -18,7 +18,8 @@ from typing import NamedTuple
 from benchmarks import corpus, usage
 from benchmarks.live import LiveSession
 from benchmarks.sandbox import Sandbox
-from miner.store import memories
+from miner.memory.derive import derive
+from miner.store import lessons
 from miner.store.connection import transaction
 from miner.store.opening import open_store
 
@@ -163,10 +164,9 @@ def _fill_with_memories(database: Path) -> list[tuple[str, str]]:
         for number in range(MEMORIES - store.value("SELECT count(*) FROM memories WHERE status = 'active'")):
             text, project_id, _ = chance.choice(replies)
             summary = f"{' '.join(text.split())[:200]} ({number})"
-            times = dict.fromkeys(["first_seen", "last_seen"], "2026-01-01T00:00:00.000Z")
-            memories.insert(
-                store, uid=str(number), summary=summary, origin="user", project_id=project_id, probability=0.9, **times
-            )
+            rule = lessons.Revision(author="model", text=summary, project_id=project_id, probability=0.9)
+            lessons.write(store, rule, seed=str(number))
+        derive(store)
     return [(text, folder) for text, _, folder in chance.choices(prompts, k=100)]
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from miner.config.settings import Config
 from miner.memory.ageing import age
+from miner.memory.derive import derive
 from miner.memory.link import refresh_links
 from miner.mining import stages
 from miner.store import health
@@ -40,6 +41,10 @@ def mine_sessions(run: Pass) -> None:
     run.tally = stages.mine(run.store, run.config)
 
 
+def derive_memories(run: Pass) -> None:
+    derive(run.store)
+
+
 def link_memories(run: Pass) -> None:
     refresh_links(run.store)
 
@@ -60,9 +65,10 @@ STAGES = [
     check_store,
     read_transcripts,
     mine_sessions,
+    expire_conversations,
+    derive_memories,
     link_memories,
     age_memories,
-    expire_conversations,
     note_the_time,
 ]
 
@@ -96,14 +102,8 @@ def keep_journal(
         return stages.Tally()
     from miner.mining.journal.keeping import Round
 
-    def settle_suggestions() -> None:
-        with mining_lock(store.path):
-            stages.mine(store, config)
-        if on_call:
-            on_call()
-
     with journal_lock(store.path, on_busy):
-        kept = Round(store, config, settle_suggestions)
+        kept = Round(store, config, on_call or (lambda: None))
         kept.run(backfill)
     return stages.Tally(new=len(kept.changes.new), updated=len(kept.changes.updated), notes=kept.notes)
 

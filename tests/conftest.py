@@ -85,8 +85,8 @@ class Cli:
         assert result.exit_code == status, result.output
         return result
 
-    def json(self, *arguments):
-        return json.loads(self(*arguments, "--json").stdout)
+    def json(self, *arguments, input=None):
+        return json.loads(self(*arguments, "--json", input=input).stdout)
 
 
 @pytest.fixture

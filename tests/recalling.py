@@ -5,6 +5,8 @@ import re
 import subprocess
 import time
 import uuid
+from dataclasses import replace
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -14,35 +16,61 @@ from miner.clients.hook_event import read
 from miner.config.settings import Config, Embedding
 from miner.daemon.responder import Responder
 from miner.embedding import load_embedder
-from miner.memory.link import link
-from miner.store import memories, projects
+from miner.memory import actions, record
+from miner.memory.derive import derive
+from miner.model import Event, Hold
+from miner.store import ages, lessons, projects, transfer
 from miner.store.connection import transaction
+from miner.store.lessons import Revision
 from miner.text.failures import signature
 from miner.transcripts import discovery
 from miner.transcripts.ingest import ingest as ingest_files
 
 SHOP = "/home/me/shop"
+SEEN = "2026-03-01T09:00:00.000Z"
+
+
+def came_up(store, memory_id, sessions, last_seen, project_id):
+    """Cite a prompt in each of that many sessions, a quarter of an hour apart."""
+    for number in range(sessions):
+        at = datetime.fromisoformat(last_seen) - timedelta(minutes=15 * number)
+        event = Event("prompt", f"{at:%Y-%m-%dT%H:%M:%S}.000Z", "again", key=uuid.uuid4().hex)
+        session = ("claude", event.key, "", project_id or projects.ensure(store, SHOP))
+        lessons.cite(store, memory_id, {transfer.ensure_event(store, event, session, "", 0): "again"})
 
 
 @pytest.fixture
 def remember(store):
     """Stores a memory as mining would have, and returns its id. It `cites` the events that hold those words."""
 
-    def insert(summary, project=SHOP, error=None, cites=(), **columns):
-        usual = {"origin": "mined", "scribe": "model", "trigger": "recovery" if error else "correction", "sessions": 1}
-        times = dict.fromkeys(("first_seen", "last_seen"), "2026-03-01T09:00:00.000Z")
+    def insert(summary, project=SHOP, error=None, cites=(), *, sessions=1, last_seen=SEEN, **more):
+        state = {name: more.pop(name, None) for name in ("status", "pinned", "created_at")}
+        hold = Hold.NONE if more.pop("confirmed", True) else Hold.UNREVIEWED
+        usual = {"author": "model", "trigger": "recovery" if error else "correction", "probability": 0.8, "hold": hold}
+        usual["kind"] = "fix" if (usual | more)["trigger"] == "recovery" else "rule"
         with transaction(store):
-            memory_id = memories.insert(
-                store,
-                **usual | times | {"probability": 0.8, "uid": uuid.uuid4().hex} | columns,
-                summary=summary,
-                project_id=projects.ensure(store, str(project)) if project else None,
-                signature=error and signature(error),
-            )
+            project_id = projects.ensure(store, str(project)) if project else None
+            about = {"project_id": project_id, "signature": error and signature(error), "said_at": last_seen}
+            revision = Revision(text=summary, **usual | about | more)
+            memory_id = lessons.write(store, revision, seed=uuid.uuid4().hex)
             for text in cites:
                 found = store.execute("SELECT id FROM events WHERE text LIKE :like", {"like": f"%{text}%"})
-                memories.add_sources(store, memory_id, {event_id: text for (event_id,) in found})
-            link(store, memory_id)
+                lessons.cite(store, memory_id, {event_id: text for (event_id,) in found})
+            if sessions > 1 and not cites:
+                came_up(store, memory_id, sessions, last_seen, project_id)
+            if state["created_at"]:
+                store.execute("UPDATE memories SET created_at = ? WHERE id = ?", [state["created_at"], memory_id])
+            if state["status"] == "archived":
+                ages.save(store, memory_id, ages.Age("ephemeral", 0, 0.25, "", True))
+            if state["status"] == "superseded":
+                lessons.write(store, replace(revision, state="retired"), memory_id)
+            derive(store)
+            if revision.author == "user":
+                record.perform(store, memory_id, "add", text=summary)
+            if state["pinned"]:
+                actions.pin(store, memory_id)
+            if state["status"] == "forgotten":
+                actions.forget(store, memory_id)
         return memory_id
 
     return insert

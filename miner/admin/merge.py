@@ -1,6 +1,7 @@
 """Merges two projects. It holds the mining lock, so that no pass runs meanwhile."""
 
 from miner.config.settings import Config
+from miner.memory.derive import derive
 from miner.mining import stages
 from miner.store import projects
 from miner.store.connection import Store
@@ -12,3 +13,4 @@ def merge_projects(store: Store, config: Config, source_id: int, target_id: int)
     with mining_lock(store.path):
         projects.merge(store, source_id, target_id)
         stages.mine(store, config)
+        derive(store)

@@ -7,8 +7,9 @@ import unicodedata
 from pathlib import Path
 
 from miner.config.settings import Config
+from miner.memory.erasing import erase
 from miner.mining import stages
-from miner.store import backup, files, projects, purge, scrub, sessions, tombstones
+from miner.store import backup, files, projects, scrub, sessions, tombstones
 from miner.store import restore as store_restore
 from miner.store.connection import Store, transaction
 from miner.store.locks import mining_lock
@@ -56,13 +57,13 @@ def purge_everywhere(store: Store, config: Config, target: Target) -> dict[Path,
         for path in backup.every_copy(store):  # backups first, since a retry looks the target up in the store
             try:
                 with store_restore.opened_in_place(path) as copy:
-                    purge.purge(copy, target)
+                    erase(copy, target)
             except (MinerError, sqlite3.DatabaseError) as error:
                 failed[path] = str(error)
         shutil.rmtree(store.path.with_name("contexts"), ignore_errors=True)
         for log in Path(locations.logs()).glob("*.log*"):
             log.write_bytes(b"")
-        purge.purge(store, target)
+        erase(store, target)
         stages.mine(store, config)
         scrub.erase_free_pages(store)  # again, for what mining has just rewritten
     return failed

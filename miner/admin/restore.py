@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from miner.config.settings import Config
+from miner.memory.erasing import erase
 from miner.store import acts, files, projects, purge, tombstones
 from miner.store import restore as store_restore
 from miner.store.connection import Store, transaction
@@ -39,11 +40,11 @@ def restore(database: Path, source: Path, config: Config) -> Restored:
         with transaction(loaded):
             missed_a_purge = tombstones.add(loaded, digests)
         if missed_a_purge:
-            purge.purge(loaded, purge.PURGED_BEFORE)
+            erase(loaded, purge.PURGED_BEFORE)
         admission = Admission(loaded, config)
         for project in projects.every(loaded):
             if present.isdisjoint(project.folders) and not all(admission.allows("", each) for each in project.folders):
-                purge.purge(loaded, Target(project=project.name, for_good=False))
+                erase(loaded, Target(project=project.name, for_good=False))
                 files.rewind_withheld(loaded)
         return Restored(store_restore.replace_store(database, loaded), later_acts)
 

@@ -34,7 +34,6 @@ def status(store: Store, config: Config) -> dict[str, Any]:
             "in_all": calls.spending(store)._asdict(),
             "sessions_read": journal.sessions_read(store),
             "sessions_unread": sum(backlog.sessions for backlog in backlogs),
-            "batches_running": 0,  # nothing is sent in batches, but programs may read the field
             "last_error": calls.last_error(store),
         },
         "problems": [asdict(problem) for problem in files.problems(store)],

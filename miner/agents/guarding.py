@@ -97,7 +97,7 @@ def _log(db: sqlite3.Connection, guard: Guard, event: HookEvent, project_id: int
     from miner.system import clock
 
     row = {"memory": guard.memory_id, "project": project_id, "session": event.session, "subagent": event.subagent}
-    row |= {"at": clock.now(), "kind": "guard", "cue": "", "shown": "full", "match": None}
+    row |= {"at": clock.now(), "kind": "guard", "cue": "", "match": None}
     if not enforced.log_denial(db, dict(row)):
         from miner.recall.context import Context
 

@@ -13,6 +13,7 @@ from miner import __version__
 from miner.agents.audit import audited
 from miner.api import Memory, Miner, MinerError
 from miner.memory.serial import as_json
+from miner.model import Withheld
 from miner.store import outdated
 from miner.store.faults import EXPECTED, explain
 from miner.store.folders import project_of
@@ -33,7 +34,12 @@ MOST_RESULTS, MOST_SOURCES = 50, 20
 MOST_EXCHANGES, MOST_EVENTS = 10, 60
 # Suggestions are dropped after the ranking, and most memories are suggestions.
 MOST_CONSIDERED = 300
-BRIEF = ("id", "summary", "confidence", "project", "trigger", "origin", "status", "confirmed", "last_seen")
+BRIEF = ("id", "summary", "confidence", "project", "trigger", "origin", "status", "confirmed", "told", "last_seen")
+WARNINGS = {
+    Withheld.SUGGESTION: "This is only a suggestion. The user has not confirmed it, and it may be wrong.",
+    Withheld.VOTED_DOWN: "The user voted this down.",
+    Withheld.UNLIKELY: "Its confidence is too low for it to be relied on.",
+}
 
 
 def serve(project: str | None) -> None:
@@ -72,12 +78,12 @@ def build(miner: Miner) -> MCPServer:
         """Find memories of this project and global ones, best first: by keywords, a question or a "quoted phrase".
 
         For what was said in earlier conversations, use `search_exchanges`.
-        `include_suggestions` adds those that the user has not confirmed. They may be wrong, and carry a `warning`.
+        `include_suggestions` adds those that are unconfirmed, voted down or faded. Each carries a `warning`.
         """
 
         def find() -> list[Memory]:
             found = (match.memory for match in miner.search(query, MOST_CONSIDERED))
-            wanted = [memory for memory in found if include_suggestions or not _warning(memory)]
+            wanted = [memory for memory in found if include_suggestions or memory.told]
             return wanted[: max(0, min(limit, MOST_RESULTS))]
 
         return [_brief(memory) | outdated_mark(memory) for memory in run("search", query, find)]
@@ -130,11 +136,7 @@ def _brief(memory: Memory) -> dict[str, Any]:
 
 
 def _warning(memory: Memory) -> dict[str, str]:
-    if not memory.confirmed:
-        return {"warning": "This is only a suggestion. The user has not confirmed it, and it may be wrong."}
-    if memory.user_votes < 0 and not memory.pinned:
-        return {"warning": "The user voted this down."}
-    return {}
+    return {} if memory.told else {"warning": WARNINGS.get(memory.withheld, "This is no longer current.")}
 
 
 def _outcome(result: Memory | dict[str, Any] | list[Any]) -> str:

@@ -40,7 +40,7 @@ def files(miner: Miner) -> dict[str, str]:
     """Return the path and text of every file that the agent can see."""
     mined = defaultdict(list)
     for memory in miner.memories():
-        if memory.confirmed:
+        if memory.told:
             name = re.sub(r"[^\w-]+", "-", memory.project or "global")
             mined[f"{MINED}/{name}.md"].append(f"- [m:{memory.id}] {inert(memory.summary)} ({memory.last_seen[:10]})")
     return own_files(miner) | {path: "\n".join(lines) for path, lines in mined.items()}

@@ -101,7 +101,7 @@ def vote(memory_id: int, direction: str, recall_id: int | None, as_json: bool) -
 @memories_argument
 @json_option
 def confirm(memory_ids: tuple[int, ...], as_json: bool) -> None:
-    """Keep suggestions, so that hooks may state them."""
+    """Keep memories, so that agents are told them: suggestions, and those that were voted down, retired or faded."""
     _act_on_each("Confirmed", actions.confirm, memory_ids, as_json)
 
 

@@ -1,4 +1,4 @@
-"""`miner list`, `show`, `history` and `entities`: reading the memories."""
+"""`miner list`, `show` and `entities`: reading the memories."""
 
 import sys
 from datetime import datetime, timedelta
@@ -8,10 +8,10 @@ from typing import get_args
 import click
 
 from miner.cli.exchanges import print_exchange, show_exchange
-from miner.cli.options import MEMORY_ID, Since, memory_argument, project_option
+from miner.cli.options import MEMORY_ID, Since, project_option
 from miner.cli.output import json_option, print_fields, print_json, print_table, say, to_minute, user_store
-from miner.memory import serial, supersede
-from miner.model import EntityKind, Memory, Status, TriggerKind
+from miner.memory import serial
+from miner.model import EntityKind, Memory, Status, TriggerKind, Withheld
 from miner.recall.exchanges import ID as EXCHANGE_ID
 from miner.store import events, memories, projects
 
@@ -122,7 +122,8 @@ def show(id_: str, everything: bool, as_json: bool) -> None:
             source["exchange"] = list(map(serial.event_as_json, exchange))
         print_json(data)
         return
-    say(memory.summary + "\n", bold=True)
+    say(memory.summary, bold=True)
+    say("".join(f"  {number}. {step}\n" for number, step in enumerate(memory.steps, 1)))
     print_fields(_fields(memory))
     shown = list(zip(memory.sources, exchanges, strict=True))[0 if everything else -SHOWN_SOURCES :]
     for source, exchange in shown:
@@ -130,22 +131,6 @@ def show(id_: str, everything: bool, as_json: bool) -> None:
         print_exchange(exchange, source.event_id)
     if earlier := len(memory.sources) - len(shown):
         say(f"\nAnd {earlier} earlier. `miner show {memory.id} --all` shows them.", dim=True)
-
-
-@click.command()
-@memory_argument
-@json_option
-def history(memory_id: int, as_json: bool) -> None:
-    """Show what a memory replaced and what replaced it, oldest first."""
-
-    store = user_store()
-    chain = supersede.history(store, memories.get(store, memory_id))
-    if as_json:
-        print_json(list(map(serial.as_json, chain)))
-    else:
-        print_table(
-            ["ID", "LAST SEEN", "STATUS", "MEMORY"], [(m.id, m.last_seen[:10], m.status, m.summary) for m in chain]
-        )
 
 
 @click.command()
@@ -165,22 +150,15 @@ def _marked(memory: Memory) -> str:
         memory.status: memory.status != "active",
         "pinned": memory.pinned,
         "suggestion": not memory.confirmed,
-        "voted down": memory.user_votes < 0,
+        memory.withheld.value: memory.withheld in (Withheld.VOTED_DOWN, Withheld.UNLIKELY),
+        "routine": memory.kind == "routine",
     }
     return "".join(f"[{mark}] " for mark, applies in marks.items() if applies) + memory.summary
 
 
 def _status(memory: Memory) -> str:
     parts = [f"{memory.status} by {memory.superseded_by}" if memory.superseded_by else memory.status]
-    if memory.status == "forgotten":
-        return f"forgotten. `miner undo {memory.id}` takes your last act on it back."
-    if memory.pinned:
-        parts.append("pinned")
-    elif memory.user_votes < 0:
-        parts.append(f"voted down, so held back from hooks until `miner vote {memory.id} up`")
-    if not memory.confirmed:
-        parts.append(f"a suggestion, held back from hooks until `miner confirm {memory.id}`")
-    return ", ".join(parts)
+    return ", ".join([*parts, "pinned"] if memory.pinned else parts)
 
 
 def _fields(memory: Memory) -> list[tuple[str, object]]:
@@ -189,6 +167,7 @@ def _fields(memory: Memory) -> list[tuple[str, object]]:
     fields: list[tuple[str, object]] = [
         ("id", memory.id),
         ("status", _status(memory)),
+        ("told", "yes" if memory.told else f"no. {memory.withheld_because}"),
         ("held because", memory.held_because),
         ("recalled", MOMENTS.get(memory.moment or "")),
         ("project", memory.project or "global"),

@@ -13,7 +13,7 @@ from miner.cli.output import counted, json_option, print_fields, print_json, pri
 from miner.config.settings import load_config
 from miner.memory import serial
 from miner.mining import stages
-from miner.model import Memory, TriggerKind
+from miner.model import Memory, Status, TriggerKind
 from miner.store import events, findings, memories, projects
 from miner.store.connection import Store
 from miner.store.locks import mining_lock
@@ -53,7 +53,10 @@ def why(text: str, as_json: bool) -> None:
     store = user_store()
     event_id = _event(store, text)
     found, verdicts = findings.triggers(store, event_id=event_id), findings.verdicts(store, event_id)
-    citing = memories.find(store, statuses=memories.LISTED, ids=memories.citing(store, [event_id]))
+    cited = memories.find(store, statuses=get_args(Status), ids=memories.citing(store, [event_id]))
+    citing = [memory for memory in cited if memory.status in memories.LISTED]
+    if not citing and any(memory.status == "forgotten" for memory in cited):
+        verdicts = [each | {"verdict": "SKIP", "tier": "gate", "reason": "you forgot this lesson"} for each in verdicts]
     decisive = max(verdicts, key=lambda verdict: verdict["verdict"])
     if as_json:
         kept = list(map(serial.as_json, citing))
@@ -69,7 +72,7 @@ def why(text: str, as_json: bool) -> None:
             *((f"memory {memory.id}", memory.summary) for memory in citing),
         ]
     )
-    say(f"\n{_how_to_keep(store, event_id, citing)}")
+    say(f"\n{_how_to_keep(store, event_id, citing or cited)}")
 
 
 @click.command()
@@ -88,10 +91,10 @@ def remine(as_json: bool) -> None:
 
 
 def _how_to_keep(store: Store, event_id: int, citing: list[Memory]) -> str:
-    if stated := [memory.id for memory in citing if memory.confirmed and memory.status == "active"]:
+    if stated := [memory.id for memory in citing if memory.told]:
         return f"Agents are told this. `miner edit {stated[0]}` rewords it, and `miner forget {stated[0]}` drops it."
-    if waiting := [memory.id for memory in citing if memory.status == "active"]:
-        return f"It is a suggestion. `miner confirm {waiting[0]}` keeps it, and `miner edit {waiting[0]}` rewords it."
+    if closest := min(citing, key=lambda memory: memory.status != "active", default=None):
+        return f"Agents are not told this. {closest.withheld_because}"
     project = projects.name_of(store, findings.project_of_event(store, event_id))
     return f"To keep it, put it in your own words: miner add --project {shlex.quote(project)} TEXT"
 

@@ -27,6 +27,8 @@ KEYS: dict[Choice, str] = {
     "newer": "n",
     "older": "o",
     "both": "b",
+    "accept": "a",
+    "reject": "k",
 }
 DONE: dict[Choice, str] = {
     "keep": "Kept.",
@@ -36,15 +38,20 @@ DONE: dict[Choice, str] = {
     "newer": "The newer one holds.",
     "older": "The older one holds.",
     "both": "Both stay.",
+    "accept": "Changed.",
+    "reject": "It stays as it is.",
 }
 TITLES = {
     "suggestion": "Suggestion",
     "conflict": "Conflict",
     "shared": "Said in several projects",
     "outdated": "Possibly outdated",
+    "change": "Proposed change",
 }
 LONGEST_SAID, LONGEST_REPLY = 420, 220
 WIDEST = 100
+# After this many items of one project, the rest of it waits until the user asks for more.
+BATCH = 10
 
 
 @click.command()
@@ -53,7 +60,8 @@ WIDEST = 100
 def review(project: str | None, as_json: bool) -> None:
     """Go through the suggestions and conflicts, one key each, most valuable first.
 
-    No agent is told a suggestion until you keep it. --json prints all that waits, and changes nothing.
+    It offers the best ten of a project, and then asks whether to go on. No agent is told a suggestion until you
+    keep it. --json prints all that waits, and changes nothing.
     """
     store = user_store()
     project_id = projects.resolve(store, project) if project else None
@@ -67,15 +75,22 @@ def run_review(store: Store, project_id: int | None = None) -> None:
     """Ask about one item after another, until none is left or the user quits."""
     # Each answered item's key, with the act that settled it or, if it was skipped, None.
     answered: list[tuple[str, int | None]] = []
-    returning = ""
+    returning, batch = "", list[str]()
     while True:
         waiting = queue(store, project_id)
         skipped = {key for key, act_id in answered if act_id is None}
         items = sorted((item for item in waiting if item.key not in skipped), key=lambda item: item.key != returning)
         if not items and not answered:
             break
-        item = items[0] if items else None
-        key = _ask(store, item, len(answered) + 1, len(answered) + len(items), can_undo=bool(answered))
+        if items and not any(item.key in (*batch, returning) for item in items):
+            best = [item for item in items if item.memory.project == items[0].memory.project][:BATCH]
+            if batch and not _goes_on(len(items), best):
+                break
+            batch = [item.key for item in best]
+        offered = [item for item in items if item.key in (*batch, returning)]
+        item = offered[0] if offered else None
+        number = max(len(batch) - len(offered), 0) + 1
+        key = _ask(store, item, number, number + len(offered) - 1, can_undo=bool(answered))
         try:
             if key == "u":
                 returning, act_id = answered.pop()
@@ -97,6 +112,12 @@ def run_review(store: Store, project_id: int | None = None) -> None:
         if waiting
         else "Nothing waits for review. `miner list` shows the memories."
     )
+
+
+def _goes_on(left: int, best: list[Item]) -> bool:
+    project = best[0].memory.project or "every project"
+    say(f"\n{left:,} more wait. Go on with the best {len(best)} for {project}? [y/N]")
+    return _read_key() == "y"
 
 
 def _carry_out(store: Store, item: Item, key: str, project_id: int | None) -> int | None:
@@ -154,6 +175,7 @@ def _card(item: dict[str, Any]) -> Table:
         row("Failure" if memory["trigger"] == "recovery" else "You said", clipped(memory["said"], LONGEST_SAID))
         row("Agent", clipped(memory["reply"], LONGEST_REPLY))
         table.add_row()
+    row("Proposed", item["proposal"], "bold")
     row("Also in", ", ".join(item["also_in"]), "yellow")
     row("Why" if item["older"] else "Held back", item["reason"], "yellow")
     return table

@@ -62,7 +62,6 @@ class Scribe(Section, frozen=True):
     api_key_env: str = LEFT_OUT
     command: tuple[str, ...] = ()
     timeout: Duration = Duration(180)
-    batches: bool = True  # it has no effect, and is accepted so that older files load
     tokens_per_session: Count = 30_000
     tokens_per_day: Count = 3_000_000
     tokens_per_backfill: Count = 2_000_000
@@ -102,7 +101,17 @@ class Config(Section, frozen=True):
 
 def load_config() -> Config:
     """Read the user's settings. A wrong key or value raises a MinerError that names it."""
-    return parse(read_text())
+    return parse(current_text())
+
+
+def current_text(is_from_an_earlier_release: bool = False) -> str:
+    """The text of config.toml, upgraded first if an earlier release wrote it."""
+    text = read_text()
+    if text and (is_from_an_earlier_release or re.search(r"each at its default\. Every key|\bbatches\W*=", text)):
+        from miner.config.upgrade import upgraded  # tomlkit is slow to import
+
+        return upgraded(text)
+    return text
 
 
 def parse(text: str) -> Config:

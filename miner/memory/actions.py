@@ -2,16 +2,19 @@
 
 import re
 import uuid
+from dataclasses import replace as with_fields
 
+from miner.language.compare import compare
 from miner.memory import gate
-from miner.memory.lineage import saying_the_same
-from miner.memory.link import link
+from miner.memory.account import accounts
+from miner.memory.derive import derive
 from miner.memory.record import perform, take_back, together
-from miner.model import Memory
-from miner.store import acts, guards, memories, recalls, tombstones
+from miner.model import USERS_PROBABILITY, Hold, Memory
+from miner.store import acts, guards, lessons, memories, recalls, tombstones
 from miner.store.acts import Actor
 from miner.store.connection import Store, transaction
 from miner.store.guards import GuardRow
+from miner.store.lessons import Revision
 from miner.store.recalls import Recall
 from miner.system import clock
 from miner.system.errors import MinerError
@@ -28,7 +31,7 @@ def add(
     store: Store, text: str, project_id: int | None = None, origin: Actor = "user", key: str | None = None
 ) -> Memory:
     """Store `text`, or return the memory that already says it. `key` retires earlier memories with that key."""
-    summary, now = _clean(text), clock.now()
+    summary = _clean(text)
     if origin == "agent" and (reason := gate.refusal(summary)):
         raise MinerError(f"not stored: {reason}.")
     if origin == "agent" and tombstones.phrase_test(store)(summary):
@@ -42,25 +45,17 @@ def add(
                 raise MinerError("not stored: the user asked for this to be forgotten.")
             return existing
         if existing:
-            memories.update(store, existing.id, last_seen=now, key=key or existing.key)
+            if key:
+                latest = accounts(store, [existing.id])[existing.id].revision
+                lessons.write(store, with_fields(latest, key=key, group_id=""), existing.id)
             edit(store, existing.id, summary)
             return perform(store, existing.id, "add", text=summary)
-        memory_id = memories.insert(
-            store,
-            uid=uuid.uuid4().hex,
-            summary=summary,
-            origin=origin,
-            # The user's memory is made current by the act below, so that undoing the act hides it again.
-            status="active" if origin == "agent" else "forgotten",
-            project_id=project_id,
-            probability=AGENTS_PROBABILITY,
-            confirmed=False,
-            held_because="an agent stored it" if origin == "agent" else "",
-            key=key,
-            first_seen=now,
-            last_seen=now,
+        probability, hold = (AGENTS_PROBABILITY, Hold.AGENT) if origin == "agent" else (USERS_PROBABILITY, Hold.NONE)
+        revision = Revision(
+            author=origin, text=summary, project_id=project_id, probability=probability, hold=hold, key=key
         )
-        link(store, memory_id)
+        memory_id = lessons.write(store, revision, seed=uuid.uuid4().hex)
+        derive(store)
         return memories.get(store, memory_id) if origin == "agent" else perform(store, memory_id, "add", text=summary)
 
 
@@ -85,6 +80,7 @@ def unforget(store: Store, memory_id: int) -> Memory:
         for act in reversed(acts.of_memory(store, memories.get(store, memory_id).id)):
             if act.kind == "forget" and not act.undone_at and memories.get(store, memory_id).status == "forgotten":
                 take_back(store, act, clock.now())
+                derive(store)
         memory = memories.get(store, memory_id)
         # An `add` that was undone leaves a memory forgotten with no forget to take back.
         return perform(store, memory.id, "add", text=memory.summary) if memory.status == "forgotten" else memory
@@ -105,7 +101,7 @@ def vote_on_recall(store: Store, recall_id: int, up: bool) -> Recall:
 
 
 def confirm(store: Store, memory_id: int) -> Memory:
-    """Turn a suggestion into a memory that hooks may state."""
+    """Have agents told the memory, whatever held it back."""
     return perform(store, memory_id, "confirm")
 
 
@@ -132,7 +128,7 @@ def keep_both(store: Store, memory_id: int, other_id: int) -> Memory:
 def set_guard(store: Store, memory_id: int, guard: GuardRow) -> Memory:
     """Switch the memory's guard on or off, as `guard.active` says. Switching it on confirms the memory."""
     with together(store):
-        if guard.active and not memories.get(store, memory_id).confirmed:
+        if guard.active and not memories.get(store, memory_id).told:
             confirm(store, memory_id)
         return perform(store, memory_id, guard.act_kind, text=guard.as_text())
 
@@ -157,5 +153,7 @@ def _clean(text: str) -> str:
 
 def duplicate(store: Store, summary: str, project_id: int | None) -> Memory | None:
     """The memory of the same project that already says this, even if it is forgotten."""
-    same = (memory for memory in saying_the_same(store, summary, project_id) if memory.project_id == project_id)
+    ids = memories.matching(store, summary, project_id)
+    alike = memories.find(store, statuses=(*memories.LISTED, "forgotten"), ids=ids, detailed=False)
+    same = (m for m in alike if m.project_id == project_id and compare(m.summary, summary).relation == "same")
     return min(same, key=lambda memory: (memory.summary != summary, memory.status == "forgotten"), default=None)

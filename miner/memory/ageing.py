@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 
+from miner.memory.derive import derive
 from miner.store import ages
 from miner.store.ages import Age, AgeTier, Usage
 from miner.store.connection import Store, transaction
@@ -22,17 +23,18 @@ def age(store: Store) -> None:
     for usage in ages.usages(store):
         days, tier = worked.get(usage.project_id, []), _tier(usage)
         strength = round(0.5 ** (_days_worked_after(days, usage.renewed) / HALF_LIVES[tier]), 3)
+        evidence = f"{usage.confirmations} {usage.renewed}"
+        stays_faded = bool(usage.stored and usage.stored.faded and usage.stored.evidence in (evidence, ""))
         current = Age(
-            tier, _days_worked_after(days, usage.last_seen), strength, f"{usage.confirmations} {usage.renewed}"
+            tier, _days_worked_after(days, usage.last_seen), strength, evidence, stays_faded or strength <= FADED
         )
-        stays_archived = usage.status == "archived" and current.evidence == (usage.stored or current).evidence
-        status = "archived" if stays_archived or strength <= FADED else "active"
-        if (current, status) != (usage.stored, usage.status):
-            changes.append((usage.memory_id, current, status))
+        if current != usage.stored:
+            changes.append((usage.memory_id, current))
     if changes:
         with transaction(store):
             for change in changes:
                 ages.save(store, *change)
+            derive(store)
 
 
 def _tier(usage: Usage) -> AgeTier:

@@ -4,16 +4,18 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from miner.language.compare import compare
-from miner.memory import actions
+from miner.memory import actions, history
+from miner.memory.account import accounts
 from miner.memory.link import link
 from miner.memory.record import together
 from miner.memory.serial import as_json
 from miner.model import Memory, Source
 from miner.store import acts, events, guards, memories, outdated, waiting
 from miner.store.connection import Store
+from miner.store.lessons import Revision
 from miner.system.errors import MinerError
 
-Choice = Literal["keep", "edit", "drop", "global", "newer", "older", "both"]
+Choice = Literal["keep", "edit", "drop", "global", "newer", "older", "both", "accept", "reject"]
 
 LABELS: dict[Choice, str] = {
     "keep": "keep",
@@ -23,6 +25,8 @@ LABELS: dict[Choice, str] = {
     "newer": "newer replaces older",
     "older": "older replaces newer",
     "both": "keep both",
+    "accept": "accept the change",
+    "reject": "keep it as it is",
 }
 # Looking for a rule in other projects takes a full-text search, so only this many memories of each kind get one.
 MOST_COMPARED = 150
@@ -35,15 +39,17 @@ class Item:
     """One decision for the user.
 
     It is about a `suggestion`, a `conflict` between `memory` and an `older` one, a confirmed rule that is `shared`
-    by several projects, or one that may be `outdated` because a file that it names is gone.
+    by several projects, one that may be `outdated` because a file that it names is gone, or a model's `change` to one
+    that failed a check.
     `elsewhere` holds the memories of other projects that say the same.
     """
 
-    kind: Literal["suggestion", "conflict", "shared", "outdated"]
+    kind: Literal["suggestion", "conflict", "shared", "outdated", "change"]
     memory: Memory
     reason: str
     older: Memory | None = None
     elsewhere: tuple[Memory, ...] = ()
+    proposal: Revision | None = None
 
     @property
     def key(self) -> str:
@@ -55,6 +61,8 @@ class Item:
         """The likeliest first."""
         if self.older:
             return ("newer", "older", "both")
+        if self.proposal:
+            return ("reject", "accept", "edit")
         if self.kind == "outdated":
             return ("edit", "drop", "keep")
         if self.elsewhere:
@@ -75,9 +83,13 @@ def queue(store: Store, project_id: int | None = None) -> list[Item]:
         for newer, older, reason in waiting.conflicts(store.conn)
         if {newer, older} <= current.keys() and {newer, older} & here.keys()
     ]
-    suggestions = sorted(
-        (here[each] for each in waiting.suggestions(store.conn) if each in here), key=_worth, reverse=True
-    )
+    for account in accounts(store, here.keys() & waiting.changes(store.conn)).values():
+        if proposal := account.proposal:
+            items.append(Item("change", here[account.id], proposal.waits.sentence, proposal=proposal))
+    suggestions = [
+        here[each] for each in waiting.suggestions(store.conn) if each in here and not here[each].proposal_id
+    ]
+    suggestions.sort(key=_worth, reverse=True)
     for rank, memory in enumerate(suggestions):
         elsewhere = _in_other_projects(store, memory, current) if rank < MOST_COMPARED else ()
         items.append(Item("suggestion", memory, memory.held_because, elsewhere=elsewhere))
@@ -116,6 +128,7 @@ def item_as_json(store: Store, item: Item) -> dict[str, Any]:
         "reason": item.reason,
         "choices": [{"choice": choice, "label": LABELS[choice]} for choice in item.choices],
         "older": _with_exchange(store, item.older) if item.older else None,
+        "proposal": history.describe(store, item.proposal) if item.proposal else "",
         "also_in": sorted({other.project or "" for other in item.elsewhere}),
     }
 
@@ -140,7 +153,9 @@ def _settle_conflict(store: Store, newer: Memory, older: Memory, choice: Choice)
 def _settle_memory(store: Store, item: Item, choice: Choice, text: str) -> None:
     memory_id = item.memory.id
     link(store, memory_id)  # notes the files that are missing now, so that this choice also settles that question
-    if choice == "drop":
+    if choice in ("accept", "reject"):
+        history.settle(store, memory_id, choice == "accept")
+    elif choice == "drop":
         actions.forget(store, memory_id)
     elif choice == "edit":
         actions.edit(store, memory_id, text)
@@ -171,8 +186,8 @@ def _worth(memory: Memory) -> float:
 
 
 def _value(item: Item) -> tuple[bool, float, int]:
-    """Return the item's sort key. A conflict between confirmed memories comes first, since agents are told both."""
-    is_being_told = bool(item.older and item.older.confirmed and item.memory.confirmed)
+    """Return the item's sort key. A conflict or a change comes first if agents are being told the memory."""
+    is_being_told = item.memory.told and bool(item.proposal or (item.older and item.older.told))
     return is_being_told, sum(map(_worth, (item.memory, *item.elsewhere))), -item.memory.id
 
 

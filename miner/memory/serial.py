@@ -9,7 +9,7 @@ from miner.store.connection import Store
 
 FIELDS = """
 id summary trigger confidence status origin project votes sessions pinned confirmed key superseded_by first_seen
-last_seen held_because
+last_seen held_because told withheld withheld_because kind steps
 """
 SOURCE_FIELDS = ("path", "line", "session_id", "timestamp", "chunk")
 EVENT_FIELDS = ("kind", "at", "text", "tool", "command", "outcome")
@@ -31,7 +31,7 @@ def act_as_json(store: Store, act: Act) -> dict[str, Any]:
     return {name: getattr(act, name) for name in ("id", "memory_id", "kind", "at", "origin", "undone_at")} | {
         "project": projects.name_of(store, act.project_id) if act.project_id else None,
         "description": _describe(store, act),
-        "summary": act.text if act.kind in ("add", "edit") else memories.get(store, act.memory_id).summary,
+        "summary": act.text if act.kind in ("add", "edit") else memories.get(store, act.memory_id, False).summary,
     }
 
 
@@ -50,5 +50,7 @@ def _describe(store: Store, act: Act) -> str:
         "keep_both": f"kept beside m:{act.other_id}",
         "guard_on": "switched the guard on",
         "guard_off": "switched the guard off",
+        "revert": "went back to an earlier wording",
+        "settle": "settled a proposed change",
         "recall_vote": f"voted recall {act.recall_id} {direction}",
     }[act.kind]

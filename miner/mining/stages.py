@@ -14,7 +14,7 @@ from miner.config.settings import Config
 from miner.embedding import Embedder, cache, load_embedder, model_name
 from miner.mining.learned import PARAMETERS
 from miner.model import Tier
-from miner.store import findings, journal, memories, meta
+from miner.store import findings, memories, meta
 from miner.store.connection import Store, transaction
 
 # Raise this when detection or the candidates' features change. New parameters are noticed without it.
@@ -102,7 +102,7 @@ def _regroup(store: Store, embedder: Embedder | None, marks: list[tuple[int, int
         cache.fill(store, embedder, texts)
         embedder.release()  # otherwise the model would add to the peak RAM use of grouping
     found = groups.groups(candidates, partial(cache.vectors_for, store, embedder) if embedder else None, said)
-    writing = scribe.write(found, judges(), journal.read_events(store))
+    writing = scribe.write(found, judges())
     writing.skip(candidates, "sentence model", "it is about the task at hand")  # those that were never grouped
     with transaction(store):
         changes = remember(store, writing.drafts)

@@ -188,4 +188,4 @@ def _to_state(lookup: MemoryLookup, said: set[int], hits: list[Hit]) -> list[Hit
 
 def _row(lookup: MemoryLookup, event: HookEvent, memory_id: int) -> dict[str, Any]:
     where = {"project": lookup.project_id, "session": event.session, "subagent": event.subagent}
-    return where | {"memory": memory_id, "at": clock.now(), "cue": "", "shown": "full", "match": None}
+    return where | {"memory": memory_id, "at": clock.now(), "cue": "", "match": None}

@@ -16,6 +16,7 @@ def review_reminder(db: sqlite3.Connection) -> str:
     if os.path.exists(marker) and 0 <= time.time() - os.path.getmtime(marker) < PAUSE_SECONDS:
         return ""
     counts = {"suggestion": len(waiting.suggestions(db)), "conflict": len(waiting.conflicts(db))}
+    counts["proposed change"] = len(waiting.changes(db))
     parts = [f"{count} {noun}" if count == 1 else f"{count} {noun}s" for noun, count in counts.items() if count]
     if not parts:
         return ""

@@ -1,27 +1,23 @@
-"""The record of acts, and each memory's state before them. Call the writing functions in a transaction."""
+"""The record of acts. Call the writing functions in a transaction."""
 
-from collections.abc import Mapping
+import json
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from miner.store.connection import Store
 
 Kind = Literal[
     "add", "edit", "confirm", "pin", "unpin", "forget", "vote", "scope", "replace", "keep_both",
-    "guard_on", "guard_off", "recall_vote",
+    "guard_on", "guard_off", "recall_vote", "revert", "settle",
 ]  # fmt: skip
 Actor = Literal["user", "agent"]
-
-# The columns of `memories` that acts set, and that `originals` therefore keeps.
-STATE = (
-    "summary", "probability", "confirmed", "held_because", "status", "superseded_by", "project_id",
-    "pinned", "edited", "scoped",
-)  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)
 class Act:
-    """One thing that the user did to a memory, or an agent's vote. format2/2_acts.sql explains the fields."""
+    """One thing that the user did to a memory, or an agent's vote. schema.sql explains the fields."""
 
     uid: str
     group_id: str
@@ -36,6 +32,7 @@ class Act:
     other_id: int | None = None
     recall_id: int | None = None
     undone_at: str | None = None
+    revision_uid: str | None = None
     id: int | None = None
 
 
@@ -78,27 +75,11 @@ def last_id(store: Store) -> int:
     return int(store.value("SELECT coalesce(max(id), 0) FROM acts"))
 
 
-def replaced_by(store: Store, memory_id: int) -> list[Act]:
-    """The acts, not undone, by which the user let this memory replace another."""
-    return _load(store, "kind = 'replace' AND undone_at IS NULL AND other_id = ?", memory_id)
-
-
-def original(store: Store, memory_id: int) -> dict[str, Any]:
-    """The memory's state before the user's first act. If none is saved yet, its present state is saved as that."""
-    columns = ", ".join(STATE)
-    store.execute(f"INSERT OR IGNORE INTO originals SELECT id, {columns} FROM memories WHERE id = ?", [memory_id])
-    return next(store.query(f"SELECT {columns} FROM originals WHERE memory_id = ?", [memory_id]))
-
-
-def save_original(store: Store, memory_id: int, changes: Mapping[str, Any]) -> None:
-    """Set some columns of the memory's original state. The others stay as `original` gives them."""
-    state = original(store, memory_id) | dict(changes)
-    drop_original(store, memory_id)
-    store.insert("originals", memory_id=memory_id, **state)
-
-
-def drop_original(store: Store, memory_id: int) -> None:
-    store.execute("DELETE FROM originals WHERE memory_id = ?", [memory_id])
+def of_memories(store: Store, memory_ids: Iterable[int]) -> dict[int, list[Act]]:
+    found = defaultdict(list)
+    for act in _load(store, "memory_id IN (SELECT value FROM json_each(?))", json.dumps(list(memory_ids))):
+        found[act.memory_id].append(act)
+    return found
 
 
 def _load(store: Store, where: str, value: object) -> list[Act]:

@@ -9,12 +9,13 @@ AgeTier = Literal["ephemeral", "active", "durable"]
 
 
 class Age(NamedTuple):
-    """A row of `ages`. format1/3_recall.sql explains the fields."""
+    """A row of `ages`. schema.sql explains the fields."""
 
     tier: AgeTier
     quiet_days: int
     strength: float
     evidence: str
+    faded: bool
 
 
 class Usage(NamedTuple):
@@ -22,7 +23,6 @@ class Usage(NamedTuple):
 
     memory_id: int
     project_id: int | None
-    status: str
     kept: bool
     confirmations: int
     used: bool
@@ -37,18 +37,18 @@ def usages(store: Store) -> list[Usage]:
     A recall at session start does not renew a memory, since it happens whether or not the memory is needed.
     """
     rows = store.execute(
-        """SELECT id, project_id, status, pinned OR id IN (SELECT memory_id FROM guards WHERE active),
+        """SELECT id, project_id, pinned OR kept AND withheld = '' OR id IN (SELECT memory_id FROM guards WHERE active),
                   max(sessions, 1) + max(user_votes, 0),
                   touched_at IS NOT NULL AND user_votes >= 0
-                      OR EXISTS (SELECT 1 FROM recalls WHERE memory_id = memories.id AND shown != 'name'),
+                      OR EXISTS (SELECT 1 FROM recalls WHERE memory_id = memories.id),
                   last_seen,
                   max(last_seen, created_at, CASE WHEN user_votes >= 0 THEN coalesce(touched_at, '') ELSE '' END,
                       (SELECT coalesce(max(at), '') FROM recalls
-                       WHERE memory_id = memories.id AND kind != 'start' AND vote >= 0)),
-                  tier, quiet_days, strength, evidence
+                       WHERE memory_id = memories.id AND recalls.kind != 'start' AND vote >= 0)),
+                  tier, quiet_days, strength, evidence, faded
            FROM memories LEFT JOIN ages ON ages.memory_id = memories.id WHERE status IN ('active', 'archived')"""
     )
-    return [Usage._make([*row[:8], Age(*row[8:]) if row[8] else None]) for row in rows]
+    return [Usage._make([*row[:7], Age(*row[7:]) if row[7] else None]) for row in rows]
 
 
 def worked_days(store: Store) -> dict[int | None, list[str]]:
@@ -65,11 +65,10 @@ def worked_days(store: Store) -> dict[int | None, list[str]]:
     return {project_id: sorted(found) for project_id, found in days.items()}
 
 
-def save(store: Store, memory_id: int, age: Age, status: str) -> None:
-    """Store a memory's age, and archive or revive it. Call it in a transaction."""
-    store.execute("INSERT OR REPLACE INTO ages SELECT id, ?, ?, ?, ? FROM memories WHERE id = ?", [*age, memory_id])
+def save(store: Store, memory_id: int, age: Age) -> None:
+    """Call it in a transaction, and derive afterwards."""
     store.execute(
-        """UPDATE memories SET status = :status
-           WHERE id = :id AND status != :status AND status IN ('active', 'archived')""",
-        {"status": status, "id": memory_id},
+        """INSERT INTO ages SELECT id, ?, ?, ?, ?, ? FROM memories WHERE id = ?
+           ON CONFLICT DO UPDATE SET (tier, quiet_days, strength, evidence, faded) = (?, ?, ?, ?, ?)""",
+        [*age, memory_id, *age],
     )

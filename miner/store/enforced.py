@@ -27,7 +27,7 @@ def switched_on(db: sqlite3.Connection) -> list[tuple[int | None, int, str, Guar
     if not version(db):  # the store is being created
         return []
     return db.execute(
-        """SELECT project_id, memory_id, summary, kind, patterns, step
+        """SELECT project_id, memory_id, summary, guards.kind, patterns, step
            FROM guards CROSS JOIN memories ON memories.id = memory_id WHERE active AND status = 'active'"""
     ).fetchall()
 
@@ -37,8 +37,8 @@ def log_denial(db: sqlite3.Connection, row: dict[str, object]) -> bool:
     try:
         db.execute("PRAGMA busy_timeout = 0")
         db.execute(
-            """INSERT OR IGNORE INTO recalls (memory_id, project_id, session, subagent, at, kind, cue, shown, match)
-               VALUES (:memory, :project, :session, :subagent, :at, :kind, :cue, :shown, :match)""",
+            """INSERT OR IGNORE INTO recalls (memory_id, project_id, session, subagent, at, kind, cue, match)
+               VALUES (:memory, :project, :session, :subagent, :at, :kind, :cue, :match)""",
             row,
         )
     except sqlite3.Error:

@@ -35,9 +35,9 @@ class GuardRow(NamedTuple):
 def every(store: Store) -> list[dict[str, Any]]:
     """Each guard with its count of denials. It is `active` only while its memory is current."""
     rows = store.query(
-        """SELECT memories.id, summary, projects.name AS project, kind, patterns, step,
+        """SELECT memories.id, summary, projects.name AS project, guards.kind, patterns, step,
                   active AND status = 'active' AS active,
-                  (SELECT count(*) FROM recalls WHERE memory_id = memories.id AND kind = 'guard') AS denied
+                  (SELECT count(*) FROM recalls WHERE memory_id = memories.id AND recalls.kind = 'guard') AS denied
            FROM guards JOIN memories ON memories.id = memory_id LEFT JOIN projects ON projects.id = project_id
            WHERE status != 'forgotten' ORDER BY memories.id"""
     )

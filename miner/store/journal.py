@@ -1,7 +1,7 @@
 """Which events the language model has read, and which it has yet to read."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from miner.store.connection import Store
@@ -67,15 +67,9 @@ def mark_read(store: Store, tokens: Mapping[int, int]) -> None:
     store.conn.executemany(sql, [(count, event_id) for event_id, count in tokens.items()])
 
 
-def read_events(store: Store) -> dict[int, bool]:
-    """For each event that the model has read, whether an entry or a memory that the user acted on cites it."""
-    rows = store.execute(
-        """SELECT event_id, EXISTS (SELECT 1 FROM sources JOIN memories ON id = memory_id
-                                    WHERE sources.event_id = journal_reads.event_id AND status != 'withdrawn'
-                                      AND (scribe = 'model' OR touched_at NOTNULL))
-           FROM journal_reads WHERE tokens"""
-    )
-    return {event_id: bool(is_cited) for event_id, is_cited in rows}
+def mark_unread(store: Store, event_ids: Iterable[int]) -> None:
+    """Let the model read these events again. Call it in a transaction."""
+    store.conn.executemany("DELETE FROM journal_reads WHERE event_id = ?", [(event_id,) for event_id in event_ids])
 
 
 def all_exist(store: Store, event_keys: Mapping[int, str]) -> bool:
@@ -91,3 +85,13 @@ def trigger_kinds(store: Store, event_ids: Iterable[int]) -> dict[int, list[str]
         [json.dumps(list(event_ids))],
     )
     return {event_id: sorted(kinds.split(",")) for event_id, kinds in rows}
+
+
+def naming(store: Store, project_id: int, name: str) -> Iterator[tuple[str, str]]:
+    """The kind and text of the project's prompts that hold this name, and of its calls that worked with it."""
+    return store.execute(
+        """SELECT kind, text FROM sessions JOIN events ON session_id = sessions.id WHERE project_id = :project
+           AND (kind = 'prompt' AND doubt = '' AND instr(lower(text), lower(:name))
+                OR outcome = 'ok' AND instr(command || ' ' || paths, :name))""",
+        {"project": project_id, "name": name.removeprefix("./").removeprefix("~").rstrip("/")},
+    )

@@ -9,7 +9,7 @@ from miner.store.connection import Store
 
 @dataclass(frozen=True)
 class Link:
-    """A row of `links`. format2/6_links.sql explains the fields."""
+    """A row of `links`. schema.sql explains the fields."""
 
     entity: Entity
     given: bool = False

@@ -1,29 +1,28 @@
-"""Memories, with their sources and entities."""
+"""Reads memories, with their sources and entities. derived.py writes them."""
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from miner.model import Entity, Memory, Source, Status
-from miner.store import links
+from miner.config.recall import Settings
+from miner.model import Entity, Hold, Memory, Source, Status, Withheld
 from miner.store.connection import Store
-from miner.store.recallable import CONFIDENCE
-from miner.system import clock
+from miner.store.recallable import CONFIDENCE, WITHHELD
 from miner.system.errors import MinerError
-from miner.text.terms import index_text, match_query
+from miner.text.terms import match_query
 
 LISTED: tuple[Status, ...] = ("active", "superseded", "archived")
 AMONG = "IN (SELECT value FROM json_each(?))"
 LARGEST_ID = 2**63 - 1
 
 
-def get(store: Store, memory_id: int) -> Memory:
-    """The memory with this id, or the one that it was merged into."""
+def get(store: Store, memory_id: int, follow: bool = True) -> Memory:
+    """The memory with this id or, with `follow`, the one that it was merged into."""
     while 0 < memory_id <= LARGEST_ID and (
         row := store.execute("SELECT merged_into FROM memories WHERE id = ?", [memory_id]).fetchone()
     ):
-        if row[0] is None:
+        if row[0] is None or not follow:
             return _load(store, "memories.id = ?", [memory_id], detailed=True)[0]
         memory_id = row[0]
     raise MinerError(f"there is no memory {memory_id}. `miner list --all` shows the ids.")
@@ -78,17 +77,11 @@ def matching(store: Store, text: str, project_id: int | None) -> list[int]:
     return [memory_id for (memory_id,) in rows]
 
 
-def related(store: Store, memory: Memory) -> list[Memory]:
-    """The listed memories that share this one's wording, key or history."""
-    keyed = [memory_id for (memory_id,) in store.execute("SELECT id FROM memories WHERE key = ?", [memory.key])]
-    ids = {*matching(store, memory.summary, memory.project_id), *keyed, *neighbours(store, memory.id)}
-    return find(store, statuses=LISTED, ids=ids - {memory.id}, detailed=False)
-
-
 def neighbours(store: Store, memory_id: int) -> list[int]:
-    """The ids of the memory's successor and predecessors."""
+    """The ids of the memories that took this one's place, and of those whose place it took."""
     rows = store.execute(
-        "SELECT id FROM memories WHERE superseded_by = :id OR id = (SELECT superseded_by FROM memories WHERE id = :id)",
+        """SELECT id FROM memories WHERE superseded_by = :id OR merged_into = :id
+           OR id = (SELECT coalesce(superseded_by, merged_into) FROM memories WHERE id = :id)""",
         {"id": memory_id},
     )
     return [other for (other,) in rows]
@@ -122,66 +115,37 @@ def project_names(store: Store) -> list[str]:
     return [name for (name,) in store.execute("SELECT name FROM projects")]
 
 
-def insert(store: Store, **columns: Any) -> int:
-    """Add a row to `memories` and to its index. Call it in a transaction."""
-    memory_id = store.insert("memories", **{"created_at": clock.now()} | columns)
-    _index(store, memory_id, columns["summary"])
-    return memory_id
-
-
-def update(store: Store, memory_id: int, **columns: Any) -> None:
-    """Set some columns of a memory, keeping its index current. Call it in a transaction."""
-    assignments = ", ".join(f"{name} = ?" for name in columns)
-    store.execute(f"UPDATE memories SET {assignments} WHERE id = ?", [*columns.values(), memory_id])
-    if "summary" in columns:
-        _index(store, memory_id, columns["summary"])
-
-
-def add_sources(store: Store, memory_id: int, chunks: Mapping[int, str]) -> None:
-    """Cite these events, given as event id -> chunk."""
-    rows = [(memory_id, chunk, event_id) for event_id, chunk in chunks.items()]
-    store.conn.executemany("INSERT OR IGNORE INTO sources SELECT ?, id, ? FROM events WHERE id = ?", rows)
-
-
-def set_sources(store: Store, memory_id: int, chunks: Mapping[int, str]) -> None:
-    store.execute("DELETE FROM sources WHERE memory_id = ?", [memory_id])
-    add_sources(store, memory_id, chunks)
-
-
-def set_entities(store: Store, memory_id: int, entities: Iterable[Entity]) -> None:
-    """Replace the memory's links with these, which linking it again will keep."""
-    links.replace(store, memory_id, [links.Link(entity, given=True) for entity in entities])
-
-
 def entity_counts(store: Store) -> list[tuple[Entity, int]]:
     """Each entity with the number of current memories that link to it, most linked first."""
     rows = store.execute(
-        """SELECT kind, name, count(*) FROM entities JOIN links ON entity_id = entities.id
+        """SELECT entities.kind, name, count(*) FROM entities JOIN links ON entity_id = entities.id
            JOIN memories ON memories.id = memory_id WHERE status = 'active'
            GROUP BY entities.id ORDER BY 3 DESC, name"""
     )
     return [(Entity(kind, name), count) for kind, name, count in rows]
 
 
-def _index(store: Store, memory_id: int, summary: str) -> None:
-    store.execute("INSERT OR REPLACE INTO memory_index (rowid, text) VALUES (?, ?)", [memory_id, index_text(summary)])
-
-
 def _load(store: Store, where: str, values: list[Any], detailed: bool) -> list[Memory]:
+    withheld = WITHHELD.replace(":minimum", "?")
     rows = list(
         store.query(
-            f"""SELECT memories.id, uid, summary, trigger, origin, scribe, status, projects.name AS project, project_id,
-                       probability, votes, sessions, pinned, edited, scoped, confirmed, key, signature, superseded_by,
-                       first_seen, last_seen, touched_at, moment, held_because, user_votes,
-                       {CONFIDENCE} AS confidence
+            f"""SELECT memories.id, uid, summary, kind, trigger, origin, scribe, status, hold, {withheld} AS withheld,
+                       projects.name AS project, project_id, probability, {CONFIDENCE} AS confidence, votes, user_votes,
+                       sessions, kept, pinned, edited, scoped, key, signature, moment, cue, steps, superseded_by,
+                       proposal_id, first_seen, last_seen, touched_at
                 FROM memories LEFT JOIN projects ON projects.id = project_id WHERE {where}""",
-            values,
+            [Settings().minimum_confidence, *values],
         )
     )
     ids = json.dumps([row["id"] for row in rows] if detailed else [])
     entities, sources = _entities(store, ids), _sources(store, ids)
     for row in rows:
-        row |= {flag: bool(row[flag]) for flag in ("pinned", "edited", "scoped", "confirmed")}
+        row |= {flag: bool(row[flag]) for flag in ("kept", "pinned", "edited", "scoped")}
+        row |= {
+            "hold": Hold(row["hold"]),
+            "withheld": Withheld(row["withheld"]),
+            "steps": tuple(row["steps"].splitlines()),
+        }
     return [Memory(**row, entities=tuple(entities[row["id"]]), sources=tuple(sources[row["id"]])) for row in rows]
 
 

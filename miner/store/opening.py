@@ -2,13 +2,15 @@
 
 import sqlite3
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
+from miner.config.settings import current_text
 from miner.store.backup import back_up
 from miner.store.connection import LOCK_WAIT_SECONDS, Store, format_of
 from miner.store.database_file import FORMAT, connect_read_only, is_unwritable
 from miner.store.scrub import is_redacted, redact_again
+from miner.system.errors import MinerError
 
 
 def open_store(path: Path | str) -> Store:
@@ -19,6 +21,8 @@ def open_store(path: Path | str) -> Store:
         _enable_wal(store)
         if 0 < found < FORMAT:
             back_up(store, label=f"format-{found}")
+            with suppress(MinerError):  # the next command that needs the settings reports it
+                current_text(is_from_an_earlier_release=True)
         store.execute("PRAGMA synchronous = NORMAL")  # in WAL mode, a power cut loses whole transactions at worst
         store.execute("PRAGMA journal_size_limit = 8000000")
         store.execute("PRAGMA wal_autocheckpoint = 8000")  # pages; each checkpoint waits for the disk twice

@@ -31,7 +31,7 @@ def unreviewed(db: sqlite3.Connection) -> list[int]:
     """Return the ids of the confirmed memories that have lost a file since the user last acted on them."""
     rows = db.execute(
         """SELECT memory_id, name FROM links JOIN entities ON entities.id = entity_id
-           JOIN memories ON memories.id = memory_id WHERE paths != '' AND status = 'active' AND confirmed
+           JOIN memories ON memories.id = memory_id WHERE paths != '' AND withheld = ''
            AND coalesce(touched_at < missing_at, true)"""
     ).fetchall()
     return sorted({memory_id for memory_id, name in rows if name in missing_files(db, memory_id)})

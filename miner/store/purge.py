@@ -1,16 +1,13 @@
-"""Deletes a project, a session or a pattern from one database file, and leaves tombstones."""
+"""Finds and deletes the rows of a project, a session or a pattern, and leaves tombstones. memory/erasing.py uses it."""
 
 import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from miner.store import events, memories, scrub, sessions, tombstones
-from miner.store.connection import Store, transaction
-from miner.store.retention import AFTER_FAILURE
-from miner.text.terms import words
+from miner.store import memories, scrub, sessions, tombstones
+from miner.store.connection import Store
 
-PURGED = "[purged]"
 AMONG = memories.AMONG
 # In these tables the matching text is blanked, since deleting a row would delete all that refers to it.
 BLANKED = ("projects", "files")
@@ -41,6 +38,7 @@ class Selection:
     sessions: list[int]
     events: list[int]
     memories: list[int]
+    revisions: list[int]  # those that match the pattern; their wording goes, even where the memory stays
 
 
 def find(store: Store, target: Target) -> Selection:
@@ -80,32 +78,45 @@ def find(store: Store, target: Target) -> Selection:
     selected_memories = ids(
         f"""SELECT id FROM memories WHERE project_id {AMONG} OR matches(summary) OR matches(key) OR matches(signature)
                                        OR is_purged('memory', uid)
-            UNION SELECT memory_id FROM sources JOIN memories ON id = memory_id WHERE origin = 'mined'
-                  GROUP BY memory_id HAVING min(event_id {AMONG})""",
+            UNION SELECT memory_id FROM (SELECT * FROM sources UNION SELECT * FROM citations)
+                  JOIN memories ON id = memory_id
+                  WHERE origin = 'mined' GROUP BY memory_id HAVING min(event_id {AMONG})""",
         projects,
         selected_events,
     )
-    return Selection(projects, named, selected_events, selected_memories)
+    columns = ("text", "cue", "steps", "key", "signature")
+    revisions = ids("SELECT id FROM lessons WHERE " + " OR ".join(f"matches({column})" for column in columns))
+    return Selection(projects, named, selected_events, selected_memories, revisions)
 
 
-def purge(store: Store, target: Target) -> None:
-    with transaction(store):
-        selected = find(store, target)
-        if target.for_good:
-            _leave_tombstones(store, target, selected)
-        _remove_purged_wording(store, selected)
-        touched = _column(store, "DISTINCT session_id", "events", selected.events)
-        for name in {*_column(store, "name", "sessions", selected.sessions), target.session}:
-            store.execute("DELETE FROM recalls WHERE session = ?", [name])
-        for table in ("memories", "events", "sessions", "projects"):
-            store.execute(f"DELETE FROM {table} WHERE id {AMONG}", [json.dumps(getattr(selected, table))])
-        for session_id in touched:
-            sessions.touch(store, int(session_id))
-        if target.pattern or target == PURGED_BEFORE:
-            _purge_other_tables(store, target.pattern)
-        _forget_emptied_files(store)
-        scrub.rebuild_derived(store)
-    scrub.erase_free_pages(store)
+def texts(store: Store, selected: Selection) -> list[str]:
+    return _column(store, "text || ' ' || command", "events", selected.events)
+
+
+def suspects(store: Store, selected: Selection) -> set[int]:
+    """The lessons that stay, and whose wordings may have come from what goes."""
+    rows = store.execute(
+        f"""SELECT memory_id FROM (SELECT * FROM sources UNION SELECT * FROM citations) WHERE event_id {AMONG}
+            UNION SELECT memory_id FROM lessons WHERE id {AMONG}
+            UNION SELECT memory_id FROM lessons, json_each(event_ids) AS cited WHERE cited.value {AMONG}
+            UNION SELECT id FROM memories WHERE status IN ('withdrawn', 'merged')""",
+        list(map(json.dumps, (selected.events, selected.revisions, selected.events))),
+    )
+    return {memory_id for (memory_id,) in rows}.difference(selected.memories)
+
+
+def delete(store: Store, target: Target, selected: Selection) -> None:
+    """Call it in a transaction."""
+    if target.for_good:
+        _leave_tombstones(store, target, selected)
+    touched = _column(store, "DISTINCT session_id", "events", selected.events)
+    for name in {*_column(store, "name", "sessions", selected.sessions), target.session}:
+        store.execute("DELETE FROM recalls WHERE session = ?", [name])
+    for table in ("memories", "events", "sessions", "projects"):
+        store.execute(f"DELETE FROM {table} WHERE id {AMONG}", [json.dumps(getattr(selected, table))])
+    for session_id in touched:
+        sessions.touch(store, int(session_id))
+    _forget_emptied_files(store)
 
 
 def _leave_tombstones(store: Store, target: Target, selected: Selection) -> None:
@@ -122,48 +133,13 @@ def _leave_tombstones(store: Store, target: Target, selected: Selection) -> None
         tombstones.record(store, kind, filter(None, names))
 
 
-def _remove_purged_wording(store: Store, selected: Selection) -> None:
-    """Remove the wording of each mined memory that may have come from the purged events alone.
-
-    The next pass words such a memory again. It does not change one that the user acted on, so that one gets the text of
-    another source here.
-    """
-    suspects = store.execute(
-        f"""SELECT id, coalesce(originals.summary, memories.summary), memories.status, touched_at, memories.edited
-            FROM memories LEFT JOIN originals ON memory_id = id WHERE origin = 'mined' AND NOT id {AMONG}
-            AND (memories.status IN ('withdrawn', 'merged')
-                 OR id IN (SELECT memory_id FROM sources WHERE event_id {AMONG}))""",
-        [json.dumps(selected.memories), json.dumps(selected.events)],
-    ).fetchall()
-    texts = _column(store, "text || ' ' || command", "events", selected.events) if suspects else []
-    purged, gone = {word for text in texts for word in words(text)}, set(selected.events)
-    for memory_id, summary, status, touched_at, edited in suspects:
-        if not purged.intersection(words(summary)) - _surviving_words(store, memory_id, gone):
-            continue
-        wording = PURGED
-        if touched_at:
-            other_source = f"SELECT chunk FROM sources WHERE memory_id = ? AND NOT event_id {AMONG}"
-            wording = store.value(other_source, [memory_id, json.dumps(selected.events)]) or PURGED
-            store.execute("UPDATE originals SET summary = ? WHERE memory_id = ?", [wording, memory_id])
-        elif status != "merged":
-            status = "withdrawn"
-        if not edited:
-            memories.update(store, memory_id, summary=wording, key=None, signature=None, status=status)
-            memories.set_entities(store, memory_id, [])
-            store.execute("DELETE FROM recalls WHERE memory_id = ?", [memory_id])
-
-
-def _surviving_words(store: Store, memory_id: int, gone: set[int]) -> set[str]:
-    cited = {event_id for (event_id,) in store.execute("SELECT event_id FROM sources WHERE memory_id = ?", [memory_id])}
-    around = (event for event_id in cited - gone for event in events.exchange(store, event_id, 1, AFTER_FAILURE))
-    return {word for event in around if event.id not in gone for word in words(f"{event.text} {event.command}")}
-
-
-def _purge_other_tables(store: Store, pattern: re.Pattern[str] | None) -> None:
+def delete_other_matches(store: Store, target: Target) -> None:
     """Remove the text that `find` matched from every other table.
 
     Without a pattern, a matching name is blanked whole.
     """
+    if not (pattern := target.pattern) and target != PURGED_BEFORE:
+        return
     holds_phrase = tombstones.phrase_test(store)
 
     def blank(text: str) -> str:

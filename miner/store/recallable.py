@@ -22,16 +22,18 @@ CONFIDENCE_WITH = "round(max(0, min(1, probability + 0.05 * {votes})), 3)"
 CONFIDENCE = CONFIDENCE_WITH.format(votes="votes")
 # Agents' votes cannot silence a memory that the user has acted on.
 DECIDING_CONFIDENCE = CONFIDENCE_WITH.format(votes="iif(touched_at IS NULL, votes, user_votes)")
+# The only definition of what agents are told: the derived reason, and the one setting that the hook reads as it runs.
+WITHHELD = f"iif(withheld = '' AND NOT kept AND {DECIDING_CONFIDENCE} < :minimum, 'unlikely', withheld)"
+TOLD = f"{WITHHELD} = ''"
 MEMORY_ROWS = f"""
 SELECT memories.id, summary, trigger, project_id, {CONFIDENCE}, sessions,
        pinned, origin = 'user' OR edited, last_seen, coalesce(quiet_days, 0), coalesce(strength, 1),
        (SELECT count(*) FROM sources JOIN triggers USING (event_id)
-        WHERE sources.memory_id = memories.id AND kind = 'reaction'),
+        WHERE sources.memory_id = memories.id AND triggers.kind = 'reaction'),
        moment, (SELECT group_concat(newer_id) FROM ({CONFLICTS}) WHERE older_id = memories.id)
 FROM memories LEFT JOIN ages ON ages.memory_id = memories.id
 """
-# What a hook may state. A search also finds what waits for confirmation and what has been archived.
-RECALLABLE = f"status = 'active' AND confirmed AND (pinned OR user_votes >= 0 AND {DECIDING_CONFIDENCE} >= :minimum)"
+# A search also finds what waits for confirmation and what has been archived.
 SEARCHABLE = "status IN ('active', 'archived')"
 IN_PROJECT = "(project_id IS NULL OR project_id = :project)"
 MOST_CANDIDATES = 300
@@ -68,14 +70,14 @@ class MemoryLookup:
         db: sqlite3.Connection,
         project_id: int | None,
         minimum_confidence: float = 0.0,
-        states: str = RECALLABLE,
+        states: str = TOLD,
         everywhere: bool = False,
     ) -> None:
         self.db = db
         self.project_id = project_id
         self.everywhere = everywhere
         self._visible = states if everywhere else f"{states} AND {IN_PROJECT}"
-        self._is_for_hook = states == RECALLABLE
+        self._is_for_hook = states == TOLD
         self._values = {"project": project_id, "minimum": minimum_confidence}
 
     def standing(self) -> list[MemoryRow]:
@@ -115,7 +117,7 @@ class MemoryLookup:
         rows = self._rows(
             f"""SELECT memory_id, name FROM entities CROSS JOIN links ON entity_id = entities.id
                 CROSS JOIN memories ON memories.id = memory_id
-                WHERE name {AMONG} AND kind IN (SELECT value FROM json_each(:kinds)) AND {self._visible}
+                WHERE name {AMONG} AND entities.kind IN (SELECT value FROM json_each(:kinds)) AND {self._visible}
                   AND (NOT links.edited OR given OR instr(summary, name)) LIMIT {MOST_CANDIDATES}""",
             among=json.dumps(list(names)),
             kinds=json.dumps(list(kinds)),
@@ -150,7 +152,7 @@ class MemoryLookup:
     def guards(self) -> list[tuple[int, str, GuardKind, str, str]]:
         """The guards that are switched on here: memory, its summary, kind, patterns and step."""
         return self._rows(
-            f"""SELECT memory_id, summary, kind, patterns, step
+            f"""SELECT memory_id, summary, guards.kind, patterns, step
                 FROM guards CROSS JOIN memories ON memories.id = memory_id
                 WHERE active AND status = 'active' AND {IN_PROJECT}"""
         )
@@ -162,9 +164,9 @@ class MemoryLookup:
                 self.db.execute("BEGIN IMMEDIATE")
                 self.db.executemany(
                     """INSERT OR IGNORE INTO recalls
-                           (memory_id, project_id, session, subagent, at, kind, cue, shown, match)
+                           (memory_id, project_id, session, subagent, at, kind, cue, match)
                        SELECT id, (SELECT id FROM projects WHERE id = :project), :session, :subagent, :at, :kind, :cue,
-                              :shown, :match
+                              :match
                        FROM memories WHERE id = :memory""",
                     recalls,
                 )

@@ -22,7 +22,6 @@ class Recall:
     at: str
     kind: str
     cue: str
-    shown: str
     match: float | None
     vote: int
 
@@ -50,9 +49,15 @@ def set_vote(store: Store, recall_id: int, vote: int) -> None:
     store.execute("UPDATE recalls SET vote = ? WHERE id = ?", [vote, recall_id])
 
 
+def drop_cues(store: Store, memory_id: int) -> None:
+    """Blank the memory's words in its recalls, after a purge has erased them."""
+    store.execute("UPDATE recalls SET cue = '' WHERE memory_id = ?", [memory_id])
+
+
 def _load(store: Store, where: str, values: dict[str, Any]) -> list[Recall]:
     rows = store.execute(
-        f"""SELECT recalls.id, memory_id, summary, first_seen, projects.name, session, at, kind, cue, shown, match, vote
+        f"""SELECT recalls.id, memory_id, summary, first_seen, projects.name, session, at, recalls.kind, recalls.cue,
+                   match, vote
             FROM recalls JOIN memories ON memories.id = memory_id LEFT JOIN projects ON projects.id = recalls.project_id
             WHERE {where} AND status != 'forgotten' ORDER BY recalls.id DESC LIMIT :limit""",
         values,

@@ -47,7 +47,7 @@ def recalled(store: Store, project_id: int | None) -> dict[int, dict[str, str]]:
     found: dict[int, dict[str, str]] = defaultdict(dict)
     for memory_id, session, at in store.execute(
         """SELECT memory_id, session, min(at) FROM recalls
-           WHERE shown != 'name' AND (:project IS NULL OR project_id = :project) GROUP BY memory_id, session""",
+           WHERE :project IS NULL OR project_id = :project GROUP BY memory_id, session""",
         {"project": project_id},
     ):
         found[memory_id][session] = at

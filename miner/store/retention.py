@@ -1,8 +1,9 @@
 """Expires old conversations."""
 
+from dataclasses import replace
 from datetime import UTC, date, datetime
 
-from miner.store import events
+from miner.store import events, lessons
 from miner.store.connection import Store, transaction
 
 # How many events around a cited one are kept too: the steps beside a prompt, and the calls that fixed a failure.
@@ -23,19 +24,12 @@ def expire(store: Store, days: int) -> int:
         return 0
     store.execute("PRAGMA secure_delete = ON")
     with transaction(store):
-        # Without its whole conversation, mining might not find a lesson again, and would withdraw it.
-        # It withdraws only the offline scribe's memories, so these stop counting as that scribe's.
-        store.execute(
-            """UPDATE memories SET scribe = 'retained' WHERE scribe = 'offline' AND status != 'withdrawn' AND id IN (
-                   SELECT memory_id FROM sources JOIN events ON events.id = event_id
-                   JOIN sessions ON sessions.id = session_id WHERE started_at < ?)""",
-            [cutoff],
-        )
+        _retain_lessons(store, cutoff)
         deleted = store.execute(
             """DELETE FROM events
                WHERE session_id IN (SELECT id FROM sessions WHERE started_at < :cutoff AND NOT changed)
                  AND at < :cutoff AND id NOT IN (
-                   SELECT near.id FROM sources JOIN events AS cited ON cited.id = event_id
+                   SELECT near.id FROM citations JOIN events AS cited ON cited.id = event_id
                    JOIN events AS near ON near.session_id = cited.session_id AND near.position
                         BETWEEN cited.position - :before AND cited.position + iif(cited.kind = 'call', :fix, :after)
                    WHERE near.id = cited.id OR near.kind != 'prompt')""",
@@ -44,3 +38,16 @@ def expire(store: Store, days: int) -> int:
         if deleted:
             events.reindex(store)
     return deleted
+
+
+def _retain_lessons(store: Store, cutoff: str) -> None:
+    """Take the lessons of expiring conversations from the offline scribe, which might not find them again."""
+    rows = store.execute(
+        """SELECT DISTINCT memory_id FROM citations JOIN events ON events.id = event_id
+           JOIN sessions ON sessions.id = session_id JOIN memories ON memories.id = memory_id
+           WHERE started_at < ? AND scribe = 'offline'""",
+        [cutoff],
+    )
+    for memory_id, revisions in lessons.of(store, [memory_id for (memory_id,) in rows]).items():
+        if revisions[-1].state == "keep":
+            lessons.write(store, replace(revisions[-1], author="retained", group_id=""), memory_id)

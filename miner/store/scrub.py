@@ -13,14 +13,14 @@ from miner.text.terms import index_text
 STRUCTURAL = re.compile(
     r"(?:meta|tombstones|ages|vectors|folders)\..*|sessions\..*|events\.key|files\.(?:stamp|cursor)"
     r"|.*\.(?:uid|digest|kind|status|state|origin|scribe|trigger|tier|verdict|via|outcome|shown|surface|operation"
-    r"|doubt|moment"
+    r"|doubt|moment|author|hold|waits|withheld|revision_uid|event_ids"
     r"|session|subagent|day|at|\w+_at|\w+_seen|\w+_id)"
 )
 
 
 def free_text_columns(store: Store) -> dict[str, list[str]]:
     """Each table's columns of free text."""
-    indexes = (*store.db.table_names(fts5=True), "_sqlite_migrations")
+    indexes = tuple(store.db.table_names(fts5=True))
     found = {
         table.name: [
             c.name for c in table.columns if c.type == "TEXT" and not STRUCTURAL.fullmatch(f"{table.name}.{c.name}")

@@ -11,8 +11,8 @@ from miner.store.connection import Store
 
 Row = dict[str, Any]
 
-# Merged and withdrawn memories are only the traces of earlier rebuilds.
-EXPORTED = "('active', 'superseded', 'archived', 'forgotten')"
+# A withdrawn lesson is only the trace of earlier mining. A merged one can be brought back, so it is exported.
+EXPORTED = "('active', 'superseded', 'archived', 'forgotten', 'merged')"
 PROJECT_NAME = "(SELECT name FROM projects WHERE projects.id = project_id) AS project"
 ATTACHED = {
     "entities": "SELECT memory_id, kind, name FROM links JOIN entities ON id = entity_id ORDER BY kind, name",
@@ -21,7 +21,7 @@ ATTACHED = {
                coalesce((SELECT line FROM places WHERE event_id = events.id), 0) AS line, name AS session_id,
                at AS timestamp, chunk, key AS event_key, agent, subagent, {PROJECT_NAME}, kind, text, via, tool,
                command, paths, outcome, seconds
-        FROM sources JOIN events ON events.id = event_id JOIN sessions ON sessions.id = events.session_id
+        FROM citations JOIN events ON events.id = event_id JOIN sessions ON sessions.id = events.session_id
         ORDER BY at, key""",
     "recalls": f"SELECT *, {PROJECT_NAME} FROM recalls ORDER BY at, session, subagent",
     "guards": "SELECT * FROM guards",
@@ -30,7 +30,14 @@ ATTACHED = {
         SELECT *, {PROJECT_NAME}, (SELECT name FROM projects WHERE projects.id = scope_id) AS scope,
                (SELECT uid FROM memories WHERE memories.id = other_id) AS other
         FROM acts WHERE kind NOT IN ('guard_on', 'guard_off', 'recall_vote') ORDER BY at, uid""",
-    "originals": f"SELECT *, {PROJECT_NAME} FROM originals",
+    # No other machine's offline scribe could keep this one's lessons current, so there they are imports.
+    "revisions": f"""
+        SELECT memory_id, uid, group_id, at, iif(author IN ('offline', 'retained'), 'import', author) AS author, state,
+               text, hold, waits, kind, trigger, {PROJECT_NAME}, probability, key, signature, moment, cue, steps,
+               said_at, (SELECT uid FROM memories WHERE memories.id = other_id) AS other,
+               (SELECT json_group_array(events.key) FROM json_each(event_ids) AS cited
+                JOIN events ON events.id = cited.value) AS events
+        FROM lessons ORDER BY at, id""",
 }
 
 
@@ -45,9 +52,11 @@ def memory_rows(store: Store) -> Iterator[Row]:
             FROM memories AS ours WHERE status IN {EXPORTED} ORDER BY first_seen, summary, project"""
     ):
         row |= {name: attached[name, row["id"]] for name in ATTACHED}
-        single = {"guard": next(iter(row["guards"]), None), "original": next(iter(row["originals"]), None)}
-        scribe = "model" if row["scribe"] == "model" else None
-        yield row | single | {"superseded_by": row["successor"], "scribe": scribe}
+        for revision in row["revisions"]:
+            revision["events"] = json.loads(revision["events"])
+        for column in ("moment", "scribe"):  # its revisions hold these
+            del row[column]
+        yield row | {"guard": next(iter(row["guards"]), None), "superseded_by": row["successor"]}
 
 
 def project_rows(store: Store) -> list[Row]:
@@ -79,7 +88,7 @@ def exported_ids(store: Store) -> set[int]:
 def citing(store: Store, event_keys: list[str]) -> Counter[int]:
     """How many of these events each memory cites."""
     rows = store.execute(
-        f"""SELECT memory_id FROM events JOIN sources ON event_id = events.id JOIN memories ON memories.id = memory_id
+        f"""SELECT memory_id FROM events JOIN citations ON event_id = events.id JOIN memories ON memories.id = memory_id
             WHERE events.key IN (SELECT value FROM json_each(?)) AND status IN {EXPORTED}""",
         [json.dumps(event_keys)],
     )
@@ -108,8 +117,8 @@ def ensure_event(store: Store, event: Event, session: tuple[str, str, str, int],
 
 def add_recall(store: Store, recall: Row) -> None:
     store.execute(
-        """INSERT INTO recalls (memory_id, project_id, session, subagent, at, kind, cue, shown, match, vote)
-           VALUES (:memory_id, :project_id, :session, :subagent, :at, :kind, :cue, :shown, :match, :vote)
+        """INSERT INTO recalls (memory_id, project_id, session, subagent, at, kind, cue, match, vote)
+           VALUES (:memory_id, :project_id, :session, :subagent, :at, :kind, :cue, :match, :vote)
            ON CONFLICT (memory_id, at, session, subagent) DO UPDATE SET vote = excluded.vote WHERE vote = 0""",
         recall,
     )

@@ -37,10 +37,8 @@ def socket() -> str:
 
 
 def packaged(name: str) -> str:
-    """A file of the config, systemd or launchd folder. A wheel holds those inside the package, a checkout beside it."""
-    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-    inside = os.path.join(package, "data", name)
-    return inside if os.path.exists(inside) else os.path.join(os.path.dirname(package), name)
+    """A file that ships with miner, such as config/default.toml."""
+    return os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "data", name)
 
 
 def absolute(path: str) -> str:

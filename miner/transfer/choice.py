@@ -22,11 +22,9 @@ def chosen(store: Store, choice: Choice, minimum_confidence: float) -> list[str]
 
 
 def check_exportable(memory: Memory) -> None:
-    """Raise MinerError unless the memory is current and confirmed."""
-    if memory.status != "active":
-        raise MinerError(f"memory {memory.id} is {memory.status}. `miner pin {memory.id}` makes it current again.")
-    if not memory.confirmed:
-        raise MinerError(f"memory {memory.id} is only a suggestion. Keep it first, with `miner confirm {memory.id}`.")
+    """Raise MinerError unless agents are told the memory."""
+    if not memory.told:
+        raise MinerError(f"agents are not told memory {memory.id}. {memory.withheld_because}")
 
 
 def _current(store: Store, memory_ids: Iterable[int]) -> list[Memory]:
@@ -37,6 +35,6 @@ def _current(store: Store, memory_ids: Iterable[int]) -> list[Memory]:
         while memory.status == "superseded" and memory.superseded_by and memory.id not in seen:
             seen.add(memory.id)
             memory = memories.get(store, memory.superseded_by)
-        if memory.status == "active" and memory.confirmed:
+        if memory.told:
             found.append(memory)
     return found

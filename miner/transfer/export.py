@@ -21,6 +21,6 @@ def export(store: Store, project: str | None = None) -> str:
     named |= {source.project for memory in memories for source in memory.sources}
     named |= {recall.project for memory in memories for recall in memory.recalls}
     named |= {name for memory in memories for act in memory.acts or () for name in (act.project, act.scope)}
-    named |= {memory.original.project for memory in memories if memory.original}
+    named |= {revision.project for memory in memories for revision in memory.revisions}
     used = [each for each in projects if each.project in named]
     return records.write([Header(records.FORMAT), *used, *memories, *notes])

@@ -1,6 +1,7 @@
 """Merges an export into the store. Doing it again changes nothing."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
@@ -8,112 +9,130 @@ from msgspec.structs import asdict, astuple
 
 from miner.config.settings import Config
 from miner.language.compare import compare
-from miner.memory.supersede import supersede
-from miner.model import Entity, Event, Memory
-from miner.store import acts, guards, memories, notes, tombstones, transfer
+from miner.memory.derive import derive
+from miner.memory.link import link
+from miner.memory.record import merge_in, take_back
+from miner.model import Entity, Event, Hold
+from miner.store import acts, ages, guards, lessons, memories, notes, tombstones, transfer
+from miner.store.acts import Act
 from miner.store.connection import Store, transaction
+from miner.store.lessons import Revision
 from miner.text.normalize import one_line
 from miner.transcripts.admission import Admission
-from miner.transfer.acts import copy_acts, merge_acts
 from miner.transfer.folders import ProjectMap
-from miner.transfer.legacy import held_back
-from miner.transfer.records import MemoryRecord, NoteRecord, ProjectRecord, Record, SourceRecord
+from miner.transfer.legacy import converted
+from miner.transfer.records import MemoryRecord, NoteRecord, ProjectRecord, Record, RevisionRecord, SourceRecord
 
 Part = TypeVar("Part", bound=Struct)
 
-# What mining found out about a lesson, and how it worded it. The user's acts are merged in transfer/acts.py.
-COUNTED = ("trigger", "sessions", "signature", "key", "moment", "last_seen")
-WORDED = ("summary", "probability", "confirmed", "held_because")
-COPIED = (
-    *COUNTED,
-    *WORDED,
-    "uid",
-    "origin",
-    "status",
-    "votes",
-    "pinned",
-    "edited",
-    "scoped",
-    "first_seen",
-    "touched_at",
-)
-
 
 def merge(store: Store, config: Config, records: list[Record], moves: dict[str, str]) -> Counter[str]:
-    """Import the records in one transaction.
+    """Add the revisions, citations and acts that this store lacks, in one transaction.
 
     Returns how many memories are new, updated, unchanged and left out, and how many guards arrived.
     """
     exported = [record for record in records if isinstance(record, ProjectRecord)]
-    incoming = [each for record in records if isinstance(record, MemoryRecord) for each in held_back(record)]
+    incoming = [each for record in records if isinstance(record, MemoryRecord) for each in converted(record)]
     with transaction(store):
+        derive(store)
         merger = _Merger(store, ProjectMap(store, Admission(store, config), exported, moves), incoming)
-        for record in incoming:
+        admitted = [record for record in incoming if merger.place(record)]
+        for record in admitted:
             merger.add(record)
-        for record in incoming:
-            merger.link_successor(record)
-        for record in incoming:
-            merger.add_acts(record)
         for note in (record for record in records if isinstance(record, NoteRecord)):
             merger.add_note(note)
-        # Only an imported and a local memory can newly supersede each other, so checking the smaller side is enough.
-        fewer = min(merger.changed, merger.own, key=len)
-        supersede(store, sorted(fewer))
-    return merger.counts + Counter(merger.outcomes.values())
+        changed = derive(store)
+        for record in admitted:
+            merger.finish(record, changed)
+    return merger.counts
 
 
 class _Merger:
     def __init__(self, store: Store, projects: ProjectMap, incoming: list[MemoryRecord]) -> None:
         self.store, self.projects = store, projects
         self.counts: Counter[str] = Counter()
-        self.outcomes: dict[str, Literal["new", "updated", "unchanged"]] = {}
-        self.changed: set[int] = set()
         self.own = transfer.exported_ids(store)
         self._holds_phrase = tombstones.phrase_test(store)
         self._ids = {record.uid: found for record in incoming if (found := self._known_id(record))}
-        self._taken = set(self._ids.values())
+        self._taken, self._new = set(self._ids.values()), set[str]()
 
-    def add(self, record: MemoryRecord) -> None:
+    def place(self, record: MemoryRecord) -> bool:
+        """Find the record's memory here, or take an id for it. Returns whether it may come in."""
         if not self._admit(record):
             self._ids.pop(record.uid, None)
             self.counts["left out"] += 1
-            return
-        record.summary = one_line(record.summary)
-        project_id = self.projects.id_if_allowed(record.project)
-        if memory_id := self._ids.get(record.uid) or self._duplicate(record, project_id):
-            ours = memories.get(self.store, memory_id)
-            memory_id = ours.id
-            if changes := _mined_changes(ours, record, project_id, record.project in self.projects.moved):
-                memories.update(self.store, memory_id, **changes)
-            if "project_id" in changes and ours.touched_at:
-                acts.save_original(self.store, memory_id, {"project_id": project_id})
-            self.outcomes[record.uid] = "updated" if changes else "unchanged"
-        else:
-            changes = {name: getattr(record, name) for name in COPIED}
-            changes["user_votes"] = record.votes if record.user_votes is None else record.user_votes
-            scribe = (record.scribe or "import") if record.origin == "mined" else None
-            memory_id = memories.insert(self.store, **changes, project_id=project_id, scribe=scribe)
-            self.outcomes[record.uid] = "new"
-        if changes and record.status in ("active", "forgotten"):
-            self.changed.add(memory_id)
-        if "summary" in changes:
-            memories.set_entities(self.store, memory_id, [Entity(each.kind, each.name) for each in record.entities])
+            return False
+        if not (memory_id := self._ids.get(record.uid) or self._duplicate(record)):
+            memory_id = lessons.start(self.store, record.uid)
+            self._new.add(record.uid)
         self._ids[record.uid] = memory_id
         self._taken.add(memory_id)
-        memories.add_sources(self.store, memory_id, {self._event(source): source.chunk for source in record.sources})
+        return True
+
+    def add(self, record: MemoryRecord) -> None:
+        memory_id = self._ids[record.uid]
+        event_ids = {source.event_key: self._event(source) for source in record.sources}
+        lessons.cite(self.store, memory_id, {event_ids[source.event_key]: source.chunk for source in record.sources})
+        self._add_revisions(memory_id, record, event_ids)
+        self._add_acts(memory_id, record)
         self._add_history(memory_id, record)
+        if record.uid in self._new and record.status == "archived":
+            ages.save(self.store, memory_id, ages.Age("ephemeral", 0, 0.25, "", True))
 
-    def add_acts(self, record: MemoryRecord) -> None:
-        if self.outcomes.get(record.uid) == "new":
-            copy_acts(self.store, record, self._ids, self.projects)
-        elif record.uid in self.outcomes and merge_acts(self.store, record, self._ids, self.projects):
-            self.outcomes[record.uid] = "updated"
+    def finish(self, record: MemoryRecord, changed: set[int]) -> None:
+        memory_id = self._ids[record.uid]
+        outcome: Literal["new", "updated", "unchanged"] = "updated" if memory_id in changed else "unchanged"
+        outcome = "new" if record.uid in self._new else outcome
+        if outcome != "unchanged" and memories.get(self.store, memory_id, False).summary == record.summary:
+            link(self.store, memory_id, given=[Entity(each.kind, each.name) for each in record.entities])
+        self.counts[outcome] += record.status != "merged"
 
-    def link_successor(self, record: MemoryRecord) -> None:
-        if record.uid in self._ids and (successor := self._ids.get(record.superseded_by or "")):
-            ours = memories.get(self.store, self._ids[record.uid])
-            if ours.status == "superseded" and ours.superseded_by is None and ours.id != successor:
-                memories.update(self.store, ours.id, superseded_by=successor)
+    def _add_revisions(self, memory_id: int, record: MemoryRecord, event_ids: dict[str, int]) -> None:
+        """This machine's own scribe keeps its lesson current. It takes only the revisions that the user acted on."""
+        ours = lessons.of(self.store, [memory_id])[memory_id]
+        known, acted_on = {each.uid for each in ours}, {act.revision_uid for act in record.acts or ()}
+        author = ours[-1].author if ours else "import"
+        for theirs in record.revisions:
+            is_wanted = author == "import" or author == theirs.author
+            is_older_form = bool(ours) and theirs.hold is Hold.EARLIER_VERSION
+            if theirs.uid not in known and ((is_wanted and not is_older_form) or theirs.uid in acted_on):
+                known.add(theirs.uid)
+                lessons.insert(self.store, self._revision(memory_id, theirs, event_ids))
+        latest = lessons.of(self.store, [memory_id])[memory_id][-1]
+        project = record.revisions[-1].project
+        if project in self.projects.moved and latest.author != "offline" and not latest.waits:
+            moved = replace(latest, project_id=self.projects.id_if_allowed(project), group_id="")
+            lessons.write(self.store, moved, memory_id)
+
+    def _revision(self, memory_id: int, theirs: RevisionRecord, event_ids: dict[str, int]) -> Revision:
+        fields: dict[str, Any] = asdict(theirs) | {
+            "text": one_line(theirs.text),
+            "steps": tuple(theirs.steps.splitlines()),
+        }
+        return Revision(
+            memory_id=memory_id,
+            other_id=self._ids.get(fields.pop("other")),
+            project_id=self.projects.id_if_allowed(fields.pop("project")),
+            event_ids=tuple(event_ids[key] for key in fields.pop("events") if key in event_ids),
+            **fields,
+        )
+
+    def _add_acts(self, memory_id: int, record: MemoryRecord) -> None:
+        """Store the acts that this store lacks, and undo those that were undone there."""
+        for theirs in record.acts or ():
+            if ours := acts.by_uid(self.store, theirs.uid):
+                if theirs.undone_at and not ours.undone_at:
+                    take_back(self.store, ours, theirs.undone_at)
+            elif self.projects.allows(theirs.scope) and (theirs.other is None or theirs.other in self._ids):
+                fields: dict[str, Any] = asdict(theirs) | {"text": one_line(theirs.text)}
+                act = Act(
+                    memory_id=memory_id,
+                    project_id=self.projects.id_if_allowed(fields.pop("project")),
+                    scope_id=self.projects.id_if_allowed(fields.pop("scope")),
+                    other_id=self._ids.get(fields.pop("other")),
+                    **fields,
+                )
+                merge_in(self.store, act)
 
     def add_note(self, note: NoteRecord) -> None:
         if (
@@ -141,10 +160,15 @@ class _Merger:
         record.acts = record.acts and self._without_phrases(record.acts)
         if record.guard and self._has_phrase(record.guard):
             record.guard = None
-        if record.original and self._has_phrase(record.original):
-            record.original.summary, record.original.held_because = record.summary, ""
+        for revision in filter(self._has_phrase, record.revisions):
+            revision.text, revision.cue, revision.steps, revision.key, revision.signature = "", "", "", None, None
+        record.original, record.revisions = (
+            None,
+            [each for each in record.revisions if self.projects.allows(each.project)],
+        )
         return not (
             (had_sources and not record.sources)
+            or all(revision.waits for revision in record.revisions[:1])
             or self._has_phrase(record)
             or tombstones.is_purged(self.store, "memory", record.uid)
             or not self.projects.allows(record.project)
@@ -161,8 +185,11 @@ class _Merger:
         imported = (act.memory_id for each in record.acts or () if (act := acts.by_uid(self.store, each.uid)))
         return transfer.id_by_uid(self.store, record.uid) or next(imported, None)
 
-    def _duplicate(self, record: MemoryRecord, project_id: int | None) -> int | None:
+    def _duplicate(self, record: MemoryRecord) -> int | None:
         """This store's memory of the same lesson: one that says the same, or was mined from the same events."""
+        if record.status == "merged":
+            return None
+        project_id = self.projects.id_if_allowed(record.project)
         candidates = self.own.intersection(
             memories.matching(self.store, record.summary, project_id) if self.own else ()
         )
@@ -174,8 +201,9 @@ class _Merger:
             if ours.project_id == project_id and compare(ours.summary, record.summary).relation == "same":
                 return ours.id
         for memory_id, shared in transfer.citing(self.store, [s.event_key for s in record.sources]).most_common():
-            ours = memories.get(self.store, memory_id)
-            if memory_id in self.own - self._taken and 2 * shared > min(len(ours.sources), len(record.sources)):
+            ours = memories.get(self.store, memory_id, False)
+            is_alike = (ours.scribe == "model") == (record.revisions[-1].author == "model") and ours.status != "merged"
+            if is_alike and memory_id not in self._taken and 2 * shared > min(len(ours.sources), len(record.sources)):
                 return memory_id
         return None
 
@@ -194,27 +222,3 @@ class _Merger:
             # A file must not be able to switch a guard on.
             guards.save(self.store, memory_id, guards.GuardRow(guard.kind, guard.patterns, guard.step, False))
             self.counts["guards"] += guard.active
-
-
-def _mined_changes(ours: Memory, theirs: MemoryRecord, project_id: int | None, moved: bool) -> dict[str, Any]:
-    """The columns to take from the other machine's mining. They never override an act of the user."""
-    # A memory that this machine mined is kept current by its own passes.
-    follows_theirs = ours.scribe != "offline" and (ours.scribe != "model" or theirs.scribe == "model")
-    if theirs.acts is None and ours.confirmed and not theirs.confirmed:
-        follows_theirs = False  # a suggestion from an earlier version must not replace what is confirmed here
-    is_later = follows_theirs and theirs.last_seen > ours.last_seen
-    wanted = {name: getattr(theirs, name) for name in COUNTED} if is_later else {}
-    if follows_theirs and not (ours.scoped or theirs.scoped) and (moved or (is_later and not ours.touched_at)):
-        wanted["project_id"] = project_id
-    if not ours.touched_at:
-        mined = theirs.original or theirs
-        if is_later or theirs.touched_at:  # the user acted on the exported wording, so that is taken
-            wanted |= {name: getattr(mined, name) for name in WORDED}
-        if theirs.scribe and ours.scribe == "import" and wanted.get("summary", ours.summary) == theirs.summary:
-            wanted["scribe"] = theirs.scribe
-        retired = mined.status == "superseded" and ours.last_seen <= theirs.last_seen
-        if ours.status != "forgotten" and (retired or (is_later and mined.status == "active")):
-            wanted["status"] = mined.status
-        if wanted.get("status") == "active":
-            wanted["superseded_by"] = None
-    return {name: value for name, value in wanted.items() if getattr(ours, name) != value}

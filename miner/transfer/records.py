@@ -1,26 +1,26 @@
-"""The lines of an export. Other versions read them, so a field may be added, with a default, but never changed."""
+"""The lines of an export. A later version must read them, so a change needs a new FORMAT and a conversion."""
 
 import json
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
-from miner.model import EntityKind, EventKind, Moment, Origin, Outcome, TriggerKind, Via
+from miner.model import EntityKind, EventKind, Hold, LessonKind, Moment, Origin, Outcome, TriggerKind, Via
 from miner.store.guards import GuardKind
 from miner.system.errors import MinerError
 from miner.text.normalize import printable
 from miner.text.redact import redact
 
-FORMAT = 1
+FORMAT, RULES_FORMAT = 2, 1
 Time = Annotated[str, Meta(pattern=r"^\d{4}-[01]\d-[0-3]\dT[0-2]\d:\d\d:\d\d(\.\d{1,9})?Z$")]
 Count = Annotated[int, Meta(ge=-(2**31), le=2**31)]
 Text = Annotated[str, Meta(pattern=r"\S", max_length=4000)]
 # These fields hold ids and names. They are not redacted, since a hash could be taken for a secret.
 NAMES = frozenset(
     ["uid", "superseded_by", "event_key", "session_id", "session", "subagent", "path", "birth", "project"]
-    + ["group_id", "scope", "other", "repository", "first_commit"]
+    + ["group_id", "scope", "other", "repository", "first_commit", "revision_uid", "events"]
 )
 
 
@@ -73,7 +73,6 @@ class RecallRecord(Struct):
     at: Time
     kind: Literal["start", "prompt", "file", "command", "failure", "guard"]
     cue: str
-    shown: Literal["full", "line", "name"]
     match: float | None
     vote: Literal[-1, 0, 1]
 
@@ -90,7 +89,9 @@ class ActRecord(Struct):
 
     uid: Text
     group_id: Text
-    kind: Literal["add", "edit", "confirm", "pin", "unpin", "forget", "vote", "scope", "replace", "keep_both"]
+    kind: Literal[
+        "add", "edit", "confirm", "pin", "unpin", "forget", "vote", "scope", "replace", "keep_both", "revert", "settle"
+    ]  # fmt: skip
     at: Time
     origin: Literal["user", "agent"]
     project: str | None
@@ -99,6 +100,7 @@ class ActRecord(Struct):
     scope: str | None
     other: str | None
     undone_at: Time | None
+    revision_uid: str | None = None
 
     def __post_init__(self) -> None:
         datetime.fromisoformat(self.at)  # the next act's time may be computed from it
@@ -106,8 +108,36 @@ class ActRecord(Struct):
             raise ValueError("an add or an edit needs its text")
 
 
+class RevisionRecord(Struct):
+    """`other` is a memory's uid, and `events` holds events' keys."""
+
+    uid: Text
+    group_id: Text
+    at: Time
+    author: Literal["model", "import", "agent", "user"]
+    state: Literal["keep", "retired", "merged", "withdrawn"]
+    other: str | None
+    text: Annotated[str, Meta(max_length=4000)]
+    hold: Hold
+    waits: Hold
+    kind: LessonKind
+    trigger: TriggerKind | None
+    project: str | None
+    probability: Annotated[float, Meta(ge=0, le=1)]
+    key: str | None
+    signature: str | None
+    moment: Moment | None
+    cue: Annotated[str, Meta(max_length=4000)]
+    steps: Annotated[str, Meta(max_length=8000)]
+    said_at: Annotated[str, Meta(pattern=r"^(\d{4}-[\d-]{5}T[\d:.]+Z)?$")]
+    events: list[str]
+
+    def __post_init__(self) -> None:
+        datetime.fromisoformat(self.at)  # the next revision's time may be computed from it
+
+
 class OriginalRecord(Struct):
-    """A memory before the user's first act."""
+    """In format 1, a memory before the user's first act."""
 
     summary: Text
     probability: Annotated[float, Meta(ge=0, le=1)]
@@ -121,11 +151,13 @@ class OriginalRecord(Struct):
 
 
 class MemoryRecord(Struct, tag="memory"):
+    """A memory with its records. The fields up to `touched_at` are for other readers: an import derives them anew."""
+
     uid: Text
     summary: Text
     trigger: TriggerKind | None
     origin: Origin
-    status: Literal["active", "superseded", "archived", "forgotten"]
+    status: Literal["active", "superseded", "archived", "forgotten", "merged"]
     project: str | None
     probability: Annotated[float, Meta(ge=0, le=1)]
     votes: Count
@@ -144,12 +176,13 @@ class MemoryRecord(Struct, tag="memory"):
     sources: list[SourceRecord] = []
     recalls: list[RecallRecord] = []
     guard: GuardRecord | None = None
-    moment: Moment | None = None
-    held_because: str = ""
-    scribe: Literal["model"] | None = None  # "model" marks an entry of a language model's journal
-    user_votes: Count | None = None
     acts: list[ActRecord] | None = None  # None in an export that is older than the record of acts
-    original: OriginalRecord | None = None
+    revisions: list[RevisionRecord] = []
+    # Only format 1 has the rest. legacy.py turns them into revisions.
+    moment: Moment | None | UnsetType = UNSET
+    held_because: str | UnsetType = UNSET
+    scribe: str | None | UnsetType = UNSET
+    original: OriginalRecord | None | UnsetType = UNSET
 
 
 class NoteRecord(Struct, tag="note"):
@@ -195,7 +228,9 @@ def read(data: bytes, name: str) -> list[Record]:
         except (ValueError, RecursionError, msgspec.ValidationError) as error:
             problem = f"line {number} is not a record of a miner export ({error})"
             raise MinerError(f"{name}: {problem}. Nothing was imported.") from error
-        if isinstance(record, Header | RulesHeader) and record.format > FORMAT:
+        if isinstance(record, Header | RulesHeader) and record.format > (
+            FORMAT if isinstance(record, Header) else RULES_FORMAT
+        ):
             raise MinerError(
                 f"{name} was exported by a newer version of miner (format {record.format}). Upgrade miner."
             )

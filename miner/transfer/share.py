@@ -8,11 +8,12 @@ from collections.abc import Sequence
 
 from miner.config.settings import Config
 from miner.memory import actions, gate
-from miner.memory.link import link
-from miner.memory.supersede import supersede
-from miner.store import folders, memories, projects, tombstones, transfer
+from miner.memory.derive import derive
+from miner.model import Hold
+from miner.store import folders, lessons, memories, projects, tombstones, transfer
 from miner.store.connection import Store, transaction
-from miner.system import clock, git
+from miner.store.lessons import Revision
+from miner.system import git
 from miner.system.errors import MinerError
 from miner.system.repository import Repository, repository_of
 from miner.text.normalize import one_line
@@ -20,7 +21,6 @@ from miner.transcripts.admission import Admission
 from miner.transfer import records
 from miner.transfer.records import RuleRecord, RulesHeader
 
-HELD_BECAUSE = "a teammate shared it"
 # Somebody confirmed the rule, but whether this user wants it is open.
 PROBABILITY = 0.7
 PATH_START = r"(?<![\w.~-])"
@@ -33,7 +33,7 @@ def export_rules(store: Store, project_id: int, summaries: Sequence[str]) -> str
     # A remote that is a folder would give a path of this machine away.
     remote = next((each.remote for each in own if each.remote and not each.remote.startswith(("/", "~"))), "")
     first_commit = next(filter(None, (git.first_commit(each.path) for each in own)), "")
-    header = RulesHeader(records.FORMAT, os.path.basename(remote or name), remote, first_commit)
+    header = RulesHeader(records.RULES_FORMAT, os.path.basename(remote or name), remote, first_commit)
     roots = folders.of_project(store.conn, project_id)
     return records.write([header, *(RuleRecord(_without_local_paths(summary, roots)) for summary in summaries)])
 
@@ -99,22 +99,10 @@ def _suggest(store: Store, project_id: int, header: RulesHeader, text: str) -> s
         return "left out"
     if memories.has_uid(store, uid) or actions.duplicate(store, text, project_id):
         return "unchanged"
-    now = clock.now()
-    reason = f"{HELD_BECAUSE}, and it recommends a destructive step" if gate.is_destructive(text) else HELD_BECAUSE
-    memory_id = memories.insert(
-        store,
-        uid=uid,
-        summary=text,
-        origin="mined",
-        trigger="instruction",
-        scribe="import",
-        project_id=project_id,
-        probability=PROBABILITY,
-        confirmed=False,
-        held_because=reason,
-        first_seen=now,
-        last_seen=now,
+    hold = Hold.SHARED_DESTRUCTIVE if gate.is_destructive(text) else Hold.SHARED
+    rule = Revision(
+        author="import", text=text, trigger="instruction", project_id=project_id, probability=PROBABILITY, hold=hold
     )
-    link(store, memory_id)
-    supersede(store, [memory_id])  # a suggestion retires nothing, but review shows what it conflicts with
+    lessons.write(store, rule, lessons.start(store, uid))
+    derive(store)
     return "new"

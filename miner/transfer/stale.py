@@ -3,35 +3,27 @@
 import re
 from pathlib import Path
 
-from miner.store import instruction_files, projects
+from miner.store import instruction_files
 from miner.store.connection import Store
 from miner.system.errors import MinerError
 from miner.transfer import markdown
 from miner.transfer.choice import chosen
 
-USUAL_NAMES = ("CLAUDE.md", "AGENTS.md")
-# An earlier version ended each line with the memory's id, and kept no record of the file.
-OLD_LINE = re.compile(r"\[m:\d+\]\s*$", re.MULTILINE)
-
 
 def stale_files(store: Store, minimum_confidence: float) -> dict[str, str]:
     """Each such file with what is wrong. A file that is gone, or has no section any more, is not stale."""
     recorded = instruction_files.every(store)
-    usual = [f"{folder.path}/{name}" for folder in projects.every_folder(store) for name in USUAL_NAMES]
     found = {}
-    for path in sorted({*recorded, *usual}):
+    for path in sorted(recorded):
         try:
             section = markdown.section_of(Path(path))
         except (MinerError, OSError):
-            if path in recorded:
-                found[path] = "its section cannot be read"
+            found[path] = "its section cannot be read"
             continue
-        if section and path in recorded:
+        if section:
             written, due = _items(section), _items(markdown.render(chosen(store, recorded[path], minimum_confidence)))
             if written != due:
                 found[path] = f"{len(due - written)} to add, {len(written - due)} to remove"
-        elif section and OLD_LINE.search(section):
-            found[path] = "an earlier version wrote it"
     return found
 
 

@@ -8,9 +8,8 @@ from flask import Blueprint, abort, request
 from msgspec import Meta, Struct
 
 from miner.api import Memory, Miner, MinerError
-from miner.memory import actions, record, review
+from miner.memory import actions, history, record, review
 from miner.memory.serial import act_as_json, as_json
-from miner.memory.supersede import history
 from miner.recall.search import search
 from miner.report import build
 from miner.store import acts, events, memories, projects, recalls
@@ -177,7 +176,7 @@ def _detail(miner: Miner, memory: Memory) -> Json:
             around = events.exchange(store, source.event_id)
             entry["exchange"] = [asdict(event) | {"cited": event.id == source.event_id} for event in around]
     return detail | {
-        "history": [as_json(each) for each in history(store, memory)],
+        "history": [as_json(each) for each in history.chain(store, memory.id) if each.status != "merged"],
         "recalls": [recall.as_json() for recall in recalls.latest(store, MOST_RECALLS, memory.id)],
         "acts": [act_as_json(store, act) for act in reversed(acts.of_memory(store, memory.id))],
     }

@@ -1,20 +1,18 @@
 import pytest
 
-from miner.store import conflicts, memories
-from miner.store.conflicts import Conflict
+from miner.store import memories
 from tests.recalling import Agent, by_text
 
 
 @pytest.fixture
 def suggest(remember):
-    return lambda text, **more: remember(text, confirmed=False, held_because="it was said only once", **more)
+    return lambda text, **more: remember(text, confirmed=False, **more)
 
 
 @pytest.fixture
 def rivals(store, remember):
-    older, newer = remember("Deploy to staging."), remember("Deploy to preview.", last_seen="2026-04-01T09:00:00.000Z")
-    conflicts.replace(store, newer, [Conflict(newer, older, "they name different targets")])
-    return newer, older
+    older = remember("Always target Python 3.8.", author="import")
+    return remember("Always target Python 3.12.", last_seen="2026-04-01T09:00:00.000Z"), older
 
 
 def test_a_suggestion_is_shown_with_the_exchange_and_json_changes_nothing(cli, store, suggest, transcript, ingest):
@@ -25,7 +23,7 @@ def test_a_suggestion_is_shown_with_the_exchange_and_json_changes_nothing(cli, s
     [item] = cli.json("review")
     assert (item["id"], item["said"], item["reply"]) == (rule, "ugh, [bold]use bun here", "Switched to bun.")
     shown = cli("review", input="").stdout
-    assert all(text in shown for text in (item["said"], item["reply"], "it was said only once", "1 left"))
+    assert all(text in shown for text in (item["said"], item["reply"], "it waits for your review", "1 left"))
     assert list(store.conn.iterdump()) == before
 
 
@@ -58,8 +56,7 @@ def test_a_rule_of_two_projects_is_offered_as_global_first_and_then_said_once(cl
 
 @pytest.mark.parametrize(("key", "staying"), [("n", [0]), ("o", [1]), ("b", [0, 1])])
 def test_a_conflict_is_settled_for_good(cli, store, rivals, key, staying):
-    assert "they name different targets" in cli("review", input=key).stdout
-    conflicts.replace(store, rivals[0], [Conflict(*rivals, "found again")])
+    assert "Python 3.8" in cli("review", input=key).stdout
     cli("remine")
     assert {memory["id"] for memory in cli.json("list")} == {rivals[index] for index in staying}
     assert cli.json("review") == []
@@ -71,3 +68,12 @@ def test_only_the_first_of_several_sessions_is_told_what_waits(suggest, rivals):
     first.starts(), second.starts()
     assert "1 suggestion and 1 conflict to review" in first.output["systemMessage"] and "to review" not in first.text
     assert "to review" not in second.output["systemMessage"]
+
+
+def test_review_offers_ten_of_a_project_and_then_asks_whether_to_go_on(cli, suggest):
+    for number in range(12):
+        suggest(f"Keep table t{number} sorted.")
+    suggest("Sign commits.", project="/home/me/blog", probability=0.1)
+    assert "3 more wait. Go on with the best 2 for shop?" in cli("review", input="k" * 10 + "n").stdout
+    assert "Go on with the best 1 for blog?" in cli("review", input="kkyk").stdout
+    assert cli.json("review") == []

@@ -80,8 +80,8 @@ def test_setup_says_what_a_model_would_be_sent_and_sends_nothing_itself(cli, hom
     assert cli.json("config")["scribe"]["backend"] == backend and not (home / "ran").exists()
 
 
-def test_switching_the_scribe_keeps_the_users_file_but_not_another_backends_defaults(cli, configure):
-    configure('# mine\n[embedding]\nbackend = "none"\n[scribe]\nmodel = "claude-haiku-5-5"\ntokens_per_day = 5\n')
+def test_switching_the_scribe_keeps_the_users_file(cli, configure):
+    configure('# mine\n[embedding]\nbackend = "none"\n[scribe]\ntokens_per_day = 5\n')
     assert "scribe.model" in cli("setup", "--yes", "--scribe", "openai", status=1).stderr
     assert not service.path().exists()
     cli("setup", "--yes", "--scribe", "claude")

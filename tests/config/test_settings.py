@@ -1,9 +1,11 @@
+import re
 from pathlib import Path
 
 import pytest
 
+from miner.config import upgrade
 from miner.config.recall import Settings
-from miner.config.settings import load_config
+from miner.config.settings import Config, load_config
 from miner.system import locations
 from miner.system.errors import MinerError
 
@@ -12,9 +14,10 @@ DEFAULT = Path(locations.packaged("config/default.toml")).read_text()
 
 def test_the_default_file_gives_the_defaults_and_names_every_setting(cli, configure):
     defaults, text = cli.json("config"), cli("config", "--default").stdout
-    configure(text)
+    assert all(line.startswith(("#", "[")) for line in text.splitlines() if line)
+    configure(re.sub(r"(?m)^# (?=\w+ = )(?!model = .sonnet|base_url|api_key_env)", "", text))
     assert cli.json("config") == defaults
-    assert [key for section in defaults.values() for key in section if f"{key} = " not in text] == ["batches"]
+    assert [key for section in defaults.values() for key in section if f"{key} = " not in text] == []
 
 
 @pytest.mark.parametrize(
@@ -81,3 +84,22 @@ def test_the_hook_reads_the_same_settings_and_keeps_the_last_valid_ones(configur
     assert Settings().minimum_confidence == 1
     configure("[recall]\nminimum_confidence = 0.5")
     assert (Settings().notice, Settings().minimum_confidence) == (True, load_config().recall.minimum_confidence)
+
+
+def test_a_file_that_an_earlier_init_wrote_loses_its_defaults_once_and_keeps_the_users_choices(configure):
+    old = f"""{upgrade.OLD_HEADING}
+[schedule]
+interval = "5m"  # mine
+[scribe]
+backend = "claude"
+model = "claude-haiku-5-5"
+batches = true
+[recall]
+session_start_characters = 2500
+"""
+    configure(old)
+    config, path = load_config(), Path(locations.config())
+    assert (config.schedule.interval, config.scribe.model, config.recall) == (300, "sonnet", Config().recall)
+    assert path.with_name("config.before-0.3.toml").read_text() == old and '"5m"  # mine' in path.read_text()
+    configure(f"{path.read_text()}session_start_characters = 2500\n")
+    assert load_config().recall.session_start_characters == 2500

@@ -1,4 +1,4 @@
-"""Any sequence of the user's acts and miner's own operations keeps every act that no later one replaced."""
+"""Any sequence of the user's acts, a model's revisions and miner's own operations keeps every act."""
 
 import os
 import shutil
@@ -15,10 +15,13 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from miner.admin.merge import merge_projects
 from miner.admin.restore import restore as restore_backup
 from miner.config.settings import Config, Embedding, Retention
-from miner.memory import actions
+from miner.memory import actions, history
 from miner.mining import stages
+from miner.mining.journal import entries, plan
+from miner.mining.journal.answer import Change
 from miner.pipeline import run_pass
-from miner.store import backup, guards, memories, projects
+from miner.store import backup, guards, journal, memories, projects
+from miner.store.connection import transaction
 from miner.store.opening import open_store
 from miner.transfer import merge, records
 from miner.transfer.export import export
@@ -36,6 +39,20 @@ SAID = st.sampled_from(
 )
 FOLDERS = st.sampled_from(["shop", "shop-feature", "blog"])
 PICK = st.integers(0, 99)
+CHANGES = st.fixed_dictionaries(
+    {"events": st.lists(PICK, max_size=3)},
+    optional={
+        "text": SAID | st.sampled_from(["Run the linter first.", "Install with pnpm."]),
+        "state": st.sampled_from(["keep", "watch", "retired"]),
+        **dict.fromkeys(["id", "replaces", "split_from", "absorbs"], PICK),
+    },
+)
+
+
+def as_change(fields, ids, events):
+    named = {name: ids[fields[name] % len(ids)] for name in fields.keys() & {"id", "replaces", "split_from", "absorbs"}}
+    named |= {"absorbs": [named["absorbs"]]} if "absorbs" in named else {}
+    return Change(**fields | named | {"events": [number % (events + 1) for number in fields["events"]]})
 
 
 @dataclass
@@ -122,6 +139,26 @@ class ActsSurvive(RuleBasedStateMachine):
             actions.set_guard(self.store, memory.id, guards.GuardRow("command", "npm", "", True))
             expected.guarded = True
             expected.columns["project_id"] = memory.project_id
+
+    @rule(changes=st.lists(CHANGES, min_size=1, max_size=4))
+    def let_a_model_answer(self, changes):
+        """It cites any event for any change to any entry."""
+        for backlog in journal.backlogs(self.store):
+            stretch = next(plan.stretches(self.store, CONFIG, backlog.project_id))
+            call = plan.call_for(self.store, backlog.project_id, stretch)
+            ids = sorted(call.shown) or [0]
+            answer = [as_change(change, ids, len(stretch.excerpts)) for change in changes]
+            with transaction(self.store):
+                entries.apply(self.store, call, answer, entries.Changes())
+
+    @rule(number=PICK)
+    def revert(self, number):
+        found = memories.find(self.store, statuses=(*memories.LISTED, "merged"))
+        if changed := [m for m in found if not m.touched_at and len(history.wordings(self.store, m.id)) > 1]:
+            memory_id = changed[number % len(changed)].id
+            first = history.wordings(self.store, memory_id)[0]
+            history.revert(self.store, memory_id, first.number)
+            self.expected.setdefault(memory_id, Expected()).columns |= {"summary": first.text, "confirmed": True}
 
     @rule()
     def remine(self):

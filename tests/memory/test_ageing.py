@@ -4,7 +4,9 @@ import pytest
 
 from miner.memory import actions
 from miner.memory.ageing import age
+from miner.memory.derive import derive
 from miner.store import memories
+from tests.recalling import came_up
 
 STORED = "2026-03-01T10:00:00.000Z"
 
@@ -29,8 +31,8 @@ def statuses(store, *ids):
 
 def test_each_tier_fades_at_its_own_pace(store, remember, work):
     tiers = [
-        remember("A.", created_at=STORED, **columns)
-        for columns in ({}, {"sessions": 2}, {"sessions": 3}, {"pinned": 1})
+        remember(f"Rule {number}.", created_at=STORED, **columns)
+        for number, columns in enumerate(({}, {"sessions": 2}, {"sessions": 3}, {"pinned": 1}))
     ]
     work(range(1, 30))
     assert statuses(store, *tiers) == ["active"] * 4
@@ -63,7 +65,8 @@ def test_a_memory_that_was_used_is_not_ephemeral(store, remember, work, agent):
 def test_an_archived_memory_comes_back_with_new_evidence_or_a_vote(store, remember, work):
     seen, voted, untouched = (remember(text, created_at=STORED) for text in "ABC")
     work(range(1, 40))
-    memories.update(store, seen, sessions=2, last_seen="2026-04-09T09:00:00.000Z")
+    came_up(store, seen, 2, "2026-04-09T09:00:00.000Z", None)
+    derive(store)
     actions.vote(store, voted, up=True)
     age(store)
     assert statuses(store, seen, voted, untouched) == ["active", "active", "archived"]

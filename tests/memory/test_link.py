@@ -8,7 +8,7 @@ from miner.memory import actions
 from miner.memory.edited_files import path_in_project
 from miner.memory.link import link, refresh_links
 from miner.model import Entity
-from miner.store import memories
+from miner.store import links, memories
 from tests.recalling import SHOP, Agent, by_text
 
 RULE = "From now on, always keep amounts in integer cents."
@@ -51,7 +51,7 @@ def test_an_older_store_gains_the_links_and_keeps_what_the_model_named(transcrip
     ingest()
     rule = remember("Keep amounts in cents.", cites=["integer cents"])
     actions.confirm(store, rule)
-    memories.set_entities(store, rule, [Entity("person", "Priya"), Entity("person", "Agent")])
+    links.replace(store, rule, [links.Link(Entity("person", name), given=True) for name in ("Priya", "Agent")])
     refresh_links(store)
     link(store, rule)
     assert memories.get(store, rule).entities == (Entity("file", "src/cart.py"), Entity("person", "Priya"))

@@ -17,7 +17,7 @@ ACTS = {
 
 @pytest.mark.parametrize("act", ACTS.values(), ids=ACTS)
 def test_an_undo_brings_the_memory_back_whole(store, remember, act):
-    before = memories.get(store, remember("Deploy with `fly`.", confirmed=False, held_because="said once"))
+    before = memories.get(store, remember("Deploy with `fly`.", confirmed=False))
     assert act(store, before.id) != before
     record.undo(store)
     assert (memories.get(store, before.id), guards.switched_on(store)) == (before, {})
@@ -45,7 +45,7 @@ def test_a_forgotten_memory_comes_back_with_its_pin_and_what_it_had_replaced_sta
 
 
 def test_several_ids_in_any_form_are_changed_and_undone_together(cli, remember):
-    a, b, c = (remember(text, confirmed=False, held_because="said once") for text in ("Use bun.", "Sign it.", "Lint."))
+    a, b, c = (remember(text, confirmed=False) for text in ("Use bun.", "Sign it.", "Lint."))
     assert "no memory 99" in cli("confirm", a, 99, status=1).stderr
     assert len(cli.json("list", "--unconfirmed")) == 3
     kept = cli.json("confirm", a, f"m:{b}", f"#{c}")

@@ -1,7 +1,3 @@
-from miner.memory.remember import remember
-from miner.model import Candidate, Draft
-from miner.store import memories
-from miner.store.connection import transaction
 from tests.teaching import summaries
 
 RULE = "Always squash commits before merging."
@@ -47,32 +43,3 @@ def test_a_forget_blocks_neither_a_similar_rule_nor_another_project(teach, cli):
     teach("Always run the tests before committing.")
     found = teach("Always run the linter before committing.", project="blog")
     assert {memory["project"]: memory["summary"].split()[3] for memory in found} == {"shop": "tests", "blog": "linter"}
-
-
-def test_a_merge_takes_only_the_memories_that_the_user_never_acted_on(teach, store, cli):
-    teach("one thing", "another thing", "a third thing")
-    rows = store.execute("SELECT id, text, key, at FROM events WHERE text LIKE '%thing' ORDER BY at")
-    said = [Candidate(event_id, text, b"", text, key=key, at=at, session=key) for event_id, text, key, at in rows]
-
-    def rebuild(*groups):
-        with transaction(store):
-            remember(
-                store, [Draft(group[0], group[0].text, "repeat", 0.5, 1, tuple(group), "weak") for group in groups]
-            )
-
-    rebuild(*([candidate] for candidate in said))
-    cli("vote", 2, "up")
-    cli("edit", 3, "In my words.")
-    rebuild(said)
-    found = {memory.id: (memory.summary, len(memory.sources)) for memory in memories.find(store)}
-    assert found == {2: ("another thing", 3), 3: ("In my words.", 1)}
-    assert cli.json("show", 1)["id"] == 2
-
-
-def test_a_memory_that_mining_no_longer_supports_leaves_and_returns_under_its_id(teach, store, cli):
-    [memory] = teach(RULE)
-    with transaction(store):
-        remember(store, [])
-    assert cli.json("list", "--all") == []
-    cli("remine")
-    assert [(found["id"], summaries([found])) for found in cli.json("list")] == [(memory["id"], [RULE])]

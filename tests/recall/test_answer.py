@@ -41,7 +41,7 @@ def test_no_cue_brings_up_another_projects_memory(remember, either):
 
 
 def test_only_current_confirmed_and_confident_memories_are_stated(remember, agent):
-    for columns in ({"status": "archived"}, {"status": "superseded"}, {"confirmed": False}, {"votes": -14}):
+    for columns in ({"status": "archived"}, {"status": "superseded"}, {"confirmed": False}, {"probability": 0.1}):
         remember(RULE, **columns)
     pinned = remember("Write dates as ISO 8601.", probability=0.1, pinned=True)
     assert agent.starts() == [pinned]
@@ -97,7 +97,7 @@ def test_a_journal_entry_waits_for_its_moment(remember, agent):
 def test_pinned_memories_lead_then_the_users_own_then_rules_then_fixes(remember, agent):
     fix = remember(FIX, error="Cannot find module 'zod'", sessions=4)
     rule = remember(RULE, sessions=2)
-    own = remember("Sign commits.", origin="user", trigger=None, probability=0.95, sessions=0)
+    own = remember("Sign commits.", author="user", trigger=None)
     pinned = remember("Write dates as ISO 8601.", probability=0.2, pinned=True)
     assert agent.starts() == [pinned, own, rule, fix]
 

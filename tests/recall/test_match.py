@@ -115,7 +115,7 @@ def test_a_failure_brings_up_its_fix_even_behind_a_pipe(remember, either):
 
 
 def test_a_fix_in_the_users_words_is_found_by_the_error_that_it_quotes(remember):
-    fix = remember('If you see "turbo: command not found", run `bun install`.', origin="user", trigger=None)
+    fix = remember('If you see "turbo: command not found", run `bun install`.', author="user", trigger=None)
     assert Agent(by_text).fails("turbo build", "zsh: command not found: turbo") == [fix]
     assert Agent(by_text).fails("jq .", "zsh: command not found: jq") == []
 

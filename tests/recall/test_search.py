@@ -66,13 +66,22 @@ def test_the_weights_follow_the_query_and_the_parts_make_the_score(remember, cli
 
 @pytest.mark.parametrize(
     "worse",
-    [{"probability": 0.4}, {"trigger": "repeat"}, {"sessions": 0}, {"project": None}, {"last_seen": "2026-01-01"}],
+    [
+        {"probability": 0.4},
+        {"trigger": "repeat"},
+        {"sessions": 1},
+        {"project": None},
+        {"last_seen": "2026-01-01T09:00:00.000Z"},
+    ],
 )
 def test_each_boost_orders_equal_matches(store, remember, cli, configure, new_transcript, ingest, worse):
     configure(NO_MODEL)
     new_transcript().user_says("hello")
     ingest()
-    better, other = remember("Deploy on Monday."), remember("Deploy on Friday.", **worse)
+    better, other = (
+        remember("Deploy on Monday.", sessions=2),
+        remember("Deploy on Friday.", **{"sessions": 2} | worse),
+    )
     age(store)
     assert ids(cli.json("recall", "deploy", "--project", SHOP)) == [better, other]
 
@@ -80,7 +89,7 @@ def test_each_boost_orders_equal_matches(store, remember, cli, configure, new_tr
 def test_archived_and_unconfirmed_memories_are_found_but_not_recalled(remember, cli, configure):
     configure(NO_MODEL)
     found = {remember("Deploy with fly.", **columns) for columns in ({"status": "archived"}, {"confirmed": False})}
-    remember("Deploy with fly.", status="forgotten")
+    remember("Deploy by hand.", status="forgotten")
     remember("Deploy with fly.", project="/home/me/blog")
     assert {(m["id"], m["would_recall"]) for m in cli.json("recall", "deploy", "--project", "shop")} == {
         (memory_id, False) for memory_id in found

@@ -1,12 +1,15 @@
 import gzip
+import json
+import re
+import shutil
 import sqlite3
 import subprocess
 import sys
-from copy import deepcopy
 from pathlib import Path
 
 import pytest
 
+from miner.memory.derive import derive
 from miner.store import migrations
 from miner.store.backup import backups
 from miner.store.connection import transaction
@@ -27,7 +30,16 @@ def old_store():
 
 
 def schema(store):
-    return sorted(store.execute("SELECT name, sql FROM sqlite_master WHERE sql NOTNULL"))
+    """Each table's columns and keys, and the text of all else, without comments and layout."""
+    found = {}
+    for kind, name, sql in store.execute("SELECT type, name, sql FROM sqlite_master WHERE sql NOTNULL").fetchall():
+        if kind == "table" and "VIRTUAL" not in sql:
+            columns = sorted(row[1:] for row in store.execute(f"PRAGMA table_xinfo('{name}')"))
+            keys = sorted(row[2:] for row in store.execute(f"PRAGMA foreign_key_list('{name}')"))
+            found[name] = columns, keys, "AUTOINCREMENT" in sql, "WITHOUT ROWID" in sql, sql.count("UNIQUE")
+        else:
+            found[name] = re.sub(r"--.*", "", sql).split()
+    return found
 
 
 def rows(connection):
@@ -60,8 +72,7 @@ def test_a_running_process_stops_writing_once_the_format_has_changed(store):
 
 def test_an_upgrade_whose_last_step_fails_changes_nothing(old_store, monkeypatch):
     before = schema(connection := sqlite3.connect(old_store))
-    monkeypatch.setattr(migrations, "steps", deepcopy(migrations.steps))
-    migrations.steps(name="broken")(lambda db: db.execute("DROP TABLE missing"))
+    monkeypatch.setitem(migrations.STEPS, max(migrations.STEPS), lambda db: db.execute("DROP TABLE missing"))
     with pytest.raises(sqlite3.OperationalError):
         open_store(old_store)
     assert (schema(connection), connection.execute("PRAGMA user_version").fetchone()) == (before, (1,))
@@ -126,3 +137,60 @@ def test_an_upgrade_holds_back_what_was_never_reviewed_and_says_so(old_store, cl
     cli("backfill")
     assert all(cli.json("show", memory_id)["status"] == "active" for memory_id in before)
     assert any(memory["confirmed"] for memory in cli.json("list") if memory["trigger"] == "recovery")
+
+
+@pytest.fixture
+def released():
+    """What release 0.2.0 listed and exported of the store in format2.db.gz. make_format2.py wrote both."""
+    return json.loads(gzip.decompress(FIXTURE.with_name("format2.json.gz").read_bytes()))
+
+
+@pytest.fixture
+def format_2_store():
+    path = Path(locations.database())
+    path.parent.mkdir()
+    path.write_bytes(gzip.decompress(FIXTURE.with_name("format2.db.gz").read_bytes()))
+    return path
+
+
+def like(found, wanted, without=()):
+    """The rows with only the fields that the release gave. An undone `add` had placeholders in them."""
+    names = wanted[0].keys() - set(without)
+    kept = (row for row in found if "was undone" not in row["summary"] or "status" not in row)
+    return sorted(json.dumps({name: row[name] for name in sorted(names)}) for row in kept)
+
+
+def test_a_store_of_format_2_opens_whole_and_derives_to_the_same(format_2_store, released, tmp_path, cli, agent):
+    before = rows(sqlite3.connect(format_2_store))
+    store = open_store(format_2_store)
+    assert (rows(store.conn), schema(store)) == (before, schema(open_store(tmp_path / "fresh.db")))
+    assert store.execute("PRAGMA foreign_key_check").fetchall() == []
+    for step in (lambda: None, lambda: derive(store)):
+        step()
+        times = ("first_seen", "last_seen")
+        listed = cli.json("list", "--all", "--forgotten")
+        assert like(listed, released["list"], times) == like(released["list"], released["list"], times)
+        assert like(cli.json("acts"), released["acts"]) == like(released["acts"], released["acts"])
+    assert cli.json("show", 9)["status"] == "forgotten"
+    agent.runs("git push origin main")
+    assert agent.denied
+
+
+def test_what_a_model_or_the_user_did_in_format_2_can_be_taken_back(format_2_store, released, cli):
+    ids = {memory["summary"]: memory["id"] for memory in released["list"]}
+    cli("undo", ids["Dates are ISO 8601."])
+    cli("revert", ids["Name each changeset."])
+    cli("revert", ids["Keep prices in cents."])
+    told = {memory["summary"] for memory in cli.json("list") if memory["told"]}
+    assert {"Name each changeset.", "Money is cents, never floats."} <= told
+    assert "Dates are ISO 8601." not in told and any("dates as ISO 8601" in each for each in told)
+
+
+def test_an_export_of_release_0_2_arrives_whole_and_adds_nothing_to_its_own_store(released, cli, request):
+    cli("import", "-", input=released["export"])
+    apart = ("id", "superseded_by", "first_seen", "last_seen")
+    listed = cli.json("list", "--all", "--forgotten")
+    assert like(listed, released["list"], apart) == like(released["list"], released["list"], apart)
+    shutil.rmtree(Path(locations.database()).parent)
+    request.getfixturevalue("format_2_store")
+    assert cli.json("import", "-", input=released["export"])["unchanged"] == len(listed)

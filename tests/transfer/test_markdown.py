@@ -101,9 +101,3 @@ def test_doctor_notices_only_a_change_to_what_was_chosen(remember, cli, file):
     assert f"Run `miner export {file}`" in doctor_on_exports(cli)["detail"]
     cli("export", file)
     assert items(file) == ["Use bun 2."] and doctor_on_exports(cli)["level"] == "ok"
-
-
-def test_doctor_notices_a_file_of_an_earlier_version(remember, cli, file):
-    remember("Use bun.", file.parent)
-    file.write_text(f"{BEGIN}\n- Use bun. [m:1]\n{END}\n")
-    assert doctor_on_exports(cli)["level"] == "warning"

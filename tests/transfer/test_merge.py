@@ -5,8 +5,8 @@ import pytest
 
 from miner.agents.memory_tool import MemoryTool
 from miner.memory import actions
+from miner.model import Hold
 from miner.store import memories, projects
-from miner.store.connection import transaction
 from miner.store.opening import open_store
 from miner.system import locations
 from tests.recalling import Agent, by_text
@@ -136,7 +136,7 @@ def test_an_export_is_read_as_windows_saves_it(rule, cli, laptop, tmp_path, enco
 
 @pytest.mark.parametrize(
     ("old", "new", "why"),
-    [('"votes": 0', '"votes": "x"', "line 3"), ('"format": 1', '"format": 2', "newer"), ("null}", "nu", "line 3")],
+    [('"votes": 0', '"votes": "x"', "line 3"), ('"format": 2', '"format": 3', "newer"), ("]}]}", "]", "line 3")],
 )
 def test_a_bad_export_is_named_and_nothing_is_imported(rule, cli, laptop, old, new, why):
     export = cli("export").stdout.replace(old, new)
@@ -171,7 +171,7 @@ def test_acts_on_two_machines_are_merged_one_by_one_and_an_undo_travels_too(stor
 
 def test_an_export_without_acts_brings_its_edit_and_vote_once_and_undoes_no_pin(store, rule, cli):
     *start, memory = lines(cli("export").stdout)
-    older = {name: value for name, value in memory.items() if name not in ("acts", "original", "user_votes")}
+    older = {name: value for name, value in memory.items() if name not in ("acts", "revisions")}
     older |= {"summary": "Only bun.", "edited": True, "votes": 1, "touched_at": "2099-01-01T00:00:00.000Z"}
     actions.pin(store, rule)
     for _ in range(2):
@@ -194,7 +194,7 @@ def test_a_purged_phrase_comes_in_through_no_part_of_an_export(store, rule, cli,
 
 def test_what_an_earlier_version_mined_and_nobody_reviewed_arrives_as_a_suggestion(store, rule, cli, laptop):
     *start, memory = lines(cli("export").stdout)
-    added_since = ("acts", "original", "user_votes", "held_because", "moment", "scribe")
+    added_since = ("acts", "revisions")
     older = {name: value for name, value in memory.items() if name not in added_since}
     [source] = older["sources"]
     elsewhere = source | {"project": "blog", "session_id": "other", "event_key": "other"}
@@ -214,11 +214,10 @@ def test_what_an_earlier_version_mined_and_nobody_reviewed_arrives_as_a_suggesti
     assert memories.get(store, rule).confirmed
 
 
-def test_a_journal_entry_arrives_as_one_with_its_moment_and_why_it_is_held(store, rule, cli, laptop):
-    with transaction(store):
-        memories.update(store, rule, scribe="model", moment="file", confirmed=False, held_because="it deletes data")
+def test_a_journal_entry_arrives_as_one_with_its_moment_and_why_it_is_held(remember, cli, laptop):
+    remember("Empty the cache with `rm -rf`.", moment="file", hold=Hold.DESTRUCTIVE)
     export = cli("export").stdout
     with laptop() as other:
         cli("import", "-", input=export)
         [entry] = memories.find(other)
-        assert (entry.scribe, entry.moment, entry.held_because) == ("model", "file", "it deletes data")
+        assert (entry.scribe, entry.moment, entry.hold) == ("model", "file", Hold.DESTRUCTIVE)

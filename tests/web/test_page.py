@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from miner.store import conflicts, memories
+from miner.store import memories
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=2</script><b>bold</b>'
@@ -131,10 +131,11 @@ def test_forgotten_memories_are_listed_and_brought_back(open_page, suggestions, 
 
 
 def test_a_conflict_shows_both_sides_and_is_settled_with_a_button(open_page, remember, store, cli):
-    older, newer = remember("Deploy to staging."), remember("Deploy to preview.")
-    conflicts.replace(store, newer, [conflicts.Conflict(newer, older, "they name different targets")])
+    older, newer = "Always target Python 3.8.", "Always target Python 3.12."
+    remember(older, author="import")
+    remember(newer)
     page = open_page("review")
-    expect(page.locator("#detail h1")).to_have_text(["Deploy to preview.", "Deploy to staging."])
+    expect(page.locator("#detail h1")).to_have_text([newer, older])
     click(page, "Keep both")
     assert (cli.json("review"), len(cli.json("list"))) == ([], 2)
 

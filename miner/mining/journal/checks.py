@@ -1,55 +1,65 @@
-"""Checks an entry that the language model wrote against the events that it cites."""
+"""Checks an entry's words against the events that it cites, and estimates how likely it is to be usable."""
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from miner.language.words import terms
 from miner.memory import gate
-from miner.memory.record import USERS_PROBABILITY
+from miner.mining.journal import bearing, names
 from miner.mining.journal.answer import Change
 from miner.mining.journal.excerpts import Excerpt
-from miner.mining.learned.models import logit, sigmoid
-from miner.model import Entity
+from miner.model import USERS_PROBABILITY, Entity, Hold
+from miner.store.lessons import Revision
 
-LONGEST = 300
+LONGEST, LONGEST_STEP, MOST_STEPS = 400, 240, 12
 # Terms of the log-odds that an entry is usable: its state, the model's own confidence, and the number of sittings.
 KEPT, WATCHED, OWN_CONFIDENCE, SITTINGS = 1.4, -0.6, 0.6, 0.5
 # The highest probability of an entry, which is just below that of the user's own words.
 SUREST = USERS_PROBABILITY - 0.01
-ADDRESS = re.compile(r"\w+://[^\s`\"')]+")
+# These steps stay within the person's own branch and its pull request.
+WITHIN_THE_BRANCH = re.compile(
+    r"(?i)\bpush(?:es|ing)?\b(?![^.;]*\b(?:main|master|trunk|default branch|tags?|prod\w*|force)\b)"
+    r"|\b(?:post|submit|close)\b(?=[^.;]*\b(?:pr|pull request|review|thread|comment|reply)s?\b)"
+)
 
 
-def refusal(text: str, is_fix: bool, cited: Sequence[Excerpt]) -> str | None:
-    """Why a new entry may not be stored at all."""
-    if not cited:
-        return "it cites no event"
-    if not is_fix and all(excerpt.event.kind != "prompt" for excerpt in cited):
-        return "a rule comes only from what the person said"
-    return wording_refusal(text)
+def words_of(revision: Revision) -> str:
+    return " ".join([revision.text, *(f"{step.rstrip('.')}." for step in revision.steps)])
 
 
-def wording_refusal(text: str) -> str | None:
-    return gate.refusal(text) if 0 < len(text) <= LONGEST else "its text is empty or too long"
+def refusal(revision: Revision) -> str | None:
+    """Why these words may not be stored at all."""
+    too_long = len(revision.steps) > MOST_STEPS or any(len(step) > LONGEST_STEP for step in revision.steps)
+    if not 0 < len(revision.text) <= LONGEST or too_long:
+        return "its text is empty or too long"
+    return gate.refusal(f"{words_of(revision)} {revision.cue}")
 
 
-def held_because(text: str, change: Change, cited: Sequence[Excerpt], earlier: str = "") -> str:
-    """Why the entry must wait for the user. `earlier` is the text that it had, or that it was made from."""
-    if change.destructive or gate.is_destructive(text):
-        return "it orders a step that cannot be undone"
-    if not earlier and all(excerpt.event.doubt for excerpt in cited):
-        return "it rests on words that were rewound, or that a program may have typed"
-    evidence = " ".join([earlier, *map(_trusted_text, cited)])
-    if not set(terms(text)) & set(terms(evidence)) or any(url not in evidence for url in ADDRESS.findall(text)):
-        return "its sources do not bear its words out"
-    return ""
+def hold(revision: Revision, cited: Sequence[Excerpt], earlier: str, is_known: Callable[[str], bool]) -> Hold:
+    """Why these words must wait for the user.
+
+    `earlier` is what has passed this check before: the entry's former text, or that of those it was made from.
+    `is_known` says whether the person, or a call that worked, has used a name.
+    """
+    text = words_of(revision)
+    if gate.is_destructive(text) and not gate.is_destructive(earlier):
+        return Hold.DESTRUCTIVE
+    if _orders_outward(text) and not (revision.kind == "fix" and _orders_outward(_failed(cited) or earlier)):
+        return Hold.OUTWARD
+    if not (earlier and bearing.keeps([text], earlier)) and not bearing.supports(cited, text):
+        return Hold.UNSUPPORTED
+    errors = " ".join(each.event.text for each in cited if each.event.kind == "call")
+    vouched = set(names.to_use(earlier, earlier))
+    if any(name not in vouched and not is_known(name) for name in names.to_use(text, errors)):
+        return Hold.FOREIGN_NAME
+    return Hold.NONE
 
 
 def probability(is_kept: bool, own_confidence: float | None, sittings: int) -> float:
     """Estimate how likely the entry is to be usable. The model's own confidence runs low, so it is only one term."""
-    own = logit(min(max(0.7 if own_confidence is None else own_confidence, 0.05), 0.95))
-    odds = (KEPT if is_kept else WATCHED) + OWN_CONFIDENCE * own + SITTINGS * math.log(max(sittings, 1))
-    return round(min(sigmoid(odds), SUREST), 3)
+    own = min(max(0.7 if own_confidence is None else own_confidence, 0.05), 0.95)
+    odds = (KEPT if is_kept else WATCHED) + OWN_CONFIDENCE * math.log(own / (1 - own))
+    return round(min(1 / (1 + math.exp(-odds - SITTINGS * math.log(max(sittings, 1)))), SUREST), 3)
 
 
 def entities(change: Change, text: str, cited: Sequence[Excerpt]) -> list[Entity]:
@@ -63,6 +73,9 @@ def entities(change: Change, text: str, cited: Sequence[Excerpt]) -> list[Entity
     return [each for each in named if 1 < len(each.name) < 200 and each.name.lower() in evidence][:12]
 
 
-def _trusted_text(excerpt: Excerpt) -> str:
-    """The person's words and the agent's own. A tool's error is not among them."""
-    return " ".join(str(value) for name, value in excerpt.fields.items() if name not in ("error", "marks"))
+def _orders_outward(text: str) -> bool:
+    return gate.acts_outward(WITHIN_THE_BRANCH.sub("update", text))
+
+
+def _failed(cited: Sequence[Excerpt]) -> str:
+    return " ".join(f"`{each.event.command}`" for each in cited if each.event.kind == "call")

@@ -1,188 +1,350 @@
-"""Applies the model's changes to a project's journal. What the user acted on only ever gains sources."""
+"""Checks the model's changes one by one, and appends each to the journal: as applied, or as waiting for review."""
 
-from typing import Any, get_args
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from typing import get_args
 
-from miner.guards.switch import checked_guard
-from miner.memory.lineage import saying_the_same
+from miner.guards import for_model
+from miner.language.clauses import own_words
+from miner.language.compare import compare
+from miner.memory.account import Account, accounts
+from miner.memory.derive import derive
 from miner.memory.link import link
-from miner.memory.remember import Changes, free_uid, is_rebuilt, merge, reinforce
-from miner.memory.supersede import supersede
-from miner.mining.journal import checks
+from miner.memory.sittings import sittings
+from miner.mining.journal import bearing, checks
 from miner.mining.journal.answer import Change
 from miner.mining.journal.excerpts import Excerpt
 from miner.mining.journal.plan import Call
-from miner.mining.journal.prompt import WATCHED
-from miner.model import Memory, Moment, Verdict
-from miner.store import conflicts, findings, guards, journal, links, memories
+from miner.model import Entity, Hold, Moment, TriggerKind, Verdict
+from miner.store import findings, guards, journal, lessons, links
 from miner.store.connection import Store
-from miner.system.errors import MinerError
-from miner.text.normalize import one_line
+from miner.store.lessons import Revision
+from miner.system import clock
+from miner.text.normalize import one_line, printable
+
+# A change with one of these faults says nothing about the sessions, so an answer that has no other is asked for again.
+NO_CITATION, NO_ENTRY, NO_TEXT = "it cites no event", "it names no entry", "its text is empty or too long"
+TRIGGERS: tuple[TriggerKind, ...] = ("correction", "instruction", "repeat")
 
 
-def apply(store: Store, call: Call, answer: list[Change], changes: Changes) -> None:
-    """Apply each change in the answer, and record what became of each event. Call it in a transaction."""
-    shown, editor = call.stretch.excerpts, _Editor(store, call, changes)
+@dataclass
+class Changes:
+    """The ids of the entries that were added or changed, and of those with a change that waits for review."""
+
+    new: set[int] = field(default_factory=set)
+    updated: set[int] = field(default_factory=set)
+    waiting: set[int] = field(default_factory=set)
+
+
+def apply(store: Store, call: Call, answer: list[Change], changes: Changes) -> bool:
+    """Apply each change, and record what became of each event. Call it in a transaction.
+
+    Returns whether the answer was of any use. If not, nothing was written.
+    """
+    shown, editor, is_of_use = call.stretch.excerpts, _Editor(store, call, answer, changes), not answer
     verdicts = {each.event.id: Verdict(each.event.id, False, "language model", "it saw no lesson") for each in shown}
     # New entries go first, since `split_from` and `replaces` need the existing entries as they were before the call.
-    for change in sorted(answer, key=lambda change: change.id is not None):
+    for change in sorted(answer, key=lambda change: change.id in call.shown):
         cited = [shown[number - 1] for number in sorted(set(change.events or ())) if 0 < number <= len(shown)]
-        refusal = editor.add(change, cited) if change.id is None else editor.update(change, cited)
+        refusal = editor.take(change, cited)
+        is_of_use |= refusal not in (NO_CITATION, NO_ENTRY, NO_TEXT)
         for event_id in (each.event.id for each in cited if not verdicts[each.event.id].stored):
             verdicts[event_id] = Verdict(event_id, not refusal, "language model", refusal or "a journal entry cites it")
-    findings.save_verdicts(store, "model", verdicts.values())
-    findings.mark_all_projects(store)
+    if is_of_use:
+        findings.save_verdicts(store, "model", verdicts.values())
+        derive(store)
+        for memory_id, named in editor.named.items():
+            link(store, memory_id, given=named)
+    return is_of_use
 
 
 class _Editor:
-    """Applies changes to one journal. `add` and `update` return why a change was dropped, or None."""
+    """Writes one answer's revisions. `take` returns why a change was dropped, or None."""
 
-    def __init__(self, store: Store, call: Call, changes: Changes) -> None:
-        self.store, self.call, self.changes = store, call, changes
+    def __init__(self, store: Store, call: Call, answer: Sequence[Change], changes: Changes) -> None:
+        self.store, self.call, self.answer, self.changes = store, call, answer, changes
+        self.named: dict[int, list[Entity]] = {}
+        self._is_known, self._group = cache(partial(_is_known, store, call.project_id)), ""
 
-    def add(self, change: Change, cited: list[Excerpt]) -> str | None:
-        text, parent = one_line(change.text or ""), self._own(change.split_from)
-        is_fix = change.kind == "fix" or (parent is not None and parent.trigger == "recovery")
-        if refusal := checks.wording_refusal(text) if parent else checks.refusal(text, is_fix, cited):
+    def take(self, change: Change, cited: list[Excerpt]) -> str | None:
+        self._group = uuid.uuid4().hex
+        if entry := self._entry(change.id):
+            return self._update(entry, change, cited)
+        return self._add(change, cited) if change.text else NO_ENTRY
+
+    def _add(self, change: Change, cited: list[Excerpt]) -> str | None:
+        parent = self._entry(change.split_from)
+        blank = Revision(author="model", text="", project_id=self.call.project_id, probability=0)
+        revision = self._worded(replace(blank, kind=parent.revision.kind) if parent else blank, change, cited)
+        if refusal := checks.refusal(revision) or (None if cited or parent else NO_CITATION):
             return refusal
-        same = saying_the_same(self.store, text, self.call.project_id)
-        if duplicate := next((m for m in same if not is_rebuilt(m) and (m.origin != "agent" or m.touched_at)), None):
-            return self._update(duplicate, Change(state=change.state, confidence=change.confidence), cited)
+        if revision.kind != "fix" and not parent and not _said(revision, cited, doubted=True):
+            return "a rule comes only from what the person said"
+        if same := self._saying(revision.text, cited):
+            return self._update(same, change if same.hold is Hold.ERASED else change.without_words(), cited)
         if change.state == "retired":
             return "it was reversed later"
-        chunks = {source.event_id: source.chunk for source in parent.sources} if parent else {}
-        memory_id = self._new_row(text, is_fix, cited, parent)
-        reinforce(self.store, memory_id, chunks | _chunks(cited))
-        self._reword(memory_id, text, change, cited, parent.summary if parent else "")
-        self._absorb(memory_id, change)
-        self._set_state(memories.get(self.store, memory_id), change, change.state != "watch")
-        supersede(self.store, [memory_id])
-        self._replace(memories.get(self.store, memory_id), change)
-        return None
-
-    def update(self, change: Change, cited: list[Excerpt]) -> str | None:
-        entry = self._shown(change.id)
-        return self._update(entry, change, cited) if entry else "it names no entry of this journal"
-
-    def _update(self, entry: Memory, change: Change, cited: list[Excerpt]) -> str | None:
-        if entry.status == "forgotten":
-            memories.add_sources(self.store, entry.id, _chunks(cited))
-            return "you forgot this lesson"
-        self.changes.updated.add(entry.id)
-        # An older session cannot overrule a newer one, and a tool's output cannot change a rule.
-        said = [each for each in cited if each.event.kind == "prompt" or entry.trigger == "recovery"]
-        latest = max((each.event.at for each in (said if cited else self.call.stretch.excerpts)), default="")
-        may_change = self._may_change(entry) and latest >= entry.last_seen
-        if change.state == "retired":  # the events that retract an entry do not become its sources
-            if may_change and said and entry.status != "superseded":
-                memories.update(self.store, entry.id, status="superseded", last_seen=latest)
-            return "it retires an entry"
-        reinforce(self.store, entry.id, _chunks(cited))
-        if not self._may_change(entry):
-            return None
-        text = one_line(change.text or "")
-        if may_change and text and entry.id not in self.call.cut and not checks.wording_refusal(text):
-            self._reword(entry.id, text, change, said, " ".join([entry.summary, *self._absorbed_texts(change)]))
-        elif may_change:
-            self._describe(entry.id, entry.summary, change, said)
-        self._absorb(entry.id, change)
-        if entry.status == "superseded" and may_change and said and change.state == "keep":
-            memories.update(self.store, entry.id, status="active", superseded_by=None)
-        is_kept = change.state == "keep" or (entry.held_because != WATCHED and not (change.state and may_change))
-        self._set_state(memories.get(self.store, entry.id), change, is_kept)
-        supersede(self.store, [entry.id])
-        return None
-
-    def _new_row(self, text: str, is_fix: bool, cited: list[Excerpt], parent: Memory | None) -> int:
-        """Store a new entry, and return its id.
-
-        It takes over the id of an offline memory that cites the same events.
-        """
-        event_ids = {each.event.id for each in cited}
-        kinds = {kind for found in journal.trigger_kinds(self.store, event_ids).values() for kind in found}
-        trigger = next((kind for kind in ("correction", "instruction", "repeat") if kind in kinds), "instruction")
-        at = cited[0].event.at if cited or not parent else parent.first_seen
-        columns: dict[str, Any] = {"summary": text, "scribe": "model", "first_seen": at, "last_seen": at}
-        columns |= {"trigger": "recovery" if is_fix else trigger, "probability": 0.0, "status": "active"}
-        columns["signature"] = next((each.signature for each in cited if each.signature), None)
-        for offline in memories.find(self.store, ids=memories.citing(self.store, event_ids)):
-            shared = event_ids.intersection(source.event_id for source in offline.sources)
-            if is_rebuilt(offline) and 2 * len(shared) > max(len(event_ids), 1):
-                memories.update(self.store, offline.id, **columns)
-                memories.set_sources(self.store, offline.id, {})
-                self.changes.updated.add(offline.id)
-                return offline.id
-        uid = free_uid(self.store, f"{cited[0].event.key if cited else ''} {text}")
-        memory_id = memories.insert(self.store, uid=uid, origin="mined", project_id=self.call.project_id, **columns)
+        absorbed = list(filter(None, map(self._entry, change.absorbs or ())))
+        if parent and not bearing.supports(cited, checks.words_of(parent.revision)):
+            hold = Hold.UNCITED
+        else:
+            is_from_parent = parent and not _is_held(parent) and bearing.keeps([parent.summary], revision.text)
+            hold = self._hold(revision, change, cited, revision.text if is_from_parent else "", parent)
+        rivals = self._reversed_by(revision, change)
+        if any(_is_told(each) and not self._may_overturn(each, revision, cited) for each in rivals):
+            hold = hold or Hold.UNCITED
+        chunks = ({each.event_id: each.chunk for each in parent.citations} if parent else {}) | _chunks(cited)
+        seed = f"{cited[0].event.key if cited else ''} {revision.text}"
+        memory_id = lessons.start_from(self.store, seed)
+        lessons.cite(self.store, memory_id, chunks)
+        hold = hold or (Hold.WATCHED if change.state == "watch" else Hold.NONE)
+        revision = replace(revision, hold=hold, trigger="recovery" if revision.kind == "fix" else self._trigger(cited))
+        self._write(memory_id, self._rated(memory_id, revision, change), cited)
         self.changes.new.add(memory_id)
-        return memory_id
+        self._describe(memory_id, revision, change, cited, is_reworded=True)
+        self._absorb(memory_id, revision, absorbed, cited)
+        for rival in rivals:
+            self._replace(rival, memory_id, revision, cited)
+        return None
 
-    def _reword(self, memory_id: int, text: str, change: Change, cited: list[Excerpt], earlier: str) -> None:
-        reason = checks.held_because(text, change, cited, earlier)
-        before = memories.get(self.store, memory_id).held_because if earlier else ""
-        # Rewording does not confirm an entry that waits for the user.
-        memories.update(self.store, memory_id, summary=text, held_because=reason or before)
-        guards.set_proposed(self.store, memory_id, None)
-        link(self.store, memory_id, given=())
-        self._describe(memory_id, text, change, cited)
+    def _update(self, entry: Account, change: Change, cited: list[Excerpt]) -> str | None:
+        if entry.is_forgotten:
+            lessons.cite(self.store, entry.id, _chunks(cited))
+            return "you forgot this lesson"
+        current = replace(entry.revision, author="model", text=entry.summary)
+        wanted = self._worded(current, change if entry.id not in self.call.cut else change.without_words(), cited)
+        if checks.refusal(wanted):
+            wanted = current
+        if change.state == "retired":
+            return self._retire(entry, replace(current, state="retired"), cited)
+        absorbed = [each for each in map(self._entry, change.absorbs or ()) if each and each.id != entry.id]
+        is_reworded = (wanted.text, wanted.steps) != (current.text, current.steps)
+        if not (cited or is_reworded or absorbed):
+            return NO_CITATION
+        wanted = self._with_state(entry, wanted, change, cited, absorbed if is_reworded else None)
+        objection, is_drastic = self._objection(entry, wanted, cited)
+        if not is_drastic or (not objection and self._is_open(entry)):
+            lessons.cite(self.store, entry.id, _chunks(cited))
+        self.changes.updated.add(entry.id)
+        if objection or not self._is_open(entry):
+            if is_drastic or (objection and self._is_open(entry)):
+                self._write(entry.id, replace(wanted, waits=objection or Hold.USERS), cited)
+            wanted = current
+        else:
+            self._write(entry.id, self._rated(entry.id, wanted, change), cited)
+            self._describe(entry.id, wanted, change, cited, is_reworded)
+        self._absorb(entry.id, wanted, absorbed, cited)
+        if rival := self._entry(change.replaces):
+            self._replace(rival, entry.id, wanted, cited)
+        return None
 
-    def _describe(self, memory_id: int, text: str, change: Change, cited: list[Excerpt]) -> None:
-        """Store the entry's moment, its people, files and tools, and its proposed guard."""
-        if change.moment in get_args(Moment):
-            memories.update(self.store, memory_id, moment=change.moment)
-        if named := checks.entities(change, text, cited):
-            link(self.store, memory_id, given=[*links.given(self.store, memory_id), *named])
-        if change.guard and any(each.event.kind == "prompt" for each in cited):
-            try:
-                guard = checked_guard(change.guard.kind, tuple(change.guard.patterns[:8]), change.guard.step or "")
-            except MinerError:
-                return
+    def _with_state(
+        self, entry: Account, wanted: Revision, change: Change, cited: list[Excerpt], absorbed: list[Account] | None
+    ) -> Revision:
+        """The revision with its state and hold. `absorbed` is None unless the words change."""
+        hold, is_said = entry.hold if entry.hold is not Hold.DOUBTED else entry.revision.hold, _said(wanted, cited)
+        if absorbed is not None or (hold in (Hold.UNSUPPORTED, Hold.FOREIGN_NAME) and is_said):
+            earlier = " ".join(
+                checks.words_of(each.revision) for each in (entry, *(absorbed or ())) if not _is_held(each)
+            )
+            stays = hold if hold in (Hold.WATCHED, Hold.DESTRUCTIVE, Hold.UNCITED) else Hold.NONE
+            hold = self._hold(wanted, change, cited, earlier, None) or stays
+        if hold in (Hold.NONE, Hold.WATCHED) and change.state and (is_said or change.state == "watch"):
+            hold = Hold.WATCHED if change.state == "watch" else Hold.NONE
+        if entry.state == "retired" and change.state == "keep" and is_said and not self._is_older(entry, cited):
+            wanted = replace(wanted, state="keep", other_id=None)
+        return replace(wanted, hold=hold)
+
+    def _objection(self, entry: Account, wanted: Revision, cited: list[Excerpt]) -> tuple[Hold, bool]:
+        """Why the change may not be applied, and whether it would remove or reverse the lesson."""
+        before, said = checks.words_of(replace(entry.revision, text=entry.summary)), _said(wanted, cited)
+        after = checks.words_of(wanted)
+        if entry.hold is Hold.ERASED:
+            return Hold.NONE, False
+        parts = [change.text for change in self.answer if change.split_from == entry.id and change.text]
+        is_drastic = after != before and not bearing.keeps([after, *parts], before)
+        if is_drastic or (_is_told(entry) and wanted.hold is Hold.WATCHED):
+            if self._is_older(entry, cited):
+                return Hold.OLDER, True
+            if not (bearing.overturns(said, before, after) or (not _is_told(entry) and bearing.supports(said, before))):
+                return Hold.UNCITED, True
+        elif (
+            after != before
+            and not (bearing.supports(said, before) or bearing.overturns(said, after))
+            or wanted.state != entry.state
+            and not bearing.supports(said, after)
+        ):
+            return Hold.UNCITED, False
+        return wanted.hold if _is_told(entry) and wanted.hold is not Hold.WATCHED else Hold.NONE, is_drastic
+
+    def _retire(self, entry: Account, retired: Revision, cited: list[Excerpt]) -> str:
+        """The events that retract an entry do not become its sources."""
+        if entry.state == "keep":
+            is_allowed = not _is_told(entry) and cited or bearing.overturns(_said(retired, cited), entry.summary)
+            waits = Hold.OLDER if self._is_older(entry, cited) else Hold.NONE if is_allowed else Hold.UNCITED
+            self._write(entry.id, replace(retired, waits=waits or self._ownership(entry)), cited)
+            self.changes.updated.add(entry.id)
+        return "it retires an entry"
+
+    def _replace(self, rival: Account, memory_id: int, revision: Revision, cited: list[Excerpt]) -> None:
+        """Retire the older of two entries that reverse each other. If that is not allowed, review shows the pair."""
+        if rival.id == memory_id or rival.state != "keep" or rival.is_forgotten:
+            return
+        if self._is_older(rival, cited):
+            if memory_id in self.changes.new:
+                self._write(memory_id, replace(revision, state="retired", other_id=rival.id), cited)
+            return
+        is_allowed = not _is_told(rival) or (not revision.hold and self._may_overturn(rival, revision, cited))
+        waits = self._ownership(rival) if is_allowed else Hold.UNCITED
+        retired = replace(rival.revision, author="model", state="retired", other_id=memory_id, waits=waits)
+        self._write(rival.id, retired, cited)
+        self.changes.updated.add(rival.id)
+
+    def _absorb(self, memory_id: int, survivor: Revision, others: list[Account], cited: list[Excerpt]) -> None:
+        text = checks.words_of(survivor)
+        for other in (each for each in others if self._is_open(each) and each.state == "keep"):
+            stays_told = not _is_told(other) or (not survivor.hold and survivor.state == "keep")
+            is_alike = survivor.kind != "fix" or other.revision.kind == "fix"
+            is_cited = bearing.supports(cited, other.summary) or bearing.supports(cited, text)
+            is_allowed = stays_told and is_alike and is_cited and bearing.keeps([text], other.summary)
+            merged = replace(other.revision, state="merged", other_id=memory_id)
+            self._write(other.id, replace(merged, waits=Hold.NONE if is_allowed else Hold.UNCITED), cited)
+
+    def _may_overturn(self, entry: Account, revision: Revision, cited: list[Excerpt]) -> bool:
+        return bearing.overturns(_said(entry.revision, cited), entry.summary, revision.text)
+
+    def _reversed_by(self, revision: Revision, change: Change) -> list[Account]:
+        """The entries that a new one replaces, whether or not the model says so."""
+        opposite = (m.id for m in self.call.shown.values() if compare(m.summary, revision.text).relation == "opposite")
+        found = map(self._entry, {change.replaces, *(opposite if revision.kind != "fix" else ())})
+        return [each for each in found if each and each.state == "keep" and not each.is_forgotten]
+
+    def _saying(self, text: str, cited: list[Excerpt]) -> Account | None:
+        """The entry that a new one would repeat, or whose wording a purge took."""
+        written = accounts(self.store, self.changes.new).values()
+        same = [each.id for each in written if each.project_id == self.call.project_id and each.summary == text]
+        same += [m.id for m in self.call.shown.values() if compare(m.summary, text).relation == "same"]
+        citing = lessons.citing(self.store, _chunks(cited))
+        same += [m.id for m in self.call.shown.values() if m.id in citing and self._revision(m.id).hold is Hold.ERASED]
+        return accounts(self.store, same[:1])[same[0]] if same else None
+
+    def _worded(self, revision: Revision, change: Change, cited: list[Excerpt]) -> Revision:
+        """The revision with the fields that the change gives."""
+        is_new = not revision.text
+        kind = change.kind if change.kind and (is_new or "fix" not in (change.kind, revision.kind)) else revision.kind
+        steps = revision.steps if change.steps is None else tuple(filter(None, map(_clean, change.steps)))
+        cue = revision.cue if change.asks is None else "\n".join(_clean(each)[:120] for each in change.asks[:6])
+        return replace(
+            revision,
+            text=_clean(change.text or "") or revision.text,
+            kind="fix" if kind == "fix" else "routine" if kind == "routine" and steps else "rule",
+            steps=steps if kind == "routine" else (),
+            cue=cue if kind == "routine" and steps else "",
+            moment=next((each for each in get_args(Moment) if each == change.moment), revision.moment),
+            signature=revision.signature or next((each.signature for each in cited if each.signature), None),
+        )
+
+    def _hold(
+        self, revision: Revision, change: Change, cited: list[Excerpt], earlier: str, parent: Account | None
+    ) -> Hold:
+        if change.destructive:
+            return Hold.DESTRUCTIVE
+        if parent and earlier:  # the parent vouches for its own names and words, and for no others
+            earlier = checks.words_of(parent.revision)
+            hold = checks.hold(revision, cited, earlier, self._is_known)
+            return Hold.NONE if hold is Hold.UNSUPPORTED else hold
+        return checks.hold(revision, cited, earlier, self._is_known)
+
+    def _rated(self, memory_id: int, revision: Revision, change: Change) -> Revision:
+        is_kept, count = (
+            revision.hold is not Hold.WATCHED,
+            sittings(lessons.citations(self.store, [memory_id])[memory_id]),
+        )
+        probability = checks.probability(is_kept, change.confidence, count)
+        keeps_its_own = change.confidence is None and is_kept
+        return replace(revision, probability=max(probability, revision.probability) if keeps_its_own else probability)
+
+    def _write(self, memory_id: int, revision: Revision, cited: list[Excerpt]) -> None:
+        said_at = max((each.event.at for each in cited), default=revision.said_at)
+        rests_on = tuple(each.event.id for each in cited)
+        lessons.write(
+            self.store, replace(revision, said_at=said_at, event_ids=rests_on, group_id=self._group), memory_id
+        )
+        if revision.waits or revision.hold not in (Hold.NONE, Hold.WATCHED):
+            self.changes.waiting.add(memory_id)
+
+    def _describe(
+        self, memory_id: int, revision: Revision, change: Change, cited: list[Excerpt], is_reworded: bool
+    ) -> None:
+        """Note the entry's people, files and tools, and its proposed guard. A list replaces the one before it."""
+        given = {"person": change.people, "file": change.files, "tool": change.tools}
+        kept = [each for each in links.given(self.store, memory_id) if given.get(each.kind) is None]
+        known = [each for each in links.given(self.store, memory_id) if each.name in (given.get(each.kind) or ())]
+        self.named[memory_id] = [*kept, *known, *checks.entities(change, checks.words_of(revision), cited)]
+        if is_reworded:
+            guards.set_proposed(self.store, memory_id, None)
+        if _said(revision, cited) and (guard := for_model.accepted(change.guard)):
             guards.set_proposed(self.store, memory_id, guard)
 
-    def _set_state(self, entry: Memory, change: Change, is_kept: bool) -> None:
-        reason = entry.held_because
-        if reason in ("", WATCHED):
-            reason = "" if is_kept else WATCHED
-        probability = checks.probability(is_kept, change.confidence, entry.sessions)
-        if change.confidence is None and is_kept and entry.confirmed:
-            probability = max(probability, entry.probability)
-        memories.update(self.store, entry.id, confirmed=not reason, held_because=reason, probability=probability)
+    def _trigger(self, cited: list[Excerpt]) -> TriggerKind:
+        kinds = {kind for found in journal.trigger_kinds(self.store, _chunks(cited)).values() for kind in found}
+        return next((kind for kind in TRIGGERS if kind in kinds), "instruction")
 
-    def _absorb(self, memory_id: int, change: Change) -> None:
-        for other in filter(None, map(self._own, change.absorbs or ())):
-            if other.id != memory_id:
-                reinforce(self.store, memory_id, {source.event_id: source.chunk for source in other.sources})
-                if other.held_because not in ("", WATCHED):
-                    memories.update(self.store, memory_id, held_because=other.held_because)
-                merge(self.store, other.id, memory_id)
+    def _entry(self, memory_id: int | None) -> Account | None:
+        """An entry that the model was shown, as it is now, or the one that this answer has merged it into."""
+        if memory_id is None or memory_id not in self.call.shown:
+            return None
+        entry = accounts(self.store, [memory_id])[memory_id]
+        return (
+            accounts(self.store, [entry.other_id]).get(entry.other_id)
+            if entry.state == "merged" and entry.other_id
+            else entry
+        )
 
-    def _absorbed_texts(self, change: Change) -> list[str]:
-        return [other.summary for other in filter(None, map(self._own, change.absorbs or ()))]
+    def _revision(self, memory_id: int) -> Revision:
+        return accounts(self.store, [memory_id])[memory_id].revision
 
-    def _replace(self, entry: Memory, change: Change) -> None:
-        """Retire the older of two entries that reverse each other.
+    def _is_open(self, entry: Account) -> bool:
+        """Whether the model may change the entry. One whose wording a purge took needs new words, whoever kept it."""
+        is_free = not entry.touched_at or (entry.revision.hold is Hold.ERASED and not entry.edited)
+        return is_free and entry.revision.author == "model" and entry.revision.project_id == self.call.project_id
 
-        If that is not allowed, record a conflict instead.
-        """
-        if not (other := self._shown(change.replaces)) or other.status != "active" or other.id == entry.id:
-            return
-        older, newer = sorted((other, entry), key=lambda each: each.last_seen)
-        if self._may_change(older) and newer.confirmed and (newer.trigger != "recovery" or older.trigger == "recovery"):
-            memories.update(self.store, older.id, status="superseded", superseded_by=newer.id)
-            self.changes.updated.add(older.id)
-        else:
-            conflicts.add(self.store, conflicts.Conflict(newer.id, older.id, "the language model sees a reversal"))
+    def _ownership(self, entry: Account) -> Hold:
+        return Hold.NONE if self._is_open(entry) else Hold.USERS
 
-    def _shown(self, memory_id: int | None) -> Memory | None:
-        """An entry that the model was shown, as it is now."""
-        return memories.get(self.store, memory_id) if memory_id and memory_id in self.call.shown else None
-
-    def _own(self, memory_id: int | None) -> Memory | None:
-        entry = self._shown(memory_id)
-        return entry if entry and self._may_change(entry) else None
-
-    def _may_change(self, entry: Memory) -> bool:
-        return entry.scribe == "model" and not entry.touched_at and entry.project_id == self.call.project_id
+    def _is_older(self, entry: Account, cited: list[Excerpt]) -> bool:
+        """Whether the entry was said after all of these events. A time in the future shows nothing."""
+        times = (entry.revision.said_at, *(each.at for each in entry.citations))
+        said_at = max((time for time in times if time < clock.horizon()), default="")
+        return bool(cited) and max(each.event.at for each in cited) < said_at
 
 
-def _chunks(cited: list[Excerpt]) -> dict[int, str]:
+def _said(revision: Revision, cited: Sequence[Excerpt], doubted: bool = False) -> list[Excerpt]:
+    """The events that may speak for the entry. A tool's output can change a fix, but never a rule."""
+    speaking = (each for each in cited if each.event.kind == "prompt" or revision.kind == "fix")
+    return [each for each in speaking if doubted or not each.event.doubt]
+
+
+def _is_known(store: Store, project_id: int, name: str) -> bool:
+    return any(
+        kind == "call" or name.lower() in own_words(text).lower()
+        for kind, text in journal.naming(store, project_id, name)
+    )
+
+
+def _is_told(entry: Account) -> bool:
+    return not entry.hold and entry.state == "keep"
+
+
+def _is_held(entry: Account) -> bool:
+    return entry.hold not in (Hold.NONE, Hold.WATCHED)
+
+
+def _clean(text: str) -> str:
+    return one_line(printable(text))
+
+
+def _chunks(cited: Sequence[Excerpt]) -> dict[int, str]:
     return {excerpt.event.id: excerpt.chunk for excerpt in cited}

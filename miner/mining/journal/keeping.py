@@ -7,10 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from miner.config.settings import Config
-from miner.memory.remember import Changes
+from miner.memory.derive import derive
 from miner.mining.journal import backends, entries, plan, schedule
 from miner.mining.journal.answer import parse
 from miner.mining.journal.backends.base import ANSWER_TOKENS, Answer, Backend, Unavailable, tokens
+from miner.mining.journal.entries import Changes
 from miner.store import calls, journal, memories
 from miner.store.connection import Store, transaction
 from miner.store.locks import mining_lock
@@ -103,9 +104,11 @@ class Round:
         with mining_lock(self.store.path), transaction(self.store):
             if not problem and not self._is_current(call):
                 problem = "the store changed during the call"
+            if not problem and not entries.apply(self.store, call, changes, self.changes):
+                problem = "none of the reply's entries cites an event that it was shown"
             if not problem:
-                entries.apply(self.store, call, changes, self.changes)
                 journal.mark_read(self.store, call.stretch.tokens)
+                derive(self.store)
             calls.close(self.store, call_id, one_line(redact(problem)))
             calls.correct(self.store, call_id, usage, plan.price(self.config.scribe, usage))
         if problem:
@@ -118,7 +121,7 @@ class Round:
         After a purge, its answer could bring purged words back.
         """
         keys = {excerpt.event.id: excerpt.event.key for excerpt in call.stretch.excerpts}
-        statuses = (*memories.LISTED, "forgotten")
+        statuses = (*memories.LISTED, "forgotten", "merged")
         now = {m.id: m.uid for m in memories.find(self.store, statuses=statuses, ids=call.shown, detailed=False)}
         return journal.all_exist(self.store, keys) and now == {m.id: m.uid for m in call.shown.values()}
 

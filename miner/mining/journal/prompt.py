@@ -5,15 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from miner.language.words import terms
-from miner.model import Memory
+from miner.model import Hold, Memory
 from miner.text.normalize import clipped
 from miner.transcripts.admission import SCRIBE_MARK
 
 # The entries nearest to the sessions are shown whole, in this many characters, and the others by their start.
 WHOLE_ENTRIES, ALL_ENTRIES, START_OF_AN_ENTRY = 20_000, 80_000, 64
-
-# The reason that is stored with an entry in the state "watch".
-WATCHED = "the language model is waiting to see whether it comes up again"
 
 INSTRUCTIONS = f"""\
 {SCRIBE_MARK} You keep the journal that spares a person from telling their coding agent the same thing twice. A later \
@@ -92,4 +89,4 @@ def _state(entry: Memory) -> str:
         return "retired"
     if entry.touched_at or entry.scribe != "model":
         return "user, reworded" if entry.edited else "user, voted down" if entry.votes < 0 else "user"
-    return "watch" if entry.held_because == WATCHED else "keep"
+    return "watch" if entry.hold is Hold.WATCHED else "keep"

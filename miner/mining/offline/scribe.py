@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from miner.memory import gate
-from miner.memory.record import USERS_PROBABILITY
 from miner.memory.sittings import sittings
 from miner.mining.learned.models import Judge
 from miner.mining.offline import repeats, space
@@ -14,7 +13,7 @@ from miner.mining.offline.features import value
 from miner.mining.offline.groups import Group
 from miner.mining.offline.sayings import RULE_SHARE, is_brief
 from miner.mining.offline.wordings import is_certain, wordings
-from miner.model import Candidate, Draft, Tier, Trigger, TriggerKind, Verdict
+from miner.model import USERS_PROBABILITY, Candidate, Draft, Tier, Trigger, TriggerKind, Verdict
 
 # From this probability of being a lesson, a group is listed.
 WORTH_LISTING = {"meaning": 0.3, "wording": 0.33, "fix": 0.42}

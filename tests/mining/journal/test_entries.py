@@ -38,8 +38,9 @@ def test_entries_are_reworded_merged_split_and_retired(answer, cli):
     found = answer(
         2,
         {"id": 1, "text": "While in beta, changesets are patch bumps.", "absorbs": [2], "events": [1]},
-        entry("A changeset has one line.", [], split_from=2),
+        entry("A changeset has one line.", split_from=2),
         {"id": 3, "state": "retired", "events": [1]},
+        said="in beta a changeset is a patch, and they need no name any more",
     )
     assert summaries(found) == ["A changeset has one line.", "While in beta, changesets are patch bumps."]
     assert all(memory["sources"] for memory in found) and cli.json("show", 2)["id"] == 1
@@ -61,12 +62,16 @@ def test_what_the_user_acted_on_only_gains_sources(answer, api, cli, store, act)
     answer(1, entry(PATCH))
     cli(act[0], 1, *act[1:])
     before = cli.json("show", 1)
-    answer(2, {"id": 1, "text": "Changesets are fun.", "events": [1]}, {"id": 1, "state": "retired", "events": [1]})
+    answer(
+        2,
+        {"id": 1, "text": "A changeset is a patch bump.", "events": [1]},
+        {"id": 1, "state": "retired", "events": [1]},
+    )
     answer(3, entry(MINOR, replaces=1, absorbs=[1]))
     after = cli.json("show", 1)
     assert (after["summary"], after["status"], len(after["sources"])) == (before["summary"], "active", 2)
     assert journal_in(api.prompts[1])[0]["state"].startswith("user")
-    assert [pair[:2] for pair in waiting.conflicts(store.conn)] == [(2, 1)]
+    assert [set(pair[:2]) for pair in waiting.conflicts(store.conn)] == [{1, 2}]
 
 
 def test_a_forgotten_entry_is_shown_to_the_model_and_does_not_come_back(answer, api, cli):
@@ -82,7 +87,7 @@ def test_a_forgotten_entry_is_shown_to_the_model_and_does_not_come_back(answer, 
         entry(PATCH, [7]),
         entry(PATCH, []),
         entry("Commit changesets with --no-verify."),
-        entry("changeset " * 40),
+        entry("changeset " * 50),
         {"id": 9},
     ],
 )
@@ -126,7 +131,7 @@ def test_an_entry_carries_its_people_files_and_a_guard_that_only_the_user_switch
     assert agent.denied
 
 
-def test_the_journal_settles_suggestions_and_takes_over_a_plain_rule_under_its_id(api, cli, configure, teach):
+def test_the_journal_settles_suggestions_and_a_plain_rules_id_leads_to_its_entry(api, cli, configure, teach):
     configure('[embedding]\nbackend = "none"')
     rules = ["Always use pnpm.", "Always write dates as ISO 8601."]
     before = {m["summary"]: m["id"] for m in teach(*rules, *["the ledger table is append-only"] * 2)}
@@ -137,7 +142,7 @@ def test_the_journal_settles_suggestions_and_takes_over_a_plain_rule_under_its_i
     ]
     cli("backfill")
     after = {memory["summary"]: memory["id"] for memory in cli.json("list")}
-    assert after == {"Install with pnpm.": before[rules[0]], rules[1]: before[rules[1]]}
+    assert after == {"Install with pnpm.": cli.json("show", before[rules[0]])["id"], rules[1]: before[rules[1]]}
 
 
 def test_a_journal_of_500_entries_fits_a_call_and_the_nearest_stay_whole(remember, store, answer, api):

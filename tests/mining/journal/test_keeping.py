@@ -44,7 +44,7 @@ def test_sessions_share_a_call_oldest_first_and_the_latest_project_goes_first(ap
 
 @pytest.mark.parametrize(("backend", "dollars", "key"), [("anthropic", 0.0004, "Bearer test-key"), ("openai", 0, None)])
 def test_only_what_is_new_is_sent_and_status_shows_the_cost(api, cli, transcript, backend, dollars, key):
-    api.settings("batches = true", backend)
+    api.settings("", backend)
     transcript.user_says("tidy the parser")
     cli("backfill")
     cli("remine")
@@ -54,7 +54,7 @@ def test_only_what_is_new_is_sent_and_status_shows_the_cost(api, cli, transcript
     assert api.requests[0][0]["Authorization"] == key
     scribe = cli.json("status")["scribe"]
     assert scribe["today"] == {"requests": 2, "tokens": 2400, "dollars": dollars}
-    assert (scribe["sessions_read"], scribe["sessions_unread"], scribe["batches_running"]) == (1, 0, 0)
+    assert (scribe["sessions_read"], scribe["sessions_unread"]) == (1, 0)
 
 
 @pytest.mark.parametrize("backend", ["anthropic", "openai"])
