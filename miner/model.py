@@ -39,6 +39,14 @@ class Hold(Reason):
 
     NONE = "", ""
     UNREVIEWED = "unreviewed", "it waits for your review"
+    UNSTATED = "unstated", "it was not stated as a lasting rule"
+    IN_A_BRIEF = "in a brief", "it stands in a long message, which may be the brief for one task"
+    OCCASION = "occasion", "it may have been meant for one occasion"
+    PASTED = "pasted", "the message may hold somebody else's words"
+    COMPLAINT = "complaint", "it may be a complaint"
+    REPORT = "report", "it may be a report or an answer"
+    FRAGMENT = "fragment", "it may not make sense without its conversation"
+    UNPROVEN = "unproven", "this step followed the failure, but is not known to be a harmless fix"
     AGENT = "agent", "an agent stored it"
     SHARED = "shared", "a teammate shared it"
     SHARED_DESTRUCTIVE = "shared destructive", "a teammate shared it, and it recommends a destructive step"
@@ -119,29 +127,6 @@ class Trigger:
 
 
 @dataclass(frozen=True, slots=True)
-class Candidate:
-    """A statement or a failure that may turn out to be an occurrence of a lesson.
-
-    `text` is what is compared: the person's sentence, or the failing command with its error. `summary` is what a
-    memory would say, and `held_because` why that could only be a suggestion. A failure also has a `topic` and the
-    error's `signature`, and its `remedy` names the change that followed. `features` are for the judges.
-    """
-
-    event_id: int
-    text: str
-    features: bytes
-    summary: str
-    held_because: str = ""
-    topic: str = ""
-    signature: str = ""
-    remedy: str = ""
-    key: str = ""
-    at: str = ""
-    session: str = ""
-    project_id: int = 0
-
-
-@dataclass(frozen=True, slots=True)
 class Verdict:
     """Whether an event went into a memory, which tier decided, and why."""
 
@@ -149,22 +134,6 @@ class Verdict:
     stored: bool
     tier: Tier
     reason: str
-
-
-@dataclass(frozen=True, slots=True)
-class Draft:
-    """A lesson as the offline scribe wrote it, before it is matched with the stored memories.
-
-    `quoted` is the member that the summary comes from. With `held_because`, the draft is only a suggestion.
-    """
-
-    quoted: Candidate
-    summary: str
-    trigger: TriggerKind
-    probability: float
-    project_id: int | None
-    members: tuple[Candidate, ...]
-    held_because: str = ""
 
 
 @dataclass(frozen=True, slots=True)

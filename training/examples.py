@@ -1,21 +1,23 @@
 """The examples that each detector learns from."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from miner.embedding.protocol import Vectors
 from miner.language.clauses import clauses
 from miner.language.words import terms
 from miner.mining.analysis import PURPOSES, sentence_features, setting
 from miner.mining.attempts import attempts
 from miner.mining.learned.ngrams import Bag, named
-from miner.mining.offline.space import Embed
 from miner.mining.triggers import correction, recovery
 from miner.mining.turns import turns
 from training.corpus import Lesson, Person
+
+Embed = Callable[[Sequence[str]], Vectors]
 
 SENTENCES = Path(__file__).with_name("sentences")
 WRITTEN = ""  # stands for the person of an example that was written for training
@@ -56,7 +58,6 @@ def _failures(person: Person) -> Iterator[tuple[str, Example]]:
         features, event_id = recovery.features(attempt), attempt.failure.id
         weight = _weight(sizes.get(event_id, 1))
         yield "recovery", Example(person.name, features, event_id in person.triggers["recovery"], weight)
-        yield "failure", Example(person.name, features, event_id in sizes, weight)
 
 
 def _prompts(person: Person, embed: Embed) -> Iterator[tuple[str, Example]]:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from miner.mining.learned.models import Detectors, Judge, TextModel
+from miner.mining.learned.models import Detectors, TextModel
 from miner.mining.learned.ngrams import flattened
 from training.examples import WRITTEN, Example
 
@@ -16,7 +16,6 @@ FEWEST_PEOPLE = 3
 SETTINGS = {
     "correction": (1.0, True),
     "recovery": (2.0, False),
-    "failure": (1.0, False),
     "statement": (0.7, False),
     "purpose": (5.0, False),
 }
@@ -50,15 +49,15 @@ def text_model(examples: Sequence[Example], strength: float, by_odds: bool, fewe
     return TextModel(vocabulary, np.vstack([(model.coef_ * scales).T, model.intercept_]).astype(np.float16))
 
 
-def judge(values: Sequence[Mapping[str, float]], right: Sequence[bool], strength: float) -> Judge:
-    names = list(values[0])
-    table = np.array([[row[name] for name in names] for row in values], float)
+def judge(values: Sequence[Mapping[str, float]], right: Sequence[bool], strength: float) -> dict[str, float]:
+    names = sorted({name for row in values for name in row} - {"bias"})
+    table = np.array([[row.get(name, 0) for name in names] for row in values], float)
     mean, spread = table.mean(axis=0), table.std(axis=0) + 0.05
     model = LogisticRegression(C=strength, max_iter=500).fit((table - mean) / spread, right)
     weights = model.coef_[0] / spread
     weights[names.index("sittings")] = max(weights[names.index("sittings")], LEAST_WEIGHT_OF_SITTINGS)
-    columns = np.round([weights, table.min(axis=0), table.max(axis=0)], 3).T.tolist()
-    return Judge(round(float(model.intercept_[0] - weights @ mean), 3), dict(zip(names, columns, strict=True)))
+    bias = round(float(model.intercept_[0] - weights @ mean), 3)
+    return {"bias": bias} | dict(zip(names, np.round(weights, 3).tolist(), strict=True))
 
 
 def _odds_ratios(matrix: sparse.csr_array, positive: np.ndarray) -> np.ndarray:

@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from miner.model import Candidate, Draft, Trigger
+from miner.mining.offline.drafts import Draft
+from miner.model import Trigger
+from miner.store.candidates import Candidate
 from training.corpus import Lesson, Person
 
 
@@ -32,7 +34,7 @@ def matches(drafts: Sequence[Draft], person: Person) -> list[Match]:
     """Match each draft with a labelled lesson. Only the most confident draft gets it, and others are duplicates."""
     found: list[Match] = []
     for draft in sorted(drafts, key=lambda draft: -draft.probability):
-        if events := cited(draft.members, person):
+        if events := cited(draft.sources, person):
             fitting = lessons_of(events, person)
             free = [lesson for lesson in fitting if all(match.lesson is not lesson for match in found)]
             found.append(Match(draft, events, free[0] if free else None, bool(fitting) and not free))

@@ -120,6 +120,11 @@ def rivals(text: str) -> list[str]:
     return sorted({tool for term in _claim(text).terms for tool in JOBS.get(term, "").split()})
 
 
+def ruled_out(text: str) -> frozenset[str]:
+    """The terms of what the text forbids."""
+    return _claim(text).refused
+
+
 def _choose_rivals(old: _Claim, new: _Claim) -> bool:
     """Whether each lesson asks for a tool or version of its own, where a project has room for only one."""
     if old.abandons or new.abandons or (old.qualifiers and new.qualifiers and not old.qualifiers & new.qualifiers):

@@ -20,7 +20,9 @@ def gives_way(weak: Account, strong: Account, beside: Sequence[Account] = ()) ->
 
     `beside` are other lessons from the same events, since one message may have become several entries.
     """
-    if weak.touched_at or _rank(weak) >= _rank(strong) or strong.state in ("withdrawn", "merged"):
+    # The offline scribe writes one lesson twice if it was said in two projects that have since been merged.
+    are_peers = _rank(weak) == _rank(strong) and weak.revision.author == "offline" and strong.id < weak.id
+    if weak.touched_at or not (are_peers or _rank(weak) < _rank(strong)) or strong.state in ("withdrawn", "merged"):
         return False
     if strong.project_id not in (weak.project_id, None) and weak.event_ids.isdisjoint(strong.event_ids):
         return False
@@ -30,7 +32,7 @@ def gives_way(weak: Account, strong: Account, beside: Sequence[Account] = ()) ->
         return False  # it has been said again since
     if any(compare(text, weak.summary).relation == "same" for text in {strong.summary, strong.revision.text}):
         return True
-    if weak.event_ids.isdisjoint(strong.event_ids):
+    if are_peers or weak.event_ids.isdisjoint(strong.event_ids):
         return False
     if "fix" in (weak.revision.kind, strong.revision.kind):
         return weak.revision.kind == strong.revision.kind

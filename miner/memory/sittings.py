@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
-from miner.model import Candidate
+from miner.store.candidates import Candidate
 from miner.store.lessons import Citation
 
 PAUSE = timedelta(minutes=10)

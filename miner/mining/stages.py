@@ -7,18 +7,18 @@ from __future__ import annotations
 
 import zlib
 from dataclasses import dataclass, field
-from functools import partial
 from typing import get_args
 
 from miner.config.settings import Config
-from miner.embedding import Embedder, cache, load_embedder, model_name
+from miner.embedding import cache, load_embedder, model_name
+from miner.memory.derive import derive
 from miner.mining.learned import PARAMETERS
 from miner.model import Tier
-from miner.store import findings, memories, meta
+from miner.store import candidates, findings, memories, meta
 from miner.store.connection import Store, transaction
 
 # Raise this when detection or the candidates' features change. New parameters are noticed without it.
-METHOD = 4
+METHOD = 5
 
 
 @dataclass
@@ -41,19 +41,16 @@ def mine(store: Store, config: Config) -> Tally:
     """Turn the sessions that changed into memories. Hold the mining lock."""
     tally = Tally()
     if meta.get(store, "method") != (method := _method()):
-        with transaction(store):
-            findings.mark_all_sessions(store)
-            findings.drop_candidates(store)  # their features may be laid out differently
-            meta.replace(store, "method", method)
+        _start_over(store, method)
     _detect(store, tally)
-    _remember(store, config, tally)
+    _write(store, tally)
+    _embed(store, config)
     return tally
 
 
 def remine(store: Store, config: Config) -> Tally:
     """Apply today's offline method to every stored conversation. Hold the mining lock."""
-    with transaction(store):
-        findings.mark_all_sessions(store)
+    _start_over(store, _method())
     return mine(store, config)
 
 
@@ -65,7 +62,14 @@ def funnel(store: Store) -> dict[str, int]:
 
 
 def _method() -> str:
-    return f"{METHOD} {zlib.crc32((PARAMETERS / 'judges.json').read_bytes()):08x}"
+    return f"{METHOD} {zlib.crc32((PARAMETERS / 'judge.json').read_bytes()):08x}"
+
+
+def _start_over(store: Store, method: str) -> None:
+    with transaction(store):
+        findings.mark_all_sessions(store)
+        candidates.start_over(store)
+        meta.replace(store, "method", method)
 
 
 def _detect(store: Store, tally: Tally) -> None:
@@ -77,41 +81,27 @@ def _detect(store: Store, tally: Tally) -> None:
             tally.sessions += 1
 
 
-def _remember(store: Store, config: Config, tally: Tally) -> None:
-    """Regroup if candidates changed or the embedding model did, and keep a vector for each memory."""
-    wanted, marks = model_name(config.embedding), findings.changed_projects(store)
-    is_current = not marks and meta.get(store, "grouped_with") in (wanted, None)
-    if is_current and (wanted == "none" or cache.are_cached(store, wanted, memories.summaries(store))):
-        return
-    embedder = load_embedder(config.embedding, download=True)
-    if marks or (embedder.name if embedder else "none") != meta.get(store, "grouped_with"):
-        _regroup(store, embedder, marks, tally)
-    if embedder:
-        cache.fill(store, embedder, memories.summaries(store))
+def _write(store: Store, tally: Tally) -> None:
+    new = set[int]()
+    if candidates.is_due(store):
+        from miner.mining.offline import scribe
+
+        scribe.group(store)
+        new, repeats = scribe.write(store)
+        tally.triggers += repeats
+    changed = derive(store)
+    listed = {memory.id for memory in memories.find(store, statuses=memories.LISTED, ids=new, detailed=False)}
+    tally.new += len(listed)
+    tally.updated += len(changed - new)
 
 
-def _regroup(store: Store, embedder: Embedder | None, marks: list[tuple[int, int]], tally: Tally) -> None:
-    from miner.memory.remember import remember
-    from miner.mining.learned.models import judges
-    from miner.mining.offline import groups, sayings, scribe
-
-    candidates, basis = findings.candidates(store), embedder.name if embedder else "none"
-    said = sayings.sayings(candidates)
-    texts = [saying.text for saying in said]
-    if embedder:
-        cache.fill(store, embedder, texts)
-        embedder.release()  # otherwise the model would add to the peak RAM use of grouping
-    found = groups.groups(candidates, partial(cache.vectors_for, store, embedder) if embedder else None, said)
-    writing = scribe.write(found, judges())
-    writing.skip(candidates, "sentence model", "it is about the task at hand")  # those that were never grouped
-    with transaction(store):
-        changes = remember(store, writing.drafts)
-        decided = writing.skipped | {v.event_id: v for v in sorted(changes.verdicts, key=lambda v: v.stored)}
-        findings.save_verdicts(store, "offline", decided.values())
-        tally.triggers += findings.save_repeats(store, writing.repeats)
-        findings.clear_projects(store, marks)
-        meta.replace(store, "grouped_with", basis)
-        if embedder:
-            cache.keep_only(store, basis, [*texts, *memories.summaries(store)])
-    tally.new += len(changes.new)
-    tally.updated += len(changes.updated)
+def _embed(store: Store, config: Config) -> None:
+    """Keep a vector for each memory. The model is loaded only if one is missing."""
+    wanted, summaries = model_name(config.embedding), memories.summaries(store)
+    if (
+        wanted != "none"
+        and not cache.are_cached(store, wanted, summaries)
+        and (embedder := load_embedder(config.embedding, download=True))
+    ):
+        cache.fill(store, embedder, summaries)
+        cache.keep_only(store, embedder.name, summaries)

@@ -1,13 +1,14 @@
-"""What mining derives from the events on the way to memories: triggers, candidates and verdicts."""
+"""What mining derives from the events on the way to memories: triggers and verdicts."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
-from miner.model import Candidate, Trigger, Verdict
+from miner.model import Trigger, Verdict
+from miner.store import candidates
+from miner.store.candidates import Candidate
 from miner.store.connection import Store
 
 OF_SESSION = "event_id IN (SELECT id FROM events WHERE session_id = ?)"
-CANDIDATE = "event_id, candidates.text, features, summary, held_because, topic, signature, remedy"
 
 
 def changed_sessions(store: Store) -> list[tuple[int, int]]:
@@ -17,31 +18,13 @@ def changed_sessions(store: Store) -> list[tuple[int, int]]:
 
 def mark_all_sessions(store: Store) -> None:
     store.execute("UPDATE sessions SET changed = changed + 1")
-    mark_all_projects(store)
-
-
-def mark_all_projects(store: Store) -> None:
-    store.execute("UPDATE projects SET changed = changed + 1")
-
-
-def drop_candidates(store: Store) -> None:
-    store.execute("DELETE FROM candidates")
-
-
-def changed_projects(store: Store) -> list[tuple[int, int]]:
-    return store.execute("SELECT id, changed FROM projects WHERE changed").fetchall()
-
-
-def clear_projects(store: Store, marks: Sequence[tuple[int, int]]) -> None:
-    """Mark the projects as mined, except any that changed again since its mark was read."""
-    store.conn.executemany("UPDATE projects SET changed = 0 WHERE id = ? AND changed = ?", marks)
 
 
 def save_session(
     store: Store,
     mark: tuple[int, int],
     triggers: Sequence[Trigger],
-    candidates: Sequence[Candidate],
+    found: Sequence[Candidate],
     skipped: Sequence[Verdict],
 ) -> int:
     """Replace what was derived from a session, unless it changed again. Returns how many triggers are new."""
@@ -53,39 +36,37 @@ def save_session(
     )
     new = {(trigger.event_id, trigger.kind) for trigger in triggers}.difference(known)
     _add_triggers(store, triggers)
-    save_verdicts(store, "offline", skipped)
-    rows = [
-        (c.event_id, rank, c.text, c.features, c.summary, c.held_because, c.topic, c.signature, c.remedy)
-        for rank, c in enumerate(candidates)
-    ]
-    if set(store.execute(f"SELECT * FROM candidates WHERE {OF_SESSION}", session)) != set(rows):
-        store.execute(f"DELETE FROM candidates WHERE {OF_SESSION}", session)
-        store.conn.executemany("INSERT INTO candidates VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
-        store.execute(
-            "UPDATE projects SET changed = changed + 1 WHERE id = (SELECT project_id FROM sessions WHERE id = ?)",
-            session,
-        )
+    same = candidates.replace(store, mark[0], found)
+    save_verdicts(store, "offline", [verdict for verdict in skipped if verdict.event_id not in same])
+    store.execute(
+        f"""DELETE FROM triggers WHERE kind = 'repeat' AND {OF_SESSION}
+            AND NOT EXISTS (SELECT 1 FROM candidates WHERE event_id = triggers.event_id)""",
+        session,
+    )
     return len(new)
 
 
-def candidates(store: Store) -> list[Candidate]:
-    """Return all candidates, in an order that does not depend on when they were read."""
-    rows = store.execute(
-        f"""SELECT {CANDIDATE}, key, at, name, project_id FROM candidates JOIN events ON events.id = event_id
-            JOIN sessions ON sessions.id = session_id ORDER BY at, key, rank"""
-    )
-    shared: dict[Any, Any] = {}  # sessions, keys and texts recur, and one copy of each is enough
-    return [Candidate(*(shared.setdefault(value, value) for value in row)) for row in rows]
+def save_outcome(store: Store, candidate: Candidate, verdict: Verdict, sittings: int) -> bool:
+    """Record what became of a candidate, and in how many sittings it was repeated. Returns whether it is newly so.
+
+    An event with several candidates is stored if one is, and a repeat if one is.
+    """
+    event = [candidate.event_id]
+    sql = "UPDATE candidates SET stored = ?, sittings = ? WHERE id = ?"
+    store.execute(sql, [verdict.stored, sittings, candidate.id])
+    sql = "SELECT max(stored), max(sittings), min(id) FROM candidates WHERE event_id = ?"
+    is_stored, times, first = store.execute(sql, event).fetchone()
+    if verdict.stored or (not is_stored and (candidate.id == first or _is_stored(store, candidate.event_id))):
+        save_verdicts(store, "offline", [verdict])
+    was_a_repeat = store.execute("DELETE FROM triggers WHERE kind = 'repeat' AND event_id = ?", event).rowcount
+    if times > 1:
+        _add_triggers(store, [Trigger(candidate.event_id, "repeat", 1 - 1 / times, f"asked in {times} sessions")])
+    return times > 1 and not was_a_repeat
 
 
-def save_repeats(store: Store, repeats: Iterable[Trigger]) -> int:
-    """Replace all repeat triggers. Returns how many are new."""
-    known = dict(store.execute("SELECT event_id, reason FROM triggers WHERE kind = 'repeat'"))
-    wanted = {trigger.event_id: trigger for trigger in sorted(repeats, key=lambda trigger: trigger.score)}
-    gone = [(event_id,) for event_id in known.keys() - wanted.keys()]
-    store.conn.executemany("DELETE FROM triggers WHERE kind = 'repeat' AND event_id = ?", gone)
-    _add_triggers(store, [trigger for trigger in wanted.values() if known.get(trigger.event_id) != trigger.reason])
-    return len(wanted.keys() - known.keys())
+def _is_stored(store: Store, event_id: int) -> bool:
+    sql = "SELECT verdict = 'STORE' FROM verdicts WHERE event_id = ? AND scribe = 'offline'"
+    return bool(store.value(sql, [event_id]))
 
 
 def save_verdicts(store: Store, scribe: Literal["offline", "model"], verdicts: Iterable[Verdict]) -> None:

@@ -121,14 +121,6 @@ def of(store: Store, memory_ids: Iterable[int]) -> dict[int, list[Revision]]:
     return found
 
 
-def latest(store: Store, author: Author, project_id: int | None = None) -> dict[int, Revision]:
-    """The latest revision of each lesson whose latest is by this author: in one project or, without one, in all."""
-    sql = "SELECT DISTINCT memory_id FROM lessons WHERE author = ? AND project_id IS coalesce(?, project_id)"
-    found = of(store, [memory_id for (memory_id,) in store.execute(sql, [author, project_id])])
-    last = {memory_id: [r for r in revisions if not r.waits][-1] for memory_id, revisions in found.items()}
-    return {memory_id: revision for memory_id, revision in last.items() if revision.author == author}
-
-
 def pointing_at(store: Store, memory_id: int) -> list[Revision]:
     """The revisions that merged another lesson into this one, or retired one in its favour."""
     return _load(store, "other_id = ?", memory_id)

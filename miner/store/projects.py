@@ -132,7 +132,6 @@ def merge(store: Store, source_id: int, target_id: int) -> None:
         for table, column in store.references("projects"):
             store.execute(f"UPDATE OR IGNORE {table} SET {column} = ? WHERE {column} = ?", [target_id, source_id])
         store.execute("DELETE FROM projects WHERE id = ?", [source_id])
-        store.execute("UPDATE projects SET changed = changed + 1 WHERE id = ?", [target_id])
 
 
 def rename(store: Store, project_id: int, name: str) -> None:

@@ -7,8 +7,7 @@ CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE projects (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    name TEXT NOT NULL UNIQUE,
-    changed INTEGER NOT NULL DEFAULT 0  -- the offline scribe is due to look at it
+    name TEXT NOT NULL UNIQUE
 );
 
 CREATE TABLE folders (
@@ -261,19 +260,47 @@ CREATE TABLE triggers (
     PRIMARY KEY (event_id, kind)
 ) WITHOUT ROWID;
 
+-- Candidates of one project that may be one lesson. A group that was never listed has no memory.
+CREATE TABLE groups (
+    id INTEGER PRIMARY KEY,
+    project_id INTEGER REFERENCES projects ON DELETE CASCADE,
+    memory_id INTEGER UNIQUE REFERENCES memories ON DELETE SET NULL,
+    changed INTEGER NOT NULL DEFAULT 1  -- it has gained or lost a candidate since its lesson was written
+);
+CREATE INDEX groups_to_write ON groups (id) WHERE changed;
+
 -- Sentences and failures that may be occurrences of a lesson.
 CREATE TABLE candidates (
+    id INTEGER PRIMARY KEY,
     event_id INTEGER NOT NULL REFERENCES events ON DELETE CASCADE,
-    rank INTEGER NOT NULL,  -- orders the candidates of a session
-    text TEXT NOT NULL,
-    features BLOB NOT NULL,  -- 16-bit floats, named in mining/offline/features.py
-    summary TEXT NOT NULL,  -- what a memory that quotes this one would say
-    held_because TEXT NOT NULL,  -- why that could only be a suggestion
-    topic TEXT NOT NULL,  -- this, the signature and the remedy are empty unless the event is a failure
-    signature TEXT NOT NULL,
-    remedy TEXT NOT NULL,
-    PRIMARY KEY (event_id, rank)
+    group_id INTEGER REFERENCES groups ON DELETE SET NULL,
+    role TEXT NOT NULL,  -- a stated rule, any other remark, a complaint that may be a relapse, or a failure
+    text TEXT NOT NULL,  -- what is compared: the person's words, or the failing command with its error
+    summary TEXT NOT NULL,  -- what a memory would say; empty if it cannot be quoted
+    hold TEXT NOT NULL,  -- why that could only be a suggestion
+    features BLOB NOT NULL,  -- JSON: named numbers for the judge
+    topic TEXT NOT NULL,  -- what failures with one lesson share
+    signature TEXT NOT NULL,  -- a failure's error, normalised
+    remedy TEXT NOT NULL,  -- names the change that followed a failure
+    reply TEXT NOT NULL,  -- how the agent's answer to a complaint begins
+    stored INTEGER NOT NULL DEFAULT 0,  -- its group's lesson cites it
+    sittings INTEGER NOT NULL DEFAULT 0  -- of its group, if it is a repeat
+);
+CREATE INDEX candidates_by_event ON candidates (event_id);
+CREATE INDEX candidates_by_group ON candidates (group_id);
+CREATE TRIGGER candidate_removed AFTER DELETE ON candidates BEGIN
+    UPDATE groups SET changed = 1 WHERE id = old.group_id;
+END;
+
+-- Finds a candidate by the hash of one of its terms, of all of them, or of its topic.
+CREATE TABLE candidate_keys (
+    project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+    hash INTEGER NOT NULL,
+    at TEXT NOT NULL,
+    candidate_id INTEGER NOT NULL REFERENCES candidates ON DELETE CASCADE,
+    PRIMARY KEY (project_id, hash, at, candidate_id)
 ) WITHOUT ROWID;
+CREATE INDEX keys_by_candidate ON candidate_keys (candidate_id);
 
 -- What each scribe made of a prompt or failure. The language model's verdicts are not rebuilt.
 CREATE TABLE verdicts (

@@ -13,7 +13,7 @@ from miner.text.terms import index_text
 STRUCTURAL = re.compile(
     r"(?:meta|tombstones|ages|vectors|folders)\..*|sessions\..*|events\.key|files\.(?:stamp|cursor)"
     r"|.*\.(?:uid|digest|kind|status|state|origin|scribe|trigger|tier|verdict|via|outcome|shown|surface|operation"
-    r"|doubt|moment|author|hold|waits|withheld|revision_uid|event_ids"
+    r"|doubt|role|moment|author|hold|waits|withheld|revision_uid|event_ids"
     r"|session|subagent|day|at|\w+_at|\w+_seen|\w+_id)"
 )
 
@@ -47,7 +47,6 @@ def rebuild_derived(store: Store) -> None:
     store.execute("INSERT INTO memory_index (memory_index) VALUES ('rebuild')")
     store.execute("DELETE FROM entities WHERE id NOT IN (SELECT entity_id FROM links)")
     store.execute("DELETE FROM vectors")
-    store.execute("UPDATE projects SET changed = changed + 1")
 
 
 def erase_free_pages(store: Store) -> None:

@@ -56,12 +56,6 @@ def touch(store: Store, session_id: int) -> None:
 def drop_if_empty(store: Store, session_id: int) -> None:
     """Delete a row without events, such as that of a file which only repeats another session."""
     store.execute(
-        """UPDATE projects SET changed = changed + 1 WHERE id = (
-               SELECT project_id FROM sessions WHERE id = :id AND NOT EXISTS (
-                   SELECT 1 FROM events WHERE session_id = :id))""",
-        {"id": session_id},
-    )
-    store.execute(
         "DELETE FROM sessions WHERE id = :id AND NOT EXISTS (SELECT 1 FROM events WHERE session_id = :id)",
         {"id": session_id},
     )

@@ -135,7 +135,8 @@ def test_an_upgrade_holds_back_what_was_never_reviewed_and_says_so(old_store, cl
     assert all(memory["project"] for memory in upgraded)
     assert not any(memory["confirmed"] for memory in upgraded if memory["trigger"] == "recovery")
     cli("backfill")
-    assert all(cli.json("show", memory_id)["status"] == "active" for memory_id in before)
+    gone = [memory["summary"] for memory in upgraded if cli.json("show", memory["id"])["status"] != "active"]
+    assert gone == ["Money is always stored as integer cents in this codebase."]  # a reminder of an earlier rule
     assert any(memory["confirmed"] for memory in cli.json("list") if memory["trigger"] == "recovery")
 
 

@@ -122,10 +122,10 @@ PHRASES = {
     r"|(?:that|the current) (?:time|once|one|change|pr|task|ticket|session|branch|commit|run|sprint|release)"
     r"|(?:just|only) for (?:the|my|a)|for the (?:\w+ ){1,3}only"
     r"|while (?:i|we|you|it|the)\b|during (?:the|this)|(?:it|this)(?:'s| is) (?:only|just) a)\b",
-    # As in "fix this bug", where "this" sets no limit on the sentences that follow.
-    "points at its object": r"(?<=\w )(?<!\bfor )(?<!\b[io]n )(?<!\bwith )(?<!\bjust )(?<!\bonly )(?<!\bduring )"
-    r"(?:this|these|those) (?!time|once|one\b|session|round|week|month|sprint|morning|afternoon|evening)",
-    "names its object": r"\b(?:for|in|on|of|to) (?:the|our|my) \w+(?: \w+)?",
+    # The person says that the agent has done something, or is doing it again.
+    "blames": r"\b(?:again|still \w+ing|how many times)\b|\bwhy\b.{0,20}\b(?:you|there)\b"
+    r"|\bi (?:\w+ )?(?:said|told you)\b"
+    r"|\byou(?:'ve| have)? (?:just )?(?:\w+ed|ran|put|wrote|left|made|forgot|broke|keep|didn'?t|did not|haven'?t)\b",
     "answers with no": r"^\W*(?:no|nope)\b",
     "courtesy": r"^\W*no (?:problem|worries|rush|hurry|big deal|thanks|pressure|objections?)\b",
     "does not know": r"^\W*(?:\w+,? ){0,3}?(?:no (?:\w+ )?(?:idea|clue|preference|opinion)|dunno|idk"

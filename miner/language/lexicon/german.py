@@ -1,6 +1,9 @@
 """German. english.py says what each family of phrases is for."""
 
-FUNCTION_WORDS = "bitte dem den der die ein eine einen immer ist mit nicht nie niemals und wir zu"
+FUNCTION_WORDS = """
+benutze benutzen bitte dem den der die ein eine einen immer ist mit nicht nie niemals nutze nutzen und verwende
+verwenden wir zu
+"""
 
 PHRASES = {
     "says no": r"^\W*nein\b",
@@ -27,6 +30,7 @@ PHRASES = {
     "commands": r"\b(?:immer|nie|niemals|muss|müssen|soll(?:en)?|bitte)\b",
     "pronoun": r"\b(?:das so|es so|genauso)\b|\bdas (?=ab |immer)",
     "does not know": r"^\W*(?:keine ahnung|(?:ich )?weiß (?:ich )?nicht)",
+    "blames": r"\b(?:wieder|immer noch|warum hast du)\b",
     "negation": r"\b(?:nicht|nie|niemals|keine?n?|(?:an)?statt)\b",
     "gives a reason": r"\bweil\b",
     "qualifies": r"\b(?:vor|nach|außer|für|bei)\b",

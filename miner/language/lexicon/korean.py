@@ -52,6 +52,7 @@ PHRASES = {
     "commands": r"줘\W*$|[해마써]\W*$|세요|야 ?[하해돼]",
     "pronoun": r"[이그]렇게|[이그]거",
     "does not know": r"^\W*(?:잘 )?(?:모르|몰라)",
+    "blames": r"(?:^| )또 ",
     "negation": r"지 ?마\w*|말 ?것|금지|절대",
     "qualifies": r"전에|후에",
     "abandons": r"([a-z][a-z0-9.-]*) ?에서 .{1,30}(?:옮겼|바꿨|전환했|이전했)",

@@ -56,6 +56,7 @@ PHRASES = {
     "chooses": r"\b(?:usa|usar|usamos|utiliza)\b",
     "names a value": r"\b(?:com|em|como|é|são)\b",
     "does not know": r"^\W*(?:não sei|não faço ideia|sei lá)",
+    "blames": r"\b(?:outra vez|de novo)\b",
     "negation": r"\b(?:não|nunca|em vez d[eoa])\b",
     "gives a reason": r"\bporque\b",
     "qualifies": r"\b(?:antes|depois|exceto|nos?(?= testes)|para|em)\b",

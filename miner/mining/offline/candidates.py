@@ -1,129 +1,108 @@
 """Reads one session: detects its triggers, and turns its statements and failures into candidates for grouping."""
 
-import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from miner.language import grammar, lexicon
-from miner.language.commands import acts
-from miner.language.cues import person_cues
 from miner.language.words import terms
-from miner.mining.analysis import Analysis, Statement, analyse
+from miner.mining.analysis import Statement, analyse
 from miner.mining.attempts import Attempt
 from miner.mining.learned.models import Detectors, logit
 from miner.mining.offline import fixes, quotes
-from miner.mining.offline.features import FAILURE, STATEMENT, packed
-from miner.mining.triggers import DETECTORS, instruction, recovery
+from miner.mining.triggers import DETECTORS
+from miner.mining.triggers.instruction import SHORT_MESSAGE, form
 from miner.mining.turns import Turn, edited
-from miner.model import Candidate, Session, Trigger, Verdict
+from miner.model import Hold, Session, Trigger, Verdict
+from miner.store.candidates import Candidate
 
 # About a third of the statements score this high. The others are grouped only if their very words come up again,
 # since letting them all through makes the groups less pure.
 PROMISING = -1.25
 # A message of one sentence is a plain rule without "always" or "from now on" if the purpose model is this sure.
 PLAIN_SHARE = 0.87
+ADMISSIONS = {"the agent concedes", "the agent apologises"}
 INSTRUCTION_FILE = re.compile(r"(?:CLAUDE|AGENTS)\.md$|/memory/")
 
 
-@dataclass
-class Findings:
-    """`skipped` explains each prompt and failure that gave no candidate."""
-
-    triggers: list[Trigger] = field(default_factory=list)
-    candidates: list[Candidate] = field(default_factory=list)
-    skipped: list[Verdict] = field(default_factory=list)
+class Findings(NamedTuple):
+    triggers: list[Trigger]
+    candidates: list[Candidate]
+    skipped: list[Verdict]  # explains each prompt and failure that gave no candidate
 
 
 def find(session: Session, models: Detectors) -> Findings:
-    analysis, findings = analyse(session, models), Findings()
-    scored = [trigger for detector in DETECTORS.values() for trigger in detector.detect(analysis)]
-    findings.triggers = [trigger for trigger in scored if trigger.score >= DETECTORS[trigger.kind].THRESHOLD]
-    scores = {(trigger.event_id, trigger.kind): trigger.score for trigger in scored}
-    fired = {(trigger.event_id, trigger.kind) for trigger in findings.triggers}
-    if session.scripted:
-        prompts = (event for event in session.events if event.kind == "prompt")
-        findings.skipped += [Verdict(event.id, False, "patterns", "a script sent the prompt") for event in prompts]
+    analysis = analyse(session, models)
+    triggers = [t for each in DETECTORS.values() for t in each.detect(analysis) if t.score >= each.THRESHOLD]
+    findings, fired = Findings(triggers, [], []), {(trigger.event_id, trigger.kind) for trigger in triggers}
+    for event in (event for event in session.events if session.scripted and event.kind == "prompt"):
+        findings.skipped.append(Verdict(event.id, False, "patterns", "a script sent the prompt"))
     for turn in analysis.turns:
-        event_id = turn.prompt.id
-        values = _surroundings(turn) | {"correction": scores.get((event_id, "correction"), 0)}
-        values |= {"corrects": (event_id, "correction") in fired, "reacts": (event_id, "reaction") in fired}
-        if found := list(_of_prompt(turn, analysis.statements[event_id], values)):
-            findings.candidates += found
-        else:
+        event_id, corrects = turn.prompt.id, (turn.prompt.id, "correction") in fired
+        shared = {"corrects": corrects, "reacts": (event_id, "reaction") in fired}
+        if not (found := list(_of_prompt(turn, analysis.statements[event_id], shared))):
             reason = "it says too little" if turn.own else "it holds only pasted text"
             findings.skipped.append(Verdict(event_id, False, "patterns", reason))
+        elif len(turn.own) <= SHORT_MESSAGE and (lexicon.has("blames", turn.own) or (corrects and found[0].hold)):
+            reply = turn.next_reply[:200] if ADMISSIONS.intersection(turn.reply_cues) else ""
+            found.append(Candidate(event_id, "relapse", " ".join(turn.sentences), reply=reply))
+        findings.candidates.extend(found)
     for attempt in analysis.attempts:
-        event_id = attempt.failure.id
         if refusal := fixes.refusal(attempt):
-            findings.skipped.append(Verdict(event_id, False, "patterns", refusal))
+            findings.skipped.append(Verdict(attempt.failure.id, False, "patterns", refusal))
         else:
-            values = {"recovery": scores.get((event_id, "recovery"), 0), "recovers": (event_id, "recovery") in fired}
-            findings.candidates.append(_of_failure(attempt, analysis, values))
+            findings.candidates.append(_of_failure(attempt, recovers=(attempt.failure.id, "recovery") in fired))
     return findings
 
 
-def _of_prompt(turn: Turn, statements: list[Statement], shared: dict[str, float]) -> Iterator[Candidate]:
-    """A short message that states a rule is one candidate. In any other message, each statement is one."""
-    forms = {s.text: form for s in statements if (form := instruction.form(s, len(turn.own)))}
-    shared = shared | {"sentences": math.log(len(statements) or 1)}
-    if (rules := [s for s in statements if s.text in forms]) and len(turn.own) <= instruction.SHORT_MESSAGE:
-        quote = quotes.quote_rule(turn, rules, statements)
-        best = max(rules, key=lambda rule: (forms[rule.text].lasts, rule.purpose["rule"]))
-        lasts = forms[best.text].lasts
-        is_plain = lasts or (len(statements) == 1 and best.purpose["rule"] >= PLAIN_SHARE)
-        values = {"outright": True, "lasts": lasts, "plain": is_plain}
-        values["everywhere"] = lexicon.has("in every project", best.text) and len(statements) == 1
-        yield Candidate(turn.prompt.id, quote.text, packed(STATEMENT, shared | _values(best) | values), *quote)
+def _of_prompt(turn: Turn, statements: list[Statement], shared: dict[str, bool]) -> Iterator[Candidate]:
+    """A short message that states a rule is one candidate. In any other message, each quotation is one."""
+    forms = {s.text: found for s in statements if (found := form(s, len(turn.own)))}
+    shared = shared | {"brief": len(statements) < 3, "outright": bool(forms) and len(turn.own) <= SHORT_MESSAGE}
+    if shared["outright"]:
+        text, hold = quotes.quote_rule(turn, rules := [s for s in statements if s.text in forms], statements)
+        best, is_alone = max(rules, key=lambda s: (forms[s.text].lasts, s.purpose["rule"])), len(statements) == 1
+        is_general = best.purpose["rule"] >= PLAIN_SHARE and not grammar.is_particular(text) and '"' not in text
+        everywhere = is_alone and lexicon.has("in every project", text)
+        features = _features(turn, best, shared | {"clear": not hold, "everywhere": everywhere})
+        if forms[best.text].lasts or (is_alone and is_general):
+            yield Candidate(turn.prompt.id, "rule", text, text, hold, features)
+        else:
+            yield Candidate(turn.prompt.id, "remark", best.text, text, hold or Hold.UNSTATED, features)
         return
-    for statement in (statement for statement in statements if terms(statement.text)):
-        form = forms.get(statement.text)
-        features = packed(STATEMENT, shared | _values(statement) | {"outright": bool(form), "lasts": bool(form)})
-        yield Candidate(turn.prompt.id, statement.text, features, *quotes.quote_statement(turn, statement))
+    quoted = set[str]()
+    for statement in sorted(statements, key=lambda each: (each.text not in forms, -each.lesson)):
+        text, hold = quotes.quote_statement(turn, statement, statements)
+        if terms(statement.text) and text not in quoted:
+            quoted.add(text or statement.text)
+            is_rule = list(forms) == [statement.text]  # a message with several is a brief or a document
+            features = _features(turn, statement, shared | {"clear": not hold})
+            hold = hold or (Hold.IN_A_BRIEF if statement.text in forms else Hold.UNSTATED)
+            yield Candidate(turn.prompt.id, "rule" if is_rule else "remark", statement.text, text, hold, features)
 
 
-def _surroundings(turn: Turn) -> dict[str, float]:
-    changed = edited(turn.after)
-    return dict.fromkeys(turn.reply_cues, 1.0) | {
-        "opens session": turn.previous is None,
-        "after edits": bool(edited(turn.before)),
-        "edits": bool(changed),
-        "noted": any(map(INSTRUCTION_FILE.search, changed)),
-        "rejection": turn.prompt.via == "rejection" or turn.interrupted,
-        "answers": turn.prompt.via == "answer" or turn.last_reply.rstrip().endswith(("?", "？")),
-    }
-
-
-def _values(statement: Statement) -> dict[str, float]:
+def _features(turn: Turn, statement: Statement, known: dict[str, bool]) -> dict[str, float]:
+    """What the judge reads. A name that is left out counts as 0."""
     text, purpose = statement.text, statement.purpose
-    return {
-        **dict.fromkeys(person_cues(text), 1.0),
-        **purpose,
-        **{f"log {name}": math.log(share + 1e-4) for name, share in purpose.items()},
+    values = purpose | {
         "lesson": statement.lesson,
         "promising": statement.lesson + logit(purpose["rule"] + purpose["habit"]) / 4 >= PROMISING,
-        "terms": math.log(len(terms(text)) or 1),
-        "question": grammar.is_question(text),
+        "question": grammar.is_question(text) or lexicon.has("reports a fault", text),
         "commands": grammar.commands(text),
         "foreign": grammar.is_foreign(text),
         "particular": grammar.is_particular(text),
-        "stands alone": grammar.stands_alone(text),
+        "opens session": turn.previous is None,
+        "noted": any(map(INSTRUCTION_FILE.search, edited(turn.after))),
+        "rejection": turn.prompt.via == "rejection" or turn.interrupted,
+        "answers": turn.prompt.via == "answer" or turn.last_reply.rstrip().endswith(("?", "？")),
     }
+    return {name: round(float(value), 2) for name, value in (values | known).items() if value}
 
 
-def _of_failure(attempt: Attempt, analysis: Analysis, values: dict[str, float]) -> Candidate:
-    failure = attempt.failure
-    summary, remedy, held_because = fixes.describe(attempt)
-    values = values | {
-        "advised": bool(remedy and values["recovers"]),
-        "proven": not held_because,
-        "lesson": analysis.models.failure.logits([recovery.features(attempt)])[0, 0],
-        "shell": failure.tool == "Bash",
-        "acts": acts(attempt.culprit),
-        "script": "Traceback" in failure.text or "\n" in failure.command,
-        "blames a word": bool(attempt.blamed.intersection(attempt.culprit)),
-        attempt.kind: 1,
-        attempt.remedy.way: 1,
-    }
-    text, features = fixes.failure_text(attempt), packed(FAILURE, values)
-    return Candidate(failure.id, text, features, summary, held_because, fixes.topic(attempt), attempt.signature, remedy)
+def _of_failure(attempt: Attempt, recovers: bool) -> Candidate:
+    summary, remedy, hold = fixes.describe(attempt)
+    is_proven, dropped = hold is not Hold.UNPROVEN, set(attempt.culprit) - set(attempt.remedy.step)
+    bears = attempt.remedy.way == "instead" and bool(attempt.blamed & dropped)  # the error names what was replaced
+    features = {"advised": float(is_proven or (recovers and bool(remedy))), "apt": float(is_proven or bears)}
+    text, topic = fixes.failure_text(attempt), fixes.topic(attempt)
+    return Candidate(attempt.failure.id, "failure", text, summary, hold, features, topic, attempt.signature, remedy)

@@ -1,13 +1,14 @@
 """Describes a failure and its fix with the agent's own commands and one short phrase of the error."""
 
-import os
 import re
 from collections.abc import Collection
+from itertools import takewhile
 
 from miner.language.commands import Step, acts, prepares, program
 from miner.memory import gate
 from miner.mining.attempts import Attempt
 from miner.mining.offline.proof import Fix, proven_fix
+from miner.model import Hold
 from miner.text.normalize import clipped, one_line
 
 # A longer step loses the arguments that have no part in the failure or the fix.
@@ -31,6 +32,8 @@ SELF_CONTAINED = re.compile(
 )
 # A formatter, or a linter's own fix, makes a check pass but does not take its place.
 FORMATS = re.compile(r"\b(?:\w*fmt|format|prettier|fix)\b")
+# What belongs to one occasion: a number, a commit, an address or the path of a file.
+OCCASIONAL = re.compile(r"(?<![\w.$])\d+(?!\w|\.\d)|\b(?=[a-f]*\d)[0-9a-f]{7,}\b|^[~/]|/[^/]+/|/[^/]*\w\.\w|://|…")
 PLAIN_WORD = re.compile(r"[A-Za-z][\w:-]*")
 
 
@@ -62,37 +65,48 @@ def topic(attempt: Attempt) -> str:
 
 def failure_text(attempt: Attempt, changed: Collection[str] = ()) -> str:
     """Such as: `cat -A …` fails with "illegal option -- A"."""
-    failed = _quoted(attempt.culprit, attempt.failure.tool, {*attempt.blamed, *changed})
-    phrase = _phrase(attempt.error) if attempt.kind != "unexplained" or len(attempt.failure.text) < 300 else ""
-    failed = failed[0].upper() + failed[1:]
-    return f'{failed} fails with "{phrase}"' if phrase else f"{failed} fails"
+    call = _quoted(attempt.culprit, attempt.failure.tool, {*attempt.blamed, *changed})
+    return f"{call[0].upper()}{call[1:]} fails" + (f' with "{phrase}"' if (phrase := _phrase(attempt)) else "")
 
 
-def describe(attempt: Attempt) -> tuple[str, str, str]:
-    """The summary, the name of its fix, and why it is only a suggestion, if it is."""
-    proven, remedy = proven_fix(attempt), attempt.remedy
-    if not proven and (not remedy.step or remedy.step[0] == "cd"):
-        return f"{failure_text(attempt)}.", "", "no fix was seen to work"
-    comes_first = remedy.way == "first" or (_clears_the_way(remedy.step) and not _clears_the_way(attempt.culprit))
-    fix = proven or Fix("first" if comes_first else "instead", (remedy.step,), "")
-    tool = "Bash" if proven else remedy.tool
+def describe(attempt: Attempt) -> tuple[str, str, Hold]:
+    """The summary, the name of its fix, and why it is only a suggestion. Without a fix to pass on, both are empty."""
+    if fix := proven_fix(attempt):
+        summary = _advice(attempt, fix, "Bash")
+        return summary, fix.name, Hold.DESTRUCTIVE if gate.is_destructive(summary) else Hold.NONE
+    failed, step = attempt.culprit, attempt.remedy.step
+    if attempt.remedy.way == "first" or (_clears_the_way(step) and not _clears_the_way(failed)):
+        fix, added = Fix("first", (step,), " ".join(step)), list(step)
+    else:  # another call is a substitute only if it keeps the kind of work, and the error is known
+        fix = Fix("instead", (step,), f"{topic(attempt)} {_head(step)}")
+        added = [word for word in step if word not in failed and acts(step) == acts(failed) and _phrase(attempt)]
+    if not added or step[0] == "cd" or any(_is_occasional(word) for word in added if word != step[0] or "=" in word):
+        return "", "", Hold.UNPROVEN
+    return _advice(attempt, fix, attempt.remedy.tool), fix.name, Hold.UNPROVEN
+
+
+def _advice(attempt: Attempt, fix: Fix, tool: str) -> str:
+    """The failure and the change, without what belongs to that one occasion. Empty if that leaves no change."""
+    failed, step = attempt.culprit, fix.steps[0]
+    changed, failure = set(failed) ^ set(step), failure_text(attempt)
     if fix.way == "first":
-        steps = ", then ".join(_quoted(step, tool, step) for step in fix.steps)
-        summary, name = f"{failure_text(attempt)}: run {steps} first.", " ".join(fix.steps[-1])
-    elif fix.way == "without":
-        dropped = [word for word in attempt.culprit if word not in fix.steps[0]]
-        folder = os.path.commonpath(dropped) if all("/" in word[1:] and word[0] != "/" for word in dropped) else ""
-        dropped = [f"{folder}/…"] if folder and len(dropped) > 1 else dropped
-        summary, name = f"{failure_text(attempt, dropped)}: leave out {_code(dropped)}.", fix.name
-    else:
-        changed = set(attempt.culprit) ^ set(fix.steps[0])
-        if len(changed) > 6 and not proven:
-            changed = {word for word in changed if word.startswith("-")}
-        summary = f"{failure_text(attempt, changed)}: use {_quoted(fix.steps[0], tool, changed)} instead."
-        name = fix.name or f"{topic(attempt)} {_head(fix.steps[0])}"
-    if not proven:
-        return summary, name, "this step followed the failure, but is not known to be a harmless fix"
-    return summary, name, "it names a step that cannot be undone" if gate.is_destructive(summary) else ""
+        steps = ", then ".join(_code(each) if tool == "Bash" else _quoted(each, tool, each) for each in fix.steps)
+        return "" if "…" in steps else f"{failure}: run {steps} first."
+    if fix.way == "without":  # git's output names the folder that it ignores, and anything else is a wrapper
+        named = (n for n in attempt.failure.text.split() if any(f"{word}/".startswith(f"{n}/") for word in changed))
+        name = next(named, "…") if failed[0] == step[0] else failed[0]
+        return "" if _is_occasional(name) else f"{failure}: leave out {_code([name])}."
+    if fix.way == "in the shell":
+        return f"{failure}: use {_code(step[:1])} in the shell instead."
+    if fix.way == "quoted" and any(map(OCCASIONAL.search, changed)):
+        return f"{failure}: put quotes around an argument that holds brackets, `?` or `*`."
+    before, after = _quoted(failed, attempt.failure.tool, changed), _quoted(step, tool, changed)
+    return "" if before == after else f"{failure_text(attempt, changed)}: use {after} instead."
+
+
+def _is_occasional(word: str) -> bool:
+    """A quoted script, such as awk's, is no argument of that kind."""
+    return " " not in word and bool(OCCASIONAL.search(word.strip("'\"")))
 
 
 def _clears_the_way(step: Step) -> bool:
@@ -102,37 +116,34 @@ def _clears_the_way(step: Step) -> bool:
 
 def _head(step: Step) -> list[str]:
     """The program and its subcommands."""
-    words = program(step)
-    end = next((place for place, word in enumerate(words) if place and not PLAIN_WORD.fullmatch(word)), len(words))
-    return list(words[: min(end, 3)])
+    return [*program(step)[:1], *takewhile(PLAIN_WORD.fullmatch, program(step)[1:3])]
 
 
 def _quoted(step: Step, tool: str, telling: Collection[str]) -> str:
-    """A short step as it ran. Of a long one, its plain words and the `telling` words."""
+    """A short step as it ran, and of a long one its plain and `telling` words. Its numbers and paths are left out."""
     if tool != "Bash":
-        name, arguments = (
-            clipped(one_line(tool), WHOLE_STEP),
-            [word for word in dict.fromkeys(step[1:]) if word in telling],
-        )
-        return f"the {name} tool with {_code(arguments)}" if arguments else f"the {name} tool"
-    if len(" ".join(step)) <= WHOLE_STEP:
-        return _code(list(step))
-    words = list[str]()
-    for word in step:
-        if (word in telling and len(word) <= WHOLE_STEP) or (PLAIN_WORD.fullmatch(word.lstrip("-")) and len(word) < 20):
+        arguments = [word for word in dict.fromkeys(step[1:]) if word in telling and not _is_occasional(word)]
+        return f"the {clipped(one_line(tool), WHOLE_STEP)} tool" + (f" with {_code(arguments)}" if arguments else "")
+    words, is_short = list(step[:1]), len(" ".join(step)) <= WHOLE_STEP
+    for word in step[1:]:
+        is_plain = PLAIN_WORD.fullmatch(word.lstrip("-")) and len(word) < 20
+        is_shown = is_short or is_plain or (word in telling and len(word) <= WHOLE_STEP)
+        if is_shown and not _is_occasional(word):
             words.append(word)
-        elif words[-1:] != ["…"]:
+        elif words[-1] != "…":
             words.append("…")
     return _code(words)
 
 
-def _code(words: list[str]) -> str:
+def _code(words: Collection[str]) -> str:
     return "`" + clipped(one_line(" ".join(words)), LONGEST_STEP).replace("`", "'") + "`"
 
 
-def _phrase(error: str) -> str:
-    """The first sentence of the error, without the folders of its paths."""
-    error = re.sub(r"</?tool_use_error>|^(?:E {2,}|[^\w'\"`(/.@-]+|\(eval\):)| from ['\"].*", "", error)
-    error = re.sub(r"(?<![\w.])[/~][^\s'\":]*/", "…/", one_line(error))
+def _phrase(attempt: Attempt) -> str:
+    """The first sentence of the error, without its numbers and paths."""
+    if attempt.kind == "unexplained" and len(attempt.failure.text) >= 300:
+        return ""
+    error = one_line(re.sub(r"^(?:E {2,}|[^\w'\"`(/.@-]+|\(eval\):)| from ['\"].*", "", attempt.error))
     sentence = re.split(r"(?<=[^.])[.;!?] |\.+$|:$", error)[0].replace('"', "'").replace("`", "'")
-    return "" if ORDER.search(sentence) else clipped(sentence, LONGEST_PHRASE)
+    general = re.sub(r"[^\s'(),]*[^\s'(),:]", lambda word: "…" if _is_occasional(word[0]) else word[0], sentence)
+    return "" if ORDER.search(sentence) else clipped(general, LONGEST_PHRASE)

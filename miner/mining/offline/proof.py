@@ -38,16 +38,15 @@ READS = re.compile(
     r"(?:cat|ls|grep|rg|head|tail|wc|stat|date|du|df|od|diff|base64|ps|jq|tree|sed -n|git (?:log|diff|show|status)"
     r"|gh \w+ (?:view|list|checks|status|diff)|(?:go|cargo|bun) test|pytest)\b"
 )
+CHECK = r"\S+ (?:run )?(?:test|lint|check|typecheck)\b"
 WRAPPERS = ("timeout", "gtimeout", "time", "watch")
-MOST_PREPARATIONS = 2
+PREPARATIONS = (1, 2)  # how many steps a fix may take
 
 
 class Fix(NamedTuple):
-    """The `steps` to run first, or the one that worked in place of the failed one.
+    """The `steps` to run first, or the one that took the failed one's place. Fixes with one `name` are one lesson."""
 
-    Fixes with the same `name` teach the same lesson."""
-
-    way: Literal["first", "instead", "without"]
+    way: Literal["first", "instead", "without", "quoted", "in the shell"]
     steps: tuple[Step, ...]
     name: str
 
@@ -86,15 +85,14 @@ def _search_in_the_shell(attempt: Attempt) -> Fix | None:
     for call in attempt.calls[:3] if "spawn" in attempt.error and attempt.failure.command else ():
         for step in written_steps(call.command) if call.tool == "Bash" and call.outcome == "ok" else ():
             if step[0] in ("grep", "ls") and attempt.failure.command in _unquoted(step):
-                return Fix("instead", (step,), "search in the shell")
+                return Fix("in the shell", (step,), "search in the shell")
     return None
 
 
 def _preparation(attempt: Attempt, between: Sequence[Step]) -> Fix | None:
     """The steps before the success count as the fix only if something was missing and they all supply things."""
     supplied = MISSING.search(attempt.error) and all(_supplies(step, attempt.error) for step in between)
-    is_fix = supplied and 0 < len(between) <= MOST_PREPARATIONS
-    return Fix("first", tuple(between), " ".join(between[-1])) if is_fix else None
+    return Fix("first", tuple(between), " ".join(between[-1])) if supplied and len(between) in PREPARATIONS else None
 
 
 def _supplies(step: Step, error: str) -> bool:
@@ -128,29 +126,20 @@ def _respelling(attempt: Attempt, step: Step) -> Fix | None:
     failed, error = attempt.culprit, attempt.error
     dropped, added = [word for word in failed if word not in step], [word for word in step if word not in failed]
     if UNQUOTED.search(error) and _unquoted(failed) == _unquoted(step):
-        return Fix("instead", (step,), "quoting")
+        return Fix("quoted", (step,), "quoting")
     if "ignored" in error and failed[:2] == step[:2] == ("git", "add") and dropped and not added:
         return Fix("without", (step,), f"without {dropped[0].partition('/')[0]}")
     if not UNKNOWN_OPTION.search(error):
         return None
-    if step == failed[1:] and step[0] in attempt.blamed and (BUILD.match(" ".join(step)) or _checks(step)):
+    if step == failed[1:] and step[0] in attempt.blamed and re.match(rf"{BUILD.pattern}|{CHECK}", " ".join(step)):
         return Fix("without", (step,), f"without {failed[0]}")
     blamed = {word.strip("-") for word in attempt.blamed}
     is_blamed = any(blamed.intersection([*re.split("[,=]", word.strip("-")), word[-1]]) for word in dropped)
     reader, same_reader = (READS.match(" ".join(program(each))) for each in (failed, step))
-    others = [word for word in added if not word.startswith("-") and "," not in word]
-    if is_blamed and reader and same_reader and reader[0] == same_reader[0] and len(others) <= _room(failed, step):
+    only_options = all(word.startswith("-") or "," in word for word in added)
+    if is_blamed and reader and same_reader and reader[0] == same_reader[0] and only_options:
         return Fix("instead", (step,), f"option of {reader[0]}")
     return None
-
-
-def _room(failed: Step, step: Step) -> int:
-    """How many arguments may change along with an option. Another kind of pattern needs another spelling."""
-    return int(failed[0] in ("grep", "rg") and len(failed) == len(step) and failed[1][:2] == step[1][:2])
-
-
-def _checks(step: Step) -> bool:
-    return bool(re.search(r"^\S+ (?:run )?(?:test|lint|check|typecheck)\b", " ".join(step)))
 
 
 def _launched(step: Step) -> tuple[str, str]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from miner.language import grammar, lexicon
 from miner.language.clauses import BULLET
@@ -12,27 +11,47 @@ from miner.mining.analysis import Statement
 from miner.mining.offline import stance
 from miner.mining.triggers.instruction import SHORT_MESSAGE
 from miner.mining.turns import Turn
-from miner.text.normalize import clipped, one_line
+from miner.model import Hold
+from miner.text.normalize import one_line
 
 LONGEST = 280
 # A neighbouring sentence is left out only if the purpose model is this sure that it is a task or routine.
 OTHER_BUSINESS = 0.7
-DOUBTS = {"rewound": "you rewound the conversation past it", "scripted": "a program may have typed it"}
 OBJECTIONS = ("faults the agent", "calls it wrong", "reports a fault")
 
 
-class Quote(NamedTuple):
-    """The person's words. With `held_because`, they are not safe to state without the user's review."""
+def quote_rule(turn: Turn, rules: Sequence[Statement], statements: Sequence[Statement]) -> tuple[str, Hold]:
+    """A short message's rule in the person's words, and why they are not safe to state without review."""
+    whole, opening = _passage(turn, rules, statements)
+    if len(whole) > LONGEST or _may_be_pasted(turn, rules):
+        return whole, Hold.IN_A_BRIEF if len(whole) > LONGEST else Hold.PASTED
+    if any(lexicon.has("complains", rule.text) for rule in rules) and not lexicon.has("sets a standard", whole):
+        return whole, Hold.COMPLAINT
+    return whole, _hold(turn, whole, opening, around=turn.own) or stance.doubt(turn.own)
 
-    text: str
-    held_because: str
 
-
-def quote_rule(turn: Turn, rules: Sequence[Statement], statements: Sequence[Statement]) -> Quote:
-    """The whole of a short message, less the sentences at its ends that are plainly about something else."""
+def quote_statement(turn: Turn, statement: Statement, statements: Sequence[Statement]) -> tuple[str, Hold]:
+    """A statement's whole sentence, with its list's heading and its limits. Nothing if that is too long."""
     parts = turn.sentences
-    holding = [place for place, part in enumerate(parts) if any(rule.text in part for rule in rules)]
-    subject = {term for rule in rules for term in terms(rule.text)}
+    place = next(place for place, part in enumerate(parts) if statement.text in part)
+    text = sentence = BULLET.sub("", parts[place])
+    for following in parts[place + 1 : place + 3]:
+        if BULLET.match(following) or not lexicon.has("opens a limit", following):
+            break
+        text += f" {following}"
+    if heading := _heading(parts, place):
+        text = f"{heading} {text}" if heading == parts[place - 1] else f"{heading} … {text}"
+    elif len(turn.own) <= LONGEST and not (grammar.commands(sentence) and grammar.stands_alone(sentence)):
+        text = _passage(turn, [statement], statements)[0]  # in a language without word lists, every statement
+    is_pasted = turn.reads_like_a_letter or lexicon.has("hearsay", text)
+    return text if len(text) <= SHORT_MESSAGE else "", Hold.PASTED if is_pasted else _hold(turn, text, text, text)
+
+
+def _passage(turn: Turn, kept: Sequence[Statement], statements: Sequence[Statement]) -> tuple[str, str]:
+    """The message less the sentences at its ends that are plainly about something else, and the first kept sentence."""
+    parts = turn.sentences
+    holding = [place for place, part in enumerate(parts) if any(each.text in part for each in kept)]
+    subject = {term for each in kept for term in terms(each.text)}
     first, last = 0, len(parts) - 1
     is_complete = grammar.stands_alone(parts[holding[0]])
     while first < holding[0] and (
@@ -41,51 +60,17 @@ def quote_rule(turn: Turn, rules: Sequence[Statement], statements: Sequence[Stat
         first += 1
     while last > holding[-1] and _is_unrelated(parts[last], statements, subject):
         last -= 1
-    whole = grammar.without_interjections(" ".join(parts[first : last + 1]))
-    if len(whole) > LONGEST:
-        return Quote(quote_statement(turn, rules[0]).text, "the message is too long to quote whole")
-    if _may_be_pasted(turn, rules):
-        return Quote(whole, stance.STANCES["paste"])
-    if any(lexicon.has("complains", rule.text) for rule in rules) and not lexicon.has("sets a standard", whole):
-        return Quote(whole, stance.STANCES["complaint"])
-    reason = _held_because(turn, whole, parts[holding[0]], around=turn.own)
-    return Quote(whole, reason or stance.doubt(turn.own, stance.AS_A_RULE))
+    return " ".join(parts[first : last + 1]), parts[holding[0]]
 
 
-def quote_statement(turn: Turn, statement: Statement) -> Quote:
-    """One statement of any message, under its list's heading and with the sentences that go on to limit it."""
-    parts = turn.sentences
-    place = next(place for place, part in enumerate(parts) if statement.text in part)
-    text = grammar.without_interjections(statement.text) or statement.text
-    if parts[place].endswith(statement.text):
-        for following in parts[place + 1 : place + 3]:
-            if BULLET.match(following) or not lexicon.has("opens a limit", following):
-                break
-            text += f" {following}"
-    if heading := _heading(parts, place):
-        text = f"{heading} {text}" if heading == parts[place - 1] else f"{heading} … {text}"
-    if len(text) > LONGEST:
-        return Quote(clipped(text, LONGEST), "it is too long to quote whole")
-    if turn.reads_like_a_letter or lexicon.has("hearsay", text):
-        return Quote(text, stance.STANCES["paste"])
-    before = " ".join([*parts[:place][-1:], parts[place].replace(statement.text, "")])
-    around = lexicon.pattern("points at its object").sub("the ", lexicon.lowered(before))
-    reason = _held_because(turn, text, text, around=f"{around} {text}")
-    if not reason and len(turn.own) <= SHORT_MESSAGE and grammar.commands(statement.text):
-        reason = stance.doubt(turn.own, stance.AS_A_REQUEST)
-    return Quote(text, reason)
-
-
-def _held_because(turn: Turn, quotation: str, sentence: str, around: str) -> str:
+def _hold(turn: Turn, quotation: str, sentence: str, around: str) -> Hold:
     if turn.prompt.doubt:
-        return DOUBTS[turn.prompt.doubt]
+        return Hold.DOUBTED
     if lexicon.has("one occasion", around) or lexicon.has("hedges", quotation):
-        return stance.STANCES["occasion"]
+        return Hold.OCCASION
     if gate.is_destructive(quotation) or gate.acts_outward(quotation):
-        return "it orders a step that cannot be undone"
-    if not grammar.stands_alone(sentence):
-        return "it may not make sense without its conversation"
-    return ""
+        return Hold.DESTRUCTIVE
+    return Hold.NONE if grammar.stands_alone(sentence) else Hold.FRAGMENT
 
 
 def _heading(parts: list[str], place: int) -> str:
@@ -99,8 +84,7 @@ def _heading(parts: list[str], place: int) -> str:
 
 
 def _is_unrelated(sentence: str, statements: Sequence[Statement], subject: set[str]) -> bool:
-    main = grammar.main_part(sentence)
-    if not main.strip(" .!"):
+    if not (main := grammar.main_part(sentence)).strip(" .!"):
         return True
     is_structure = sentence.endswith((":", "：")) or BULLET.match(sentence)
     if is_structure or lexicon.has("limits", main) or lexicon.has("opens a limit", sentence):
@@ -119,11 +103,8 @@ def _only_objects(sentence: str) -> bool:
 
 def _may_be_pasted(turn: Turn, rules: Sequence[Statement]) -> bool:
     """Whether text was set aside as pasted, or the message has the shape of a letter, a document or a quotation."""
-    if (
-        one_line(turn.own) != one_line(turn.prompt.text)
-        or turn.reads_like_a_letter
-        or lexicon.families_in(("hearsay", "asks for a text"), turn.own)
-    ):
+    is_framed = turn.reads_like_a_letter or lexicon.families_in(("hearsay", "asks for a text"), turn.own)
+    if is_framed or one_line(turn.own) != one_line(turn.prompt.text):
         return True
     # People type a rule on one line, or as a list under a line of their own. A title or a label shows a document.
     labels = re.findall(r"(?m)^([^:：`\n]+)(?:: |[:：]$|：)", turn.own)

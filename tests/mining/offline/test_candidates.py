@@ -6,10 +6,9 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from miner.mining.learned.models import detectors, judges
-from miner.mining.offline import scribe
+from miner.mining.learned.models import detectors, judge
 from miner.mining.offline.candidates import find
-from miner.mining.offline.groups import groups
+from miner.mining.offline.drafts import draft
 from miner.model import Event, Session
 
 WORDS = ["always ", "use ", "bun ", "no, ", "command not found: bun", "error: ", "install ", "不要", "😡", "x" * 90]
@@ -32,19 +31,18 @@ calls = st.builds(
 def test_any_session_gives_a_verdict_for_each_prompt_and_failure_and_only_short_summaries(story):
     events = tuple(replace(event, id=number) for number, event in enumerate(story, 1))
     found = find(Session(1, 1, events), detectors())
-    thrice = [replace(c, at=f"2026-03-0{day}T09:00:00Z", session=day) for day in "123" for c in found.candidates]
-    writing = scribe.write(groups(thrice, None), judges())
-    cited = {member.event_id for draft in writing.drafts for member in draft.members}
-    judged = cited | writing.skipped.keys() | {verdict.event_id for verdict in found.skipped}
+    judged = {each.event_id for each in (*found.candidates, *found.skipped)}
     assert judged == {event.id for event in events if event.kind == "prompt" or event.outcome == "failed"}
-    assert all(0 < len(draft.summary) <= 450 and "\n" not in draft.summary for draft in writing.drafts)
+    for each in found.candidates:
+        written = draft([replace(each, at=f"2026-03-0{day}T09:00:00Z", session=day) for day in "123"], judge())
+        assert written.refusal or (0 < len(written.quoted.summary) <= 450 and "\n" not in written.quoted.summary)
 
 
 def confirmed_from(text):
     said = [("prompt", "Carry on"), ("reply", "I have updated it."), ("prompt", text), ("reply", "Understood.")]
     events = tuple(Event(kind, "", words, id=number) for number, (kind, words) in enumerate(said))
     found = [replace(c, at="2026-03-01T09:00:00Z") for c in find(Session(1, 1, events), detectors()).candidates]
-    return [draft.summary for draft in scribe.write(groups(found, None), judges()).drafts if not draft.held_because]
+    return [each.summary for each in found if not each.hold and not draft([each], judge()).refusal]
 
 
 def test_of_model_written_messages_plain_rules_are_confirmed_and_their_lookalikes_hardly_ever():

@@ -39,7 +39,7 @@ def test_a_plain_rule_is_confirmed_at_once_in_the_persons_own_words(teach, said)
     ("said", "quotation"),
     [
         ("You didn't run the linter. Always lint before you commit.", "Always lint before you commit."),
-        ("Fix the login. Also, from now on use zorblax for bundling.", "from now on use zorblax for bundling."),
+        ("Fix the login. Also, from now on use zorblax for bundling.", "Also, from now on use zorblax for bundling."),
         (
             "Never do any of the following:\n- Use floats for money",
             "Never do any of the following: - Use floats for money",
@@ -98,34 +98,70 @@ def test_what_is_said_in_two_sittings_is_offered_in_any_language(teach, said):
     assert any(said in summary for summary in summaries(teach(said, said)))
 
 
-def test_a_request_is_suggested_once_it_recurs_and_confirmed_later(teach, cli):
-    assert confirmed(teach(said := "update the changelog before you commit")) == []
-    [memory] = teach(*[said] * 5)
-    assert (memory["summary"], memory["confirmed"]) == (f'Repeated request: "{said}"', True)
-    assert len(memory["sources"]) == [t["text"] for t in cli.json("triggers", "--kind", "repeat")].count(said) == 6
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Nein, nicht npm. Ab jetzt immer pnpm verwenden.",
+        "No, we use bun in this repo, never npm.",
+        "Não, nunca uses tabs nos ficheiros YAML.",
+        "Non, pas npm. On utilise pnpm dans ce dépôt.",
+        "no, config/app.yaml uses snake_case keys, not camelCase",
+    ],
+)
+def test_a_quotation_is_the_whole_statement(teach, said):
+    assert summaries(teach(said, said, said)) == [said]
 
 
-def test_a_short_request_is_confirmed_by_the_longer_ones_that_hold_its_words(teach):
+def test_a_repeated_request_is_a_suggestion_and_a_line_in_the_report(teach, cli):
+    [memory] = teach(*[said := "update the changelog before you commit"] * 6)
+    assert (memory["summary"], memory["confirmed"], len(memory["sources"])) == (said, False, 6)
+    assert [t["text"] for t in cli.json("triggers", "--kind", "repeat")].count(said) == 6
+    assert [(line["summary"], line["occurrences"]) for line in cli.json("report")["lessons"]] == [(said, 6)]
+
+
+def test_a_short_request_is_supported_by_the_longer_ones_that_hold_its_words(teach):
     parts = ("parser", "cart totals", "retry logic", "date picker", "export job")
-    found = teach("add a regression test", *(f"add a regression test for the {part}" for part in parts))
-    assert confirmed(found) == ['Repeated request: "add a regression test"']
-    assert [len(memory["sources"]) for memory in found] == [6]
+    [memory] = teach("add a regression test", *(f"add a regression test for the {part}" for part in parts))
+    assert (memory["summary"], len(memory["sources"])) == ("add a regression test", 6)
 
 
-def test_requests_that_each_name_their_own_value_confirm_none_of_them(teach):
-    said = "make sure the summary table stays under {} rows"
-    assert confirmed(teach(*map(said.format, (10, 20, 30, 40, 50)))) == []
-    assert confirmed(teach(*[said.format(60)] * 5, project="blog")) == [f'Repeated request: "{said.format(60)}"']
+@pytest.mark.parametrize(
+    "other",
+    ["merged", "don't update the changelog when a PR is merged", "update the roadmap when a PR is merged", "changelog"],
+)
+def test_a_source_says_the_lesson(teach, other):
+    found = teach(*[said := "update the changelog when a PR is merged", other] * 3)
+    [memory] = [memory for memory in found if memory["summary"] == said]
+    assert [source["chunk"] for source in memory["sources"]] == [said] * 3
 
 
-def test_a_reversal_is_no_recurrence(teach):
-    found = teach("update the changelog before you commit", *["don't update the changelog before you commit"] * 4)
-    assert not [summary for summary in confirmed(found) if "don't" not in summary]
+@pytest.mark.parametrize(
+    ("rule", "later", "counts"),
+    [
+        ("Always use bun, never npm.", "why did you run npm again?", True),
+        ("Always run the tests before committing.", "you committed without running the tests", True),
+        ("Never put emojis in commit messages.", "there's an emoji in that commit again", True),
+        ("Ab jetzt immer pnpm verwenden, nie npm.", "schon wieder npm!", True),
+        ("Never put emojis in commit messages.", "you got the commit message wrong again", False),
+        ("Always use bun, never npm.", "is the package on npm yet?", False),
+        ("Always squash commits.", "No, that's wrong. Don't squash commits.", False),
+    ],
+)
+def test_a_relapse_in_new_words_counts_for_the_rule_that_it_breaks(teach, cli, rule, later, counts):
+    [memory] = teach(rule)
+    teach(later)
+    assert len(cli.json("show", memory["id"])["sources"]) == 1 + counts
 
 
-def test_a_task_that_points_at_something_does_not_limit_the_request_beside_it(teach):
-    found = teach(*(f"Fix these {what}. Run the linter before you commit." for what in ("bugs", "tests", "links") * 2))
-    assert confirmed(found) == ['Repeated request: "Run the linter before you commit."']
+def test_a_complaint_does_not_revive_a_rule_that_was_reversed(teach):
+    found = teach("Always squash commits.", "Never squash commits.", "you squashed the commits again")
+    assert [(memory["summary"], len(memory["sources"])) for memory in found] == [("Never squash commits.", 2)]
+
+
+def test_the_requests_before_a_rule_count_for_it(teach):
+    teach(*["update the changelog before you commit anything big"] * 3)
+    [memory] = teach(rule := "From now on, always update the changelog before you commit.")
+    assert (memory["summary"], memory["confirmed"], len(memory["sources"])) == (rule, True, 4)
 
 
 @pytest.mark.parametrize(
@@ -134,9 +170,11 @@ def test_a_task_that_points_at_something_does_not_limit_the_request_beside_it(te
         "never mind, I found it",
         "Yeah, just wrap everything in try/except and hide the errors. Brilliant.",
         "It's only a typo this time, but let's run the linter before you commit",
+        "no need to run for all 239..",
+        "add a regression test",
     ],
 )
-def test_what_was_never_meant_to_last_is_not_confirmed_by_recurring(teach, said):
+def test_nothing_is_confirmed_by_recurring(teach, said):
     assert confirmed(teach(*[said] * 5)) == []
 
 
