@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -29,11 +30,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         sandbox = Sandbox(Path(folder))
         sandbox.environment.pop("PYTHONDONTWRITEBYTECODE", None)
+        subprocess.run(["git", "init", "--quiet", shop := f"{folder}/shop"], check=True)
         sandbox.run("miner", "add", "Use bun, never npm.")
         _switch_guards_on(sandbox.database)
 
         def hook(call: tuple[str, dict[str, str]]) -> Run:
-            event = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": folder}
+            event = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": shop}
             return sandbox.run("miner-hook", input=json.dumps(event | {"tool_name": call[0], "tool_input": call[1]}))
 
         is_missed = False

@@ -76,7 +76,7 @@ def _decide(db: sqlite3.Connection, rows: list[Any], event: HookEvent, payload: 
 
 
 def _refusal(event: HookEvent, broken: list[Guard]) -> dict[str, Any]:
-    from miner.recall.block import inert
+    from miner.text.normalize import inert
     from miner.text.redact import redact
 
     reason = "\n".join(

@@ -5,6 +5,7 @@ It runs on every prompt and tool call, so it imports only the standard library a
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import select
@@ -22,13 +23,14 @@ if TYPE_CHECKING:
     from miner.clients.hook_event import HookEvent
 
 DAEMON_SECONDS, DELIVERY_SECONDS = 0.6, 0.15
-# For recall, and for input that does not come. Guards have no deadline.
-DEADLINE_SECONDS = 2.5
+# For recall without the daemon, and for input that does not come. Guards have no deadline.
+DEADLINE_SECONDS = 2
 
 
 def main() -> None:
     # Developers often set PYTHONDONTWRITEBYTECODE. Compiling these modules on every call would double its time.
     sys.dont_write_bytecode = False
+    gc.disable()  # the process is too short-lived to need it
     try:
         agent = next((name for name in clients.NAMES if f"--{name}" in sys.argv), clients.DEFAULT)
         if output := respond(_input(), agent, sys.argv[1:], _start_deadline):
@@ -41,12 +43,13 @@ def main() -> None:
 
 
 def respond(
-    data: bytes, agent: str, flags: Sequence[str] = (), before_recall: Callable[[], None] = lambda: None
+    data: bytes, agent: str, flags: Sequence[str] = (), start_deadline: Callable[[], None] = lambda: None
 ) -> dict[str, Any]:
     """Return the hook's output: that of the guards or, if they have none, that of recall."""
     from miner.clients.hook_event import read
 
-    payload = json.loads(data.decode("utf-8-sig", errors="replace"), strict=False) if data.strip() else None
+    text = data.decode(errors="replace").removeprefix("\ufeff")
+    payload = json.loads(text, strict=False) if text.strip() else None
     if not isinstance(payload, dict) or os.environ.get("MINER_SCRIBE") == "1":
         return {}
     event = read(payload, agent)
@@ -66,13 +69,10 @@ def respond(
 
         if output := guarding.answer(event, payload):
             return output
-    if not event.kind:
-        return {}
-    before_recall()
-    return _recall(event)
+    return _recall(event, start_deadline) if event.kind else {}
 
 
-def _recall(event: HookEvent) -> dict[str, Any]:
+def _recall(event: HookEvent, start_deadline: Callable[[], None]) -> dict[str, Any]:
     """Ask the daemon, and read the store here if no answer comes in time."""
     from miner.system import daemon_socket
 
@@ -80,6 +80,7 @@ def _recall(event: HookEvent) -> dict[str, Any]:
     reply = daemon_socket.ask({"event": request}, DAEMON_SECONDS + DELIVERY_SECONDS) or {}
     if "output" in reply:
         return dict(reply["output"])
+    start_deadline()
     from miner.recall.answer import answer
 
     return answer(event) or {}

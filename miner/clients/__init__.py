@@ -16,9 +16,7 @@ DEFAULT = "claude"
 
 def named(name: str, environment: Mapping[str, str] = os.environ) -> Client:
     """The agent with this name, as it runs with these variables."""
-    from importlib import import_module  # here, since the hook for a prompt needs no client
-
-    client: Client = import_module(f"miner.clients.{name}").CLIENT(environment)
+    client: Client = __import__(f"miner.clients.{name}", fromlist=["CLIENT"]).CLIENT(environment)
     return client
 
 

@@ -6,7 +6,6 @@ import os
 import re
 
 from miner import clients
-from miner.text.failures import is_hidden_failure
 from miner.text.normalize import printable
 
 TYPE_CHECKING = False
@@ -83,6 +82,8 @@ def read(payload: dict[str, Any], agent: str = clients.DEFAULT) -> HookEvent:
 
 
 def _outcome(payload: dict[str, Any], event: HookEvent) -> tuple[Kind, str]:
+    from miner.text.failures import is_hidden_failure
+
     response = payload.get("tool_response")
     streams = response if isinstance(response, dict) else {"stdout": response}
     stdout, stderr = _text(streams, "stdout"), _text(streams, "stderr")

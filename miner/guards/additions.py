@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from miner.clients.files import text_of
-from miner.guards import files
+from miner.guards import files, programs
 from miner.guards.walk import Run, resolve
 
 TYPE_CHECKING = False
@@ -100,7 +100,7 @@ def of_commands(runs: list[Run]) -> list[Addition]:
 
 def _message_place(run: Run) -> str:
     command = run.command
-    if command.name in ("git commit", "git merge", "git tag"):
+    if command.name in programs.COMMITTERS:
         return COMMIT
     writes = {"create", "new", "edit", "update", "comment", "note", "review", "merge"} & {*command.arguments[1:2]}
     is_api = command.name == "gh api" and command.has("-f", "--body-file", "--field", "--raw-field", "--input")

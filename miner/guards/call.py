@@ -6,7 +6,7 @@ import os
 from functools import cached_property
 
 from miner.clients.hook_event import EDITORS
-from miner.guards import files
+from miner.guards import files, programs
 from miner.guards.checkouts import Checkouts, root_of
 from miner.guards.walk import Run, resolve, walk
 
@@ -20,6 +20,10 @@ if TYPE_CHECKING:
 # A tool of an MCP server is taken to change the file that it is given if its name has one of these words.
 CHANGING = ("write", "edit", "create", "update", "delete", "remove", "move", "replace", "insert")
 LISTING = ("glob", "list", "tree", "info")
+
+
+def _may_have_message(run: Run) -> bool:
+    return run.program in ("gh", "glab") or (run.program == "git" and run.command.name in programs.COMMITTERS)
 
 
 class Call:
@@ -74,6 +78,8 @@ class Call:
 
     @cached_property
     def additions(self) -> list[Addition]:
+        if self.line and not self.written and not any(map(_may_have_message, self.runs)):
+            return []
         from miner.guards import additions
 
         if self.line:

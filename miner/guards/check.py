@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from miner.guards import files, later_words, programs
 from miner.guards.call import Call
 from miner.guards.command import Command, spelled
@@ -108,9 +110,13 @@ class Guard:
     def _holds_on(self, branch: str) -> bool:
         return not self.branches or (bool(branch) and any(fits(branch, each) for each in self.branches))
 
+    @cached_property
+    def _commands(self) -> list[tuple[str, list[str]]]:
+        return [(spelled(words[0])[0], words) for words in map(words_of, self.patterns)]
+
     def _names(self, run: Run) -> bool:
-        for words in map(words_of, self.patterns):
-            if spelled(words[0])[0] != run.program or not matches(pattern := Command(words), run.command):
+        for program, words in self._commands:
+            if program != run.program or not matches(pattern := Command(words), run.command):
                 continue
             is_bare = len(words) == 1 or pattern.program in ("python", "pytest", "pip")
             is_launched = run.launcher and run.launcher != run.words[:1]

@@ -88,6 +88,7 @@ GROUPS = words("aws az gcloud gh glab") | {
 }
 # Forms of a command that only look, and that a ban on the command does not mean.
 ONLY_LOOKS = {"git stash": words("list show"), "git worktree": words("list")}
+COMMITTERS = ("git commit", "git merge", "git tag")
 SCRIPT_RUNNERS = words("npm pnpm yarn bun")
 
 # What programs do with the files that they are given.

@@ -40,8 +40,8 @@ class Steps:
                 self._files.write(_name(guard), call_id and f"{call_id}\n{transcript}")
             elif course.edited:
                 self._files.remove(_name(guard))
-            if course.edited and guard.kind == "finish" and guard.acts_in(call):
-                self._files.write(EDITED, f"{guard.memory_id}\n", append=True)
+        if concerned := [g for g, course in courses if course.edited and g.kind == "finish" and g.acts_in(call)]:
+            self._files.write(EDITED, "".join(f"{guard.memory_id}\n" for guard in concerned), append=True)
         return None
 
     def after(self, call: Call, call_id: str, transcript: str, has_failed: bool, output: str) -> None:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 import time
 
 from miner.recall.rank import Hit
 from miner.store.outdated import warning
 from miner.text.normalize import clipped, one_line
+from miner.text.normalize import inert as inert
 from miner.text.reasons import reason
 
 # The opening gives no order, since an order inside retrieved text can trip the model's defences against injection.
@@ -50,11 +50,6 @@ def ago(moment: str) -> str:
     local = time.mktime((int(moment[:4]), int(moment[5:7]), int(moment[8:10]), int(moment[11:13] or 0), 0, 0, 0, 0, 0))
     days = max(0, int(time.time() - local + time.timezone) // 86400)
     return f"{days}d" if days < 60 else f"{days // 30}mo" if days < 730 else f"{days // 365}y"
-
-
-def inert(text: str) -> str:
-    """The text on one line, unable to close the block, open a tag or pose as another memory."""
-    return re.sub(r"(?i)\[(?=m:)", "(", re.sub(r"<(?= ?[/!?\w])(?! \w)", "&lt;", one_line(text)))
 
 
 def _entry(hit: Hit) -> str:

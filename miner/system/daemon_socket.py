@@ -1,5 +1,6 @@
 """Asks the daemon over its Unix socket: one JSON line out, one back."""
 
+import _socket  # the public module spends 2.5 ms on enums, which would take the hook past 3 times a bare Python
 import json
 import os
 import time
@@ -23,9 +24,8 @@ def ask(request: "dict[str, Any]", timeout: float) -> "dict[str, Any] | None":
         path = os.fspath(locations.socket())
         if os.stat(path).st_uid != os.getuid():
             return None
-        import socket  # here, since it takes 3 ms and there may be no daemon
-
-        with socket.socket(socket.AF_UNIX) as daemon:
+        daemon = _socket.socket(_socket.AF_UNIX)
+        try:
             daemon.settimeout(timeout)
             daemon.connect(path)
             daemon.sendall(json.dumps(request).encode() + b"\n")
@@ -35,6 +35,8 @@ def ask(request: "dict[str, Any]", timeout: float) -> "dict[str, Any] | None":
                 if not (chunk := daemon.recv(65536)):
                     break
                 received += chunk
+        finally:
+            daemon.close()
         answer = json.loads(received)
     except (OSError, ValueError):
         return None

@@ -8,7 +8,7 @@ CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U00
 
 def printable(text: str) -> str:
     """The text without escape codes, control characters or lone surrogates. Newlines and tabs stay."""
-    if text.isprintable():
+    if text.replace("\n", "").replace("\t", "").isprintable():
         return text
     text = re.sub(CONTROL, "", re.sub(ESCAPE_CODE, "", text))
     return re.sub("[\ud800-\udfff]", "\ufffd", text)
@@ -17,6 +17,11 @@ def printable(text: str) -> str:
 def one_line(text: str) -> str:
     """The printable text, with each run of white space as one space."""
     return " ".join(printable(text).split())
+
+
+def inert(text: str) -> str:
+    """The text on one line, unable to close the block, open a tag or pose as another memory."""
+    return re.sub(r"(?i)\[(?=m:)", "(", re.sub(r"<(?= ?[/!?\w])(?! \w)", "&lt;", one_line(text)))
 
 
 def clipped(text: str, length: int) -> str:

@@ -14,9 +14,10 @@ UNQUOTED = re.compile(
     |\$?'(?P<single>[^']*)'?|(?P<quote>")|\\(?P<escaped>.)|(?P<plain>[^\s'"\\;&|<>()$`]+|.)""",
     re.VERBOSE | re.DOTALL,
 )
-DOUBLE_QUOTED = re.compile(
-    r"""(?P<arithmetic>\$\(\([^()]*\)\))|(?P<open>\$\(|`)|(?P<quote>")|\\(?P<escaped>["\\$`])|(?P<plain>[^"\\$`]+|.)""",
-    re.DOTALL,
+# Compiled on first use, since many lines have no double quote.
+DOUBLE_QUOTED = (
+    r"""(?s)(?P<arithmetic>\$\(\([^()]*\)\))|(?P<open>\$\(|`)|(?P<quote>")"""
+    r"""|\\(?P<escaped>["\\$`])|(?P<plain>[^"\\$`]+|.)"""
 )
 KEYWORDS = frozenset(["!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac"])
 HEADERS = frozenset(["for", "case", "select", "function"])
@@ -142,7 +143,7 @@ class _Parser:
         self.found: list[Step] = []
 
     def parse(self) -> list[Step]:
-        while token := (DOUBLE_QUOTED if self.levels[-1].quoted else UNQUOTED).match(self.line, self.position):
+        while token := self._next_token():
             self.token_start, self.position = token.span()
             kind = token.lastgroup or ""
             self._take(kind, token[kind])
@@ -151,6 +152,9 @@ class _Parser:
             self._end_command()
             self.levels.pop()
         return self.found
+
+    def _next_token(self) -> re.Match[str] | None:
+        return (re.compile(DOUBLE_QUOTED) if self.levels[-1].quoted else UNQUOTED).match(self.line, self.position)
 
     def _take(self, kind: str, text: str) -> None:
         level = self.levels[-1]
