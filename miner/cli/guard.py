@@ -8,7 +8,7 @@ from miner import clients
 from miner.admin import guard_reach
 from miner.cli.options import MEMORY_ID, memory_argument, project_filter_option
 from miner.cli.output import counted, json_option, print_json, print_table, say, user_store
-from miner.guards import examples, history, switch
+from miner.guards import definition, examples, history, switch
 from miner.guards.check import Guard
 from miner.memory import actions
 from miner.store import guards, memories, projects
@@ -88,7 +88,9 @@ def switch_on(
     say(f"  It stops {examples.stopped(check)}.")
     if near := examples.let_through(check):
         say(f"  It lets through {near}.")
-    _show_trial(check, history.try_out(store, check, memories.get(store, check.memory_id).project_id))
+    _show_trial(check, trial := history.try_out(store, check, memories.get(store, check.memory_id).project_id))
+    for name in definition.unknown_programs(check.patterns) if check.kind == "command" and not trial.stopped else ():
+        say(f"No program {name} is on your PATH. If it is a library, use `--forbid-text {name}` instead.", err=True)
     for warning in _warnings(store, check):
         say(warning, err=True)
 

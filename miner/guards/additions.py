@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from miner.clients.files import text_of
-from miner.guards import files, programs
+from miner.guards import files, inline_code, programs
 from miner.guards.walk import Run, resolve
 
 TYPE_CHECKING = False
@@ -31,6 +31,13 @@ class Addition:
             return _count(text.lower(), self.new.lower()) > 0
         count = _count(text, self.new)
         return count > 0 and count > _count(text, text_of(self.place, None) if self.old is None else self.old)
+
+
+class InCode(Addition):
+    """Code that writes a file may name a text in order to remove it, so it counts only if the file lacks that text."""
+
+    def adds(self, text: str) -> bool:
+        return super().adds(text) and text not in text_of(self.place, None)
 
 
 def of_tool(tool: str, given: dict[str, Any], paths: list[str], cwd: str) -> list[Addition]:
@@ -89,6 +96,8 @@ def of_commands(runs: list[Run]) -> list[Addition]:
             targets, appends = files.written(run), appends or run.command.has("-a", "--append")
         if targets and run.printed:
             found += [Addition(path, run.printed, "" if appends else None, run) for path in targets]
+        if run.code:
+            found += [InCode(path, inline_code.without_sought(run.code), run=run) for path in files.written(run)]
         if run.program in ("sed", "perl"):
             found += [Addition(path, *_substituted(run), run) for path in files.written(run)]
         if run.program in ("apply_patch", "patch", "git"):

@@ -118,7 +118,7 @@ class Guard:
         for program, words in self._commands:
             if program != run.program or not matches(pattern := Command(words), run.command):
                 continue
-            is_bare = len(words) == 1 or pattern.program in ("python", "pytest", "pip")
+            is_bare = len(words) == 1 or pattern.program in ("python", "pytest") or run.launcher[-1:] == ["uv"]
             is_launched = run.launcher and run.launcher != run.words[:1]
             if is_bare and is_launched and later_words.is_asked_for(run.launcher, run.program, self.summary):
                 continue

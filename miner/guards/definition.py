@@ -20,8 +20,6 @@ from miner.system import git
 from miner.system.errors import MinerError
 from miner.text import shell
 
-FLAGS = {"command": "--forbid", "edit": "--forbid-edit", "read": "--forbid-read", "text": "--forbid-text"}
-FLAGS |= {"tool": "--forbid-tool", "step": "--before", "finish": "--before"}
 MAIN_BRANCHES = ("main", "master", "trunk", "develop")
 TOOLS = {"Bash", "Read", "Grep", "Glob", "Agent", "Task", "Skill", "WebFetch", "WebSearch", "view_image", *EDITORS}
 TOOLS |= {name for client in clients.every() for name in (*client.tool_names, *client.unhooked_tools)}
@@ -32,6 +30,7 @@ GIT_WITH_BRANCH = programs.words(
 GIT_OPTIONS = {"force": "push --force", "amend": "commit --amend", "hard": "reset --hard", "squash": "merge --squash"}
 # For libraries that are not installed in the project. Those that are, and the standard library, are looked up.
 LIBRARIES = programs.words("axios dayjs express jquery lodash moment numpy pandas react requests underscore zod")
+ABOUT_LIBRARIES = r"(?i)\b(?:import|librar(?:y|ies)|dependenc(?:y|ies))"
 PROSE = programs.words("directly into on onto the to without")
 
 
@@ -42,6 +41,7 @@ def define(
     branches: Sequence[str] = (),
     places: Sequence[str] = (),
     folders: Sequence[str] = (),
+    rule: str = "",
 ) -> GuardRow:
     """Return the guard, switched off. `folders` are the project's. Raises MinerError with what to say instead."""
     has_step = kind in ("step", "finish")
@@ -49,6 +49,8 @@ def define(
         raise MinerError("a guard forbids a command, a path, a text or a tool, or it requires a step.")
     if places and kind not in ("text", "finish"):
         raise MinerError("--in goes only with --forbid-text or --before-finish.")
+    for name in unknown_programs(patterns) if kind == "command" and re.search(ABOUT_LIBRARIES, rule) else ():
+        raise _refuse(name, "it is no known program, and the rule speaks of a library", "--forbid-text", name)
     if kind == "command" or has_step:
         lines = [_command(text, folders) for text in patterns]
     else:
@@ -63,14 +65,13 @@ def define(
 
 def check_again(guard: Guard, folders: Sequence[str]) -> GuardRow:
     """The same check for a guard that an older version, an import or a rule's wording gave."""
-    return define(guard.kind, guard.patterns, guard.step, guard.branches, guard.places, folders)
+    return define(guard.kind, guard.patterns, guard.step, guard.branches, guard.places, folders, guard.summary)
 
 
-def as_flags(guard: Guard) -> str:
-    """The options of `miner guard on` that define it."""
-    pairs = [("--require", guard.step)] * bool(guard.step) + [(FLAGS[guard.kind], each) for each in guard.patterns]
-    pairs += [("--on-branch", each) for each in guard.branches] + [("--in", each) for each in guard.places]
-    return shlex.join([word for pair in pairs for word in pair] + ["--before-finish"] * (guard.kind == "finish"))
+def unknown_programs(patterns: Sequence[str]) -> list[str]:
+    """The patterns that are one word, which names no well-known program and none on this machine."""
+    names = [each for each in patterns if re.fullmatch(r"[a-z][a-z\d-]*", each)]
+    return [name for name in names if name not in examples.KNOWN_PROGRAMS and not which(name)]
 
 
 def _refuse(text: str, why: str, *flags: str) -> MinerError:

@@ -10,6 +10,7 @@ from miner.guards.check import PLACES, Guard, words_of
 from miner.guards.propose import PROGRAMS
 
 KNOWN_PROGRAMS = {*PROGRAMS, *programs.RUN_NOTHING, *programs.WITH_SUBCOMMANDS, *programs.INTERPRETERS}
+KNOWN_PROGRAMS |= {*programs.ENVIRONMENTS, *programs.TASK_RUNNERS}
 FOLDER = "/example/project"
 OTHER_BRANCH = "another-branch"
 
@@ -23,7 +24,8 @@ def missed(guard: Guard) -> str:
 def stopped(guard: Guard) -> str:
     where = f", on {_branch(guard)}" if guard.branches else ""
     if not guard.patterns:
-        return f"the end of a turn that edited {_file(guard)} and did not run `{guard.step}` afterwards{where}"
+        edited = _file(guard) if guard.places else "a file"
+        return f"the end of a turn that edited {edited} and did not run `{guard.step}` afterwards{where}"
     return f"`{_shown(_call(guard, guard.patterns[0], ''))}`{where}"
 
 
@@ -78,7 +80,7 @@ def _shown(call: Call) -> str:
 
 
 def _file(guard: Guard) -> str:
-    return next((_filled(files.alternatives(each)[0]) for each in guard.places if each not in PLACES), "a-file")
+    return next((_filled(files.alternatives(each)[0]) for each in guard.places if each not in PLACES), "notes.txt")
 
 
 def _branch(guard: Guard) -> str:

@@ -12,11 +12,14 @@ from miner.guards.walk import Run, resolve
 TEMPORARY = ("/tmp/", "/private/", "/var/tmp/", "/var/folders/", "/dev/", "$TMP")
 # Folders in a project that by convention hold nothing that is committed.
 DISPOSABLE = frozenset(["tmp", ".tmp", "node_modules", "__pycache__", ".cache", ".pytest_cache", ".turbo", ".venv"])
-OPENED_IN_CODE = r"""(?:open|Path|[rR]ead\w*|file)\(\s*['"]([^'"\n]+)['"]"""
 
 
 def written(run: Run) -> list[str]:
     named = _written_by(run.command, run.folder) if _handles_files(run) else []
+    if run.code:
+        from miner.guards import inline_code
+
+        named = named + inline_code.written(run.code)
     return paths_of([] if run.launcher else run.step.outputs, run.shell_folder) + paths_of(named, run.folder)
 
 
@@ -29,6 +32,10 @@ def removed(run: Run) -> list[str]:
 
 def read(run: Run) -> list[str]:
     named = _read_by(run.command) if _handles_files(run) else []
+    if run.code:
+        from miner.guards import inline_code
+
+        named = named + inline_code.opened(run.code)
     return paths_of(run.step.inputs, run.shell_folder) + paths_of(named, run.folder)
 
 
@@ -95,6 +102,8 @@ def _written_by(command: Command, folder: str) -> list[str]:
         return [word for at, word in enumerate(arguments) if program != "find" or at not in command.maybe_values]
     if program in ("sed", "perl", "yq") and command.has("--in-place", "-i"):
         return _searched(command)
+    if program == "awk" and "inplace" in arguments:
+        return arguments[2:]
     if program == "git":
         changes = command.name in ("git rm", "git mv", "git restore") and not command.has("--cached", "--staged")
         return arguments[1:] if changes or (command.name == "git checkout" and names_files(command, folder)) else []
@@ -107,15 +116,14 @@ def _read_by(command: Command) -> list[str]:
     program = command.program
     if program in programs.SEARCHERS:
         return _searched(command) + command.values("-f", "--file")
-    if program in programs.READERS:
+    if program in programs.READERS or (program == "find" and programs.READERS & {*command.arguments} - {"."}):
         return command.arguments
     if program in programs.NON_READERS or (program == "git" and not programs.GIT_READERS & {*command.arguments[:1]}):
         return []
     # Any other program is taken to read what looks like a path, also in `@path`, `if=path` and `HEAD:path`.
     paths = [word for word in command.arguments if ("." in word or "/" in word) and "://" not in word]
     paths = [word.replace("=", ":").rpartition(":")[2].removeprefix("@") for word in paths if len(word.split()) == 1]
-    code = " ".join(command.arguments) if program in programs.INTERPRETERS else ""
-    return paths + (re.findall(OPENED_IN_CODE, code) if "(" in code else [])
+    return paths
 
 
 def _searched(command: Command) -> list[str]:

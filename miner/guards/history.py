@@ -18,7 +18,7 @@ from miner.store import past_calls
 from miner.store.connection import Store
 from miner.store.past_calls import Moment
 
-WRITING_SIGNS = (">", "sed", "perl", "patch", "--write", "--fix", *(f"{name} " for name in WRITERS | COPIERS))
+WRITING_SIGNS = (">", "sed", "perl", "patch", "write", "open(", "--fix", *(f"{name} " for name in WRITERS | COPIERS))
 
 
 @dataclass

@@ -58,6 +58,8 @@ def _subcommands(pattern: Command) -> int:
     """How many of the pattern's arguments must come first. The others may stand anywhere after them."""
     if pattern.program in programs.WRITERS | programs.READERS | programs.NON_READERS or 0 in pattern.maybe_values:
         return 0
+    if pattern.program in programs.TASK_RUNNERS:
+        return 0
     return 2 if pattern.program in programs.GROUPS or pattern.name in programs.GROUPS else 1
 
 

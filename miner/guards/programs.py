@@ -72,6 +72,7 @@ SYNONYMS = {
     "git tag": {"-d": "--delete"},
     "helm": _CLUSTER,
     "kubectl": _CLUSTER,
+    "make": {"-n": "--dry-run"},
     "npm": _PACKAGES | {"add": "install", "t": "test", "rm": "uninstall", "run-script": "run", "-f": "--force"},
     "pip": {"-U": "--upgrade", "-e": "--editable", "-r": "--requirement"},
     "pnpm": _PACKAGES | {"t": "test", "-r": "--recursive", "-F": "--filter"},
@@ -89,17 +90,19 @@ GROUPS = words("aws az gcloud gh glab") | {
 # Forms of a command that only look, and that a ban on the command does not mean.
 ONLY_LOOKS = {"git stash": words("list show"), "git worktree": words("list")}
 COMMITTERS = ("git commit", "git merge", "git tag")
+# They take any number of targets, in any order.
+TASK_RUNNERS = words("gradle gradlew just make mvn mvnw rails rake")
 SCRIPT_RUNNERS = words("npm pnpm yarn bun")
 
 # What programs do with the files that they are given.
-WRITERS = words("rm rmdir unlink shred mv tee touch truncate")
+WRITERS = words("rm rmdir unlink shred mv sponge tee touch truncate")
 COPIERS = words("cp install ln rsync scp")
 # Their first argument is a pattern or a script, unless an option gives it.
 SEARCHERS = words("grep rg ag sed awk perl jq yq")
 READERS = words("cat head tail less more bat source . tar zip") | COPIERS | SEARCHERS
 # They name a file without showing what it holds.
 NON_READERS = words(
-    "[ [[ basename cd chmod chown dirname du echo fd file find ls mkdir printf realpath stat test tree wc"
+    "[ [[ basename cd chmod chown dirname du echo fd file find ls mkdir printf realpath stat test tree wc which"
 )
 GIT_READERS = words("blame cat-file diff grep show")
 
@@ -124,7 +127,7 @@ WITH_SUBCOMMANDS = words(
 RUNNING_WORDS = words("-- -exec -execdir -ok -x -X --exec --command exec foreach run ssh watch")
 # The word after one of these options is a name or a message.
 NAMING_OPTIONS = VALUED[""] | words(
-    "--with --from --extra --group --package --name --text --description --prompt --comment --reason --grep -name -k"
+    "--with --from --extra --group --package --name --text --description --prompt --comment --reason --grep --python -name -k -p"
 )
 # What these are given in quotes or on their input is in another language than the shell's.
 INTERPRETERS = words("bun deno duckdb mongosh mysql node osascript php psql python ruby sqlite3")

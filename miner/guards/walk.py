@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from miner.guards import later_words
+from miner.guards import later_words, programs
 from miner.guards.checkouts import Checkouts, root_of
 from miner.guards.command import Command, spelled
 from miner.text import shell
@@ -37,6 +37,12 @@ class Run:
         return self._command
 
     @property
+    def code(self) -> str:
+        """The code that an interpreter is given on the line."""
+        text = "\n".join([*self.words, self.fed]) if self.program in programs.INTERPRETERS else ""
+        return text if "(" in text else ""
+
+    @property
     def printed(self) -> str:
         """The text that it is known to print."""
         if self.program in ("echo", "printf"):
@@ -58,6 +64,8 @@ def walk(line: str, cwd: str, checkouts: Checkouts, depth: int = 0) -> Iterator[
         earlier.append(own)
         wrappers = [Run(step, words, own.folder, words[:1]) for words in later_words.wrappers(step)]
         starts, scripts = later_words.commands_in(step.words, own.fed)
+        if wrappers and len(step.words) == 1 and " " in step.words[0]:  # as in `watch "make test"`
+            scripts += step.words
         started = [Run(step, step.words[at:], own.folder, step.words[:at]) for at in starts]
         for run in (*wrappers, own, *started):
             if run.program == "git":
@@ -76,9 +84,14 @@ def walk(line: str, cwd: str, checkouts: Checkouts, depth: int = 0) -> Iterator[
 
 
 def _fed(step: shell.Step, earlier: list[Run]) -> str:
-    """Takes the step's substitutions off the end of `earlier`, since they ran just before it."""
+    """Takes the step's substitutions, or the group whose output it redirects, off the end of `earlier`."""
     texts = [step.document]
-    if any("$()" in word for word in step.all_words):
+    if step.outputs and step.all_words == ["}"]:
+        while earlier and (inner := earlier.pop()):
+            texts.append(inner.printed)
+            if inner.step.all_words[:1] == ["{"]:
+                break
+    elif any("$()" in word for word in step.all_words) or (step.outputs and not step.words):
         while earlier and len(earlier[-1].step.subshells) > len(step.subshells):
             texts.append(earlier.pop().printed)
     if step.is_piped_into and earlier:

@@ -100,6 +100,22 @@ def test_the_agent_is_sent_back_once_unless_the_step_passed(driver, written, tim
     assert bool(driver.refusals()) == bool(times)
 
 
+@pytest.mark.parametrize("status", [0, 3])
+@pytest.mark.parametrize("tools", ["scripted", "plain"])
+def test_in_codex_a_step_that_ends_later_counts_by_its_status(cli, clients, home, status, tools):
+    cli("hooks", "install", "--agent", "codex")
+    driver = Driver("codex", cli, clients)
+    driver.guard("Check before you finish.", "--require", "check.sh", "--before-finish")
+    (clients.folder / "check.sh").write_text(f"sleep 1; exit {status}")
+    calls = [{"cmd": "touch a"}, {"cmd": "sh check.sh", "yield_time_ms": 250}, {"cmd": "sleep 3"}]
+    if tools == "plain":
+        (config := home / ".codex/config.toml").write_text(f'model = "gpt-5.5"\n{config.read_text()}')
+        driver.does(*(["exec_command", call] for call in calls))
+    else:
+        driver.does(*(["exec", f"await tools.exec_command({json.dumps(call)});"] for call in calls))
+    assert "a" in driver.files() and bool(driver.refusals()) == bool(status)
+
+
 def test_the_plugin_alone_denies_a_tool_and_sends_the_agent_back(cli, clients, plugin):
     driver = Driver("claude", cli, clients)
     driver.guard("Check before you finish.", "--require", "ls ready", "--before-finish")

@@ -65,6 +65,8 @@ def test_a_library_is_told_from_a_program_by_what_the_project_has_installed(cli,
     rule = remember("A rule.", project=shop)
     assert "--forbid-text left-pad" in cli("guard", "on", rule, "--forbid", "left-pad", status=1).output
     cli("guard", "on", rule, "--forbid", "knip")
+    assert "--forbid-text ramda" in cli("guard", "on", rule, "--forbid", "ramda").stderr
+    cli("guard", "on", remember("Never import ramda."), "--forbid", "ramda", status=1)
 
 
 def test_a_models_proposal_is_dropped_if_it_would_be_refused():
