@@ -17,7 +17,8 @@ from miner.guards.switch import switch_on
 from miner.memory import actions
 from miner.store.opening import open_store
 
-GUARDS, RUNS, LIMIT, BURST = 50, 41, 3, 90
+GUARDS, RUNS, BURST = 50, 41, 90
+LIMIT, LIMIT_WITHOUT_DAEMON = 3, 5
 FORBIDDEN = ("Bash", {"command": "mise exec -- tool0 deploy"})
 CALLS = {
     "a command": ("Bash", {"command": "cd src && git diff | head"}),
@@ -38,15 +39,16 @@ def main() -> None:
             event = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": shop}
             return sandbox.run("miner-hook", input=json.dumps(event | {"tool_name": call[0], "tool_input": call[1]}))
 
-        is_missed = False
+        def is_slow(name: str, call: tuple[str, dict[str, str]], limit: int) -> bool:
+            pairs = [(hook(call).seconds, sandbox.run("python", "-c", "pass").seconds) for _ in range(RUNS)]
+            ours, bare = map(median, zip(*pairs, strict=True))
+            print(f"{name:22} {ours / bare:.2f} × python (limit {limit}): {ours * 1000:.0f} ms, {bare * 1000:.0f} ms")
+            return bool(ours / bare > limit)
+
+        is_missed = is_slow("a command, no daemon", CALLS["a command"], LIMIT_WITHOUT_DAEMON)
         with sandbox.daemon(), ExitStack() as load:
             for name, call in CALLS.items():
-                pairs = [(hook(call).seconds, sandbox.run("python", "-c", "pass").seconds) for _ in range(RUNS)]
-                ours, bare = map(median, zip(*pairs, strict=True))
-                is_missed |= ours / bare > LIMIT
-                print(
-                    f"{name:12} {ours / bare:.2f} × python (limit {LIMIT}): {ours * 1000:.0f} ms, {bare * 1000:.0f} ms"
-                )
+                is_missed |= is_slow(name, call, LIMIT)
             for _ in range(os.cpu_count() or 1):
                 load.callback(load.enter_context(sandbox.start("python", "-c", "while True: pass")).kill)
             with ThreadPoolExecutor(BURST) as pool:

@@ -7,7 +7,7 @@ import subprocess
 from miner.admin import install
 from miner.clients import accounts
 from miner.clients.client import Client
-from miner.clients.hook_event import EDITORS, PROBE
+from miner.clients.hook_event import EDITING_TOOLS, PROBE
 from miner.clients.hook_settings import has_hook
 from miner.guards.check import Guard, is_tool
 
@@ -31,14 +31,13 @@ def unsupported(guard: Guard, client: Client) -> list[str]:
 def gaps(guard: Guard, client: Client) -> list[str]:
     """What keeps the calls that this guard needs from the hook, each with its fix."""
     status = install.status(client)
-    if status["plugin"] and not status["installed"]:
-        return []
+    has_plugin = status["plugin"] and all("--plugin-guards" in text for text in client.plugin_hooks())
     needed = _needed(guard, client)
     missing = [f"{event} {tool}".strip() for event, tool in needed if not has_hook(client, event, tool)]
     untrusted = [event for event in status["untrusted"] if event in dict(needed)]
     found = []
-    if missing and not status["plugin"]:
-        fix = f"miner hooks install --agent {client.name}"
+    if missing and not has_plugin:
+        fix = "claude plugin update miner@miner" if status["plugin"] else f"miner hooks install --agent {client.name}"
         found.append(f"{client.title} has no hook on {', '.join(missing)}. Run `{fix}`.")
     if untrusted:
         found.append(f"{client.title} has not trusted miner's hooks on {', '.join(untrusted)}. {client.hooks_note}")
@@ -68,9 +67,11 @@ def unseen(client: Client, guard_ids: set[int]) -> list[str]:
 
 def _needed(guard: Guard, client: Client) -> list[tuple[str, str]]:
     """Each event and tool whose hook the guard relies on, by the agent's own name for the tool."""
-    tools = {"command": ["Bash"], "read": ["Bash", "Read", "Grep", *EDITORS]}.get(guard.kind, ["Bash", *EDITORS])
+    tools = {"command": ["Bash"], "read": ["Bash", "Read", "Grep", *EDITING_TOOLS]}.get(
+        guard.kind, ["Bash", *EDITING_TOOLS]
+    )
     if guard.kind == "tool":
-        named = [each for each in guard.patterns if each in ("Bash", "Read", *EDITORS, *client.tool_names)]
+        named = [each for each in guard.patterns if each in ("Bash", "Read", *EDITING_TOOLS, *client.tool_names)]
         tools = named + ["mcp__server__tool"] * (len(named) < len(guard.patterns))
     own_names = {usual: own for own, usual in client.tool_names.items()}
     needed = [("PreToolUse", own_names.get(tool, tool)) for tool in tools if tool not in client.unhooked_tools]

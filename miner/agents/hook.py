@@ -60,7 +60,7 @@ def respond(
 
         if plugin.handles(event, may_mine="--plugin" in flags):
             return {}
-    if (event.kind == "prompt" and event.text) or payload.get("is_interrupt"):
+    if (event.kind == "prompt" and event.text and not event.subagent) or payload.get("is_interrupt"):
         from miner.system.session_files import EDITED, SessionFiles
 
         SessionFiles(event.session).remove(EDITED)  # the user has ended the turn, so no guard may send the agent back

@@ -9,9 +9,8 @@ from urllib.parse import unquote
 from miner.api import Miner, MinerError
 from miner.memory import gate
 from miner.memory.actions import LONGEST
-from miner.recall.block import inert
 from miner.store import notes, tombstones
-from miner.text.normalize import one_line, printable
+from miner.text.normalize import inert, one_line, printable
 from miner.text.redact import redact
 
 ROOT = "/memories"

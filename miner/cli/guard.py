@@ -91,7 +91,7 @@ def switch_on(
     _show_trial(check, trial := history.try_out(store, check, memories.get(store, check.memory_id).project_id))
     for name in definition.unknown_programs(check.patterns) if check.kind == "command" and not trial.stopped else ():
         say(f"No program {name} is on your PATH. If it is a library, use `--forbid-text {name}` instead.", err=True)
-    for warning in _warnings(store, check):
+    for warning in guard_warnings(store, check):
         say(warning, err=True)
 
 
@@ -102,7 +102,7 @@ def _show_trial(check: Guard, trial: history.Trial) -> None:
         say(f"    {call.timestamp[:10]}  {clipped(one_line(call.call), 90)}{mark}", dim=True)
 
 
-def _warnings(store: Store, check: Guard) -> list[str]:
+def guard_warnings(store: Store, check: Guard) -> list[str]:
     found = []
     folders = switch.folders_of(store, memories.get(store, check.memory_id))
     if existing := [branch for folder in folders for branch in git.branches(folder)]:

@@ -52,8 +52,9 @@ def report(project: str | None, limit: int, as_json: bool) -> None:
             [(x["id"], _rate(x["since"]), _note(x), _lesson(x)) for x in figures["still_broken"][:limit]],
             "None.",
         )
-    if figures["still_broken"]:
-        say("A guard can enforce some of these: see `miner guard suggest`.", dim=True)
+    for lesson in figures["still_broken"][:limit]:
+        if offer := lesson["guard"]:
+            say(f"`miner guard on {lesson['id']}` {offer['check']}. {offer['history']}")
     weeks, failures = figures["weeks"][-limit:], figures["failures"][:limit]
     _section(
         "Corrections per 100 prompts",

@@ -10,8 +10,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from miner.cli.guard import guard_warnings
 from miner.cli.options import project_option
 from miner.cli.output import counted, json_option, print_json, say, user_store
+from miner.guards import switch
 from miner.memory import record
 from miner.memory.review import LABELS, Choice, Item, decide, item_as_json, queue
 from miner.store import projects
@@ -48,6 +50,7 @@ TITLES = {
     "outdated": "Possibly outdated",
     "change": "Proposed change",
 }
+GUARD_KEY = "p"
 LONGEST_SAID, LONGEST_REPLY = 420, 220
 WIDEST = 100
 # After this many items of one project, the rest of it waits until the user asks for more.
@@ -66,7 +69,7 @@ def review(project: str | None, as_json: bool) -> None:
     store = user_store()
     project_id = projects.resolve(store, project) if project else None
     if as_json:
-        print_json([item_as_json(store, item) for item in queue(store, project_id)])
+        print_json([_with_guard(store, item) for item in queue(store, project_id)])
     else:
         run_review(store, project_id)
 
@@ -114,6 +117,11 @@ def run_review(store: Store, project_id: int | None = None) -> None:
     )
 
 
+def _with_guard(store: Store, item: Item) -> dict[str, Any]:
+    offer = switch.offer_as_json(store, item.memory) if "keep" in item.choices else None
+    return item_as_json(store, item) | {"guard": offer}
+
+
 def _goes_on(left: int, best: list[Item]) -> bool:
     project = best[0].memory.project or "every project"
     say(f"\n{left:,} more wait. Go on with the best {len(best)} for {project}? [y/N]")
@@ -122,6 +130,14 @@ def _goes_on(left: int, best: list[Item]) -> bool:
 
 def _carry_out(store: Store, item: Item, key: str, project_id: int | None) -> int | None:
     """Returns the act's id, or None if the user left the edit."""
+    if key == GUARD_KEY:
+        with record.together(store):
+            act_id = decide(store, item.key, "keep", "", project_id)
+            guard = switch.switch_on(store, item.memory.id)
+        say(f"Kept, and guard {guard.memory_id} is on.", fg="green")
+        for warning in guard_warnings(store, guard):
+            say(warning, fg="yellow")
+        return act_id
     choice = next(choice for choice in item.choices if KEYS[choice] == key)
     text = _read_line(item.memory.summary) if choice == "edit" else ""
     if choice == "edit" and not text.strip():
@@ -139,8 +155,9 @@ def _ask(store: Store, item: Item | None, number: int, total: int, can_undo: boo
     options = {}
     if item:
         console.rule(Text(f"{TITLES[item.kind]}, {number} of {total}", style="bold"), align="left", style="dim")
-        console.print(_card(item_as_json(store, item)), "")
-        options = {KEYS[choice]: LABELS[choice] for choice in item.choices} | {"s": "skip"}
+        console.print(_card(shown := _with_guard(store, item)), "")
+        options = {KEYS[choice]: LABELS[choice] for choice in item.choices}
+        options |= ({GUARD_KEY: "keep and switch the guard on"} if shown["guard"] else {}) | {"s": "skip"}
     else:
         console.print("That was the last one.")
     if can_undo:
@@ -176,6 +193,10 @@ def _card(item: dict[str, Any]) -> Table:
         row("Agent", clipped(memory["reply"], LONGEST_REPLY))
         table.add_row()
     row("Proposed", item["proposal"], "bold")
+    if offer := item["guard"]:
+        row("Guard", f"It {offer['check']}. {offer['history']}", "cyan")
+        for call in offer["examples"][:2]:
+            row("", clipped(f"{call['timestamp'][:10]} {call['call']}", LONGEST_REPLY), "dim")
     row("Also in", ", ".join(item["also_in"]), "yellow")
     row("Why" if item["older"] else "Held back", item["reason"], "yellow")
     return table

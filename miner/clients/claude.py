@@ -56,6 +56,11 @@ class ClaudeCode(Client):
         plugins = settings_in(self.hooks_path).get("enabledPlugins")
         return isinstance(plugins, dict) and any(is_on and name.startswith("miner@") for name, is_on in plugins.items())
 
+    def plugin_hooks(self) -> list[str]:
+        plugins = settings_in(os.path.join(self.folder, "plugins/installed_plugins.json")).get("plugins", {})
+        copies = [copy for name in plugins if name.startswith("miner@") for copy in plugins[name]]
+        return [text_of(f"{copy.get('installPath')}/hooks/hooks.json") for copy in copies if isinstance(copy, dict)]
+
     def recorded_call(self, first: Any, record: Any, tool: str) -> tuple[str, dict[str, Any]]:
         inputs = [block["input"] for block in record["message"]["content"] if block.get("name") == tool]
         return str(record.get("gitBranch") or ""), dict(inputs[0]) if len(inputs) == 1 else {}

@@ -75,6 +75,10 @@ class Client:
         """Whether the agent will run this hook. `position` is that of its group, and its own in the group."""
         return True
 
+    def plugin_hooks(self) -> list[str]:
+        """The text of each installed copy of the plugin's hooks file."""
+        return []
+
     def has_plugin(self) -> bool:
         """Whether miner's plugin is switched on, which brings the hooks and the MCP server with it."""
         return False

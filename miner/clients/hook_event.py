@@ -15,7 +15,7 @@ if TYPE_CHECKING:  # importing typing would slow every prompt
     # An "output" is that of a command which may have failed without the agent saying so. "" is of no use to miner.
     Kind = Literal["start", "prompt", "file", "command", "failure", "output", ""]
 
-EDITORS = EDITING_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+EDITING_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 # No agent sends this event. `miner doctor` does, and the hook answers with the guards that it can read.
 PROBE = "MinerProbe"
 PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$"
@@ -71,7 +71,7 @@ def read(payload: dict[str, Any], agent: str = clients.DEFAULT) -> HookEvent:
         event.kind, event.text = "prompt", _typed(_text(payload, "prompt", LONGEST_COMMAND))[:LONGEST_TEXT]
     elif event.name == "PreToolUse" and event.command:
         event.kind = "command"
-    elif event.name == "PreToolUse" and event.tool in ("Read", *EDITORS):
+    elif event.name == "PreToolUse" and event.tool in ("Read", *EDITING_TOOLS):
         event.kind, event.text = "file", _text(given, "new_string", 300) or _text(given, "content", 300)
         event.paths = [os.path.normpath(os.path.join(event.cwd, path)) for path in _paths(given)]
     elif event.name == "PostToolUseFailure" and not payload.get("is_interrupt"):

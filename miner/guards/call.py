@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from functools import cached_property
 
-from miner.clients.hook_event import EDITORS
+from miner.clients.hook_event import EDITING_TOOLS
 from miner.guards import files, programs
 from miner.guards.checkouts import Checkouts, root_of
 from miner.guards.walk import Run, resolve, walk
@@ -33,7 +33,7 @@ class Call:
         self.tool, self.given, self.cwd = tool, given, cwd
         self._branch = branch
         self.line = self.text("command") if tool == "Bash" else ""
-        self.patch = self.text("command") or self.text("input") if tool in EDITORS else ""
+        self.patch = self.text("command") or self.text("input") if tool in EDITING_TOOLS else ""
 
     def text(self, *names: str) -> str:
         """The first of these fields of the input that holds any text."""
@@ -54,7 +54,9 @@ class Call:
         if self.patch:
             return [(each.place, None) for each in self.additions]
         action = self.tool.rpartition("__")[2].lower()
-        is_changing = self.tool in EDITORS or (self.tool.startswith("mcp__") and any(w in action for w in CHANGING))
+        is_changing = self.tool in EDITING_TOOLS or (
+            self.tool.startswith("mcp__") and any(w in action for w in CHANGING)
+        )
         return [(path, None) for path in self._paths if is_changing]
 
     @cached_property

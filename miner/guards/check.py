@@ -47,32 +47,25 @@ class Guard:
     def follow(self, call: Call, has_passed: bool) -> Course:
         """Go through a call in order, given whether the step has passed since the last edit."""
         course = Course()
-        edits = [
-            run
-            for path, run in call.written
-            if not files.is_disposable(path, call.cwd) and self._is_in_place(path, call.cwd)
-        ]
+        changes = dict.fromkeys(path for path, _ in call.written)
+        counted = {
+            path for path in changes if self._is_in_place(path, call.cwd) and not files.is_disposable(path, call.cwd)
+        }
+        edits = {run for path, run in call.written if path in counted}
         course.edited = None in edits
-        saving_output = None  # saving the step's own output is no edit
+        # What the step writes itself is no edit, as in `uv run ruff check --fix . | tee log`.
+        own = {run.step for run in call.runs if self.is_step(run)}
+        is_output = is_waited_for = False
         for run in call.runs:
-            if self.is_step(run):
-                course.ran_step, saving_output = True, run.step
-            elif saving_output and (run.step is saving_output or run.step.is_piped_into):
-                saving_output = run.step
-            elif not (course.ran_step or (has_passed and not course.edited)) and self._names(run):
+            is_output = run.step in own or (is_output and run.step.is_piped_into)
+            is_waited_for = is_waited_for and not _runs_regardless(run.step, call.line)
+            if run.step in own:
+                course.ran_step = is_waited_for = True
+            elif not (is_waited_for or (has_passed and not course.edited)) and self._names(run):
                 course.is_denied = True
-            else:
-                saving_output = None
-                # A launcher seems to write what the step itself does, as in `uv run ruff check --fix .`.
-                if run in edits and not any(self.is_step(each) for each in call.runs if each.step is run.step):
-                    course.edited, course.ran_step = True, False
+            elif run in edits and not is_output:
+                course.edited, course.ran_step, is_waited_for = True, False, False
         return course
-
-    def stops(self, event: object, steps_done: set[int]) -> bool:
-        return False
-
-    def after_failure(self, event: object, steps_done: set[int]) -> None:
-        return None
 
     def is_step(self, run: Run) -> bool:
         """Whether this is the required step, in any form: `bun run verify` counts for `bun verify`."""
@@ -177,6 +170,13 @@ def is_tool(pattern: str, tool: str) -> bool:
     if server.startswith("mcp__plugin_"):  # mcp__plugin_PLUGIN_SERVER
         names += [f"mcp__{server.rpartition('_')[2]}{end}" for end in ("", f"__{own}")]
     return any(fits(name, pattern) for name in names)
+
+
+def _runs_regardless(step: shell.Step, line: str) -> bool:
+    """Whether the command runs even if the one before it failed."""
+    if step.subshells or step.all_words[:1] == ["then"]:
+        return False
+    return step.separator in ("||", "&") or (step.separator in (";", "\n") and "set -e" not in line)
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -11,7 +11,7 @@ from typing import cast, get_args
 
 from miner import clients
 from miner.clients.files import settings_in
-from miner.clients.hook_event import EDITORS
+from miner.clients.hook_event import EDITING_TOOLS
 from miner.guards import examples, programs
 from miner.guards.check import PLACES, Guard
 from miner.guards.command import Command
@@ -21,7 +21,19 @@ from miner.system.errors import MinerError
 from miner.text import shell
 
 MAIN_BRANCHES = ("main", "master", "trunk", "develop")
-TOOLS = {"Bash", "Read", "Grep", "Glob", "Agent", "Task", "Skill", "WebFetch", "WebSearch", "view_image", *EDITORS}
+TOOLS = {
+    "Bash",
+    "Read",
+    "Grep",
+    "Glob",
+    "Agent",
+    "Task",
+    "Skill",
+    "WebFetch",
+    "WebSearch",
+    "view_image",
+    *EDITING_TOOLS,
+}
 TOOLS |= {name for client in clients.every() for name in (*client.tool_names, *client.unhooked_tools)}
 GIT_WITHOUT_BRANCH = programs.words("add am apply clean commit mv rm stash status tag")
 GIT_WITH_BRANCH = programs.words(

@@ -122,8 +122,7 @@ def _read_by(command: Command) -> list[str]:
         return []
     # Any other program is taken to read what looks like a path, also in `@path`, `if=path` and `HEAD:path`.
     paths = [word for word in command.arguments if ("." in word or "/" in word) and "://" not in word]
-    paths = [word.replace("=", ":").rpartition(":")[2].removeprefix("@") for word in paths if len(word.split()) == 1]
-    return paths
+    return [word.replace("=", ":").rpartition(":")[2].removeprefix("@") for word in paths if len(word.split()) == 1]
 
 
 def _searched(command: Command) -> list[str]:

@@ -4,6 +4,7 @@ from typing import get_args
 
 import msgspec
 
+from miner.guards.check import PLACES
 from miner.guards.definition import define
 from miner.store.guards import GuardKind, GuardRow
 from miner.system.errors import MinerError
@@ -15,7 +16,8 @@ EXPLANATION = """\
 {"kind":"command","patterns":["git push main","npm"]}. Never a library or a tool.
   "edit" and "read" forbid paths, which may hold *.
   "text" forbids adding literal text to files, commit messages and pull requests: \
-{"kind":"text","patterns":["node:fs"],"places":["*.ts"]}. A place is a path, "@commit" or "@pr"; none means all.
+{"kind":"text","patterns":["node:fs"],"places":["*.ts"]}. A place is a path, "commit messages" or "pull requests"; \
+none means all.
   "tool" forbids tools by name: {"kind":"tool","patterns":["mcp__github__merge_pull_request"]}.
   "step" requires a command to pass before others: {"kind":"step","step":"make lint","patterns":["git commit"]}.
   "finish" requires it before a turn that edited files ends: {"kind":"finish","step":"make lint","patterns":[]}.
@@ -52,6 +54,8 @@ def accepted(proposed: ProposedGuard | None) -> GuardRow | None:
     patterns, branches, places = (
         (each or [])[:MOST_PATTERNS] for each in (proposed.patterns, proposed.branches, proposed.places)
     )
+    marks = {words: mark for mark, words in PLACES.items()}
+    places = [marks.get(place, place) for place in places]
     try:
         return define(proposed.kind, patterns, proposed.step or "", branches, places)
     except MinerError:

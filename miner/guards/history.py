@@ -9,7 +9,7 @@ from itertools import groupby
 from pathlib import Path
 
 from miner import clients
-from miner.clients.hook_event import EDITORS
+from miner.clients.hook_event import EDITING_TOOLS
 from miner.guards.call import Call
 from miner.guards.check import Guard, words_of
 from miner.guards.command import spelled
@@ -57,10 +57,10 @@ def try_out(store: Store, guard: Guard, project_id: int | None) -> Trial:
     def call_of(moment: Moment) -> Iterator[Call]:
         if moment.tool == "Bash" and not any(sign in moment.command for sign in signs):
             return
-        if moment.tool != "Bash" and (guard.kind == "command" or (guard.step and moment.tool not in EDITORS)):
+        if moment.tool != "Bash" and (guard.kind == "command" or (guard.step and moment.tool not in EDITING_TOOLS)):
             return
         given = {"command": moment.command} if moment.tool == "Bash" else {"paths": moment.paths.splitlines()}
-        if guard.kind == "text" and moment.tool not in ("Bash", *EDITORS) and "__" not in moment.tool:
+        if guard.kind == "text" and moment.tool not in ("Bash", *EDITING_TOOLS) and "__" not in moment.tool:
             return
         if not guard.branches and guard.kind != "text":
             yield Call(moment.tool, given, "", "")

@@ -127,7 +127,8 @@ WITH_SUBCOMMANDS = words(
 RUNNING_WORDS = words("-- -exec -execdir -ok -x -X --exec --command exec foreach run ssh watch")
 # The word after one of these options is a name or a message.
 NAMING_OPTIONS = VALUED[""] | words(
-    "--with --from --extra --group --package --name --text --description --prompt --comment --reason --grep --python -name -k -p"
+    """--with --from --extra --group --package --name --text --description --prompt --comment --reason --grep --python
+    -name -k -p"""
 )
 # What these are given in quotes or on their input is in another language than the shell's.
 INTERPRETERS = words("bun deno duckdb mongosh mysql node osascript php psql python ruby sqlite3")

@@ -51,6 +51,10 @@ def offers(store: Store, among: Iterable[Memory]) -> list[Offer]:
     ]
 
 
+def offer_as_json(store: Store, memory: Memory) -> dict[str, Any] | None:
+    return next((offer.as_json() for offer in offers(store, [memory])), None)
+
+
 def switch_on(store: Store, memory_id: int, kind: str = "", **given: Any) -> Guard:
     """Switch on the check that `definition.define` makes of the arguments.
 
@@ -92,6 +96,3 @@ def _proposal(store: Store, memory: Memory) -> Guard | None:
             continue
         return guard
     return None
-
-
-checked_guard = definition.define

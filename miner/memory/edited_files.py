@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import takewhile
 
-from miner.clients.hook_event import EDITORS
+from miner.clients.hook_event import EDITING_TOOLS
 from miner.model import Event
 from miner.store import events, links
 from miner.store.connection import Store
@@ -70,4 +70,4 @@ def _in_turn(steps: list[Event]) -> list[str]:
 
 
 def _edited(steps: Iterable[Event]) -> list[str]:
-    return list(dict.fromkeys(path for event in steps if event.tool in EDITORS for path in event.paths))
+    return list(dict.fromkeys(path for event in steps if event.tool in EDITING_TOOLS for path in event.paths))

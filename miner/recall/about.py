@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from itertools import islice
 
-from miner.clients.hook_event import EDITORS
+from miner.clients.hook_event import EDITING_TOOLS
 from miner.memory.edited_files import path_in_project
 from miner.model import Memory
 from miner.recall.exchanges import Found, best_passage, readable
@@ -50,5 +50,5 @@ def _as_linked(store: Store, name: str) -> str:
 
 
 def _searched_text(exchange: Exchange) -> str:
-    edited = (path for event in exchange.events if event.tool in EDITORS for path in event.paths)
+    edited = (path for event in exchange.events if event.tool in EDITING_TOOLS for path in event.paths)
     return "\n".join([exchange.prompt, *exchange.replies, *edited, *(event.command for event in exchange.events)])

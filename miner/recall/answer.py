@@ -1,4 +1,4 @@
-"""Answers one event: a guard's denial, a recall block or, most often, nothing."""
+"""Answers one event: a recall block or, most often, nothing."""
 
 from __future__ import annotations
 
@@ -57,9 +57,8 @@ def _output(
     settings = Settings()
     lookup = MemoryLookup(db, project_of(db, event.cwd), settings.minimum_confidence)
     with Context(event.session, event.subagent) as context:
-        output = _denial(lookup, event, context)
-        # Guards also work on an older store and in an excluded project. Recall does not.
-        if not output and version(db) == FORMAT and not _is_excluded(db, event.cwd, settings):
+        output = {}
+        if version(db) == FORMAT and not _is_excluded(db, event.cwd, settings):
             output = _recall(lookup, event, context, settings, meaning, task)
             if settings.notice and (event.kind, event.text) == ("start", "startup") and (line := review_reminder(db)):
                 output["systemMessage"] = f"{output.get('systemMessage', '')}\n{line}".strip()
@@ -78,37 +77,6 @@ def _is_excluded(db: sqlite3.Connection, folder: str, settings: Settings) -> boo
     from miner.store.exclusions import Exclusions
 
     return Exclusions(settings.exclude_projects, settings.exclude_paths).covers_folder(db, folder)
-
-
-def _denial(lookup: MemoryLookup, event: HookEvent, context: Context) -> dict[str, Any]:
-    if not event.tool or not (rows := lookup.guards()):
-        return {}
-    from miner.guards.check import Guard
-
-    guards = [Guard(*row) for row in rows]
-    if event.kind == "failure":
-        for each in guards:
-            each.after_failure(event, context.steps_done)
-    if event.name != "PreToolUse":
-        return {}
-    steps_done = set(context.steps_done)
-    guard = next((guard for guard in guards if guard.stops(event, steps_done)), None)
-    if guard is None:
-        context.steps_done = steps_done
-        return {}
-    context.unlogged.append(_row(lookup, event, guard.memory_id) | {"kind": "guard"})
-    reason = (
-        f"[m:{guard.memory_id}] {block.inert(redact(guard.summary))}\n"
-        f"The user switched on a miner guard for this rule, which {block.inert(guard.describe())}."
-    )
-    return {
-        "hookSpecificOutput": {
-            "hookEventName": event.name,
-            "permissionDecision": "deny",
-            "permissionDecisionReason": reason,
-        },
-        "systemMessage": f"miner: a guard stopped this call. `miner guard off {guard.memory_id}` switches it off.",
-    }
 
 
 def _recall(

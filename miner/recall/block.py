@@ -6,8 +6,7 @@ import time
 
 from miner.recall.rank import Hit
 from miner.store.outdated import warning
-from miner.text.normalize import clipped, one_line
-from miner.text.normalize import inert as inert
+from miner.text.normalize import clipped, inert, one_line
 from miner.text.reasons import reason
 
 # The opening gives no order, since an order inside retrieved text can trip the model's defences against injection.

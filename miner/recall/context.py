@@ -12,7 +12,7 @@ import os
 import time
 from contextlib import suppress
 
-from miner.system import locations
+from miner.system import session_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ KEPT_SECONDS = 30 * 86400  # as long as Claude Code keeps a session that could b
 class Context:
     """What one agent or subagent has been told. The session's file is locked for the length of a `with` block.
 
-    If the file cannot be written, the state starts empty each time: better to repeat a memory than to drop a guard.
+    If the file cannot be written, the state starts empty each time: better to repeat a memory than to say nothing.
     """
 
     def __init__(self, session: str, subagent: str) -> None:
@@ -45,7 +45,6 @@ class Context:
         self.stated: set[int] = set(own.get("stated", ()))
         self.known: set[int] = set(own.get("known", ()))  # the instruction files say these already
         self.spent: int = own.get("spent", 0)
-        self.steps_done: set[int] = set(self._state.get("steps_done", ()))  # guards, shared with subagents
         self.unlogged: list[dict[str, Any]] = self._state.get("unlogged", [])
         return self
 
@@ -54,7 +53,7 @@ class Context:
             return
         own = {name: sorted(getattr(self, name)) for name in ("stated", "known")} | {"spent": self.spent}
         self._state["agents"][self._subagent] = own
-        data = json.dumps(self._state | {"steps_done": sorted(self.steps_done), "unlogged": self.unlogged}).encode()
+        data = json.dumps(self._state | {"unlogged": self.unlogged}).encode()
         if data != self._saved and not error[0]:
             with suppress(OSError):  # a full disk
                 os.ftruncate(self._file, os.pwrite(self._file, data, 0))
@@ -68,19 +67,14 @@ class Context:
 def drop_old() -> None:
     """Delete the state of sessions that ended long ago."""
     with suppress(OSError):  # there are none yet, or another session got there first
-        for entry in os.scandir(_folder()):
+        for entry in os.scandir(session_files.folder()):
             if entry.stat().st_mtime < time.time() - KEPT_SECONDS:
                 os.unlink(entry.path)
 
 
-def _folder() -> str:
-    return os.path.join(locations.home(), "contexts")
-
-
 def _locked(session: str) -> int:
-    name = "".join(letter if letter.isascii() and letter.isalnum() else f"-{ord(letter):x}" for letter in session)
-    os.makedirs(_folder(), mode=0o700, exist_ok=True)
-    file = os.open(os.path.join(_folder(), name[-240:]), os.O_RDWR | os.O_CREAT, 0o600)
+    os.makedirs(session_files.folder(), mode=0o700, exist_ok=True)
+    file = os.open(session_files.path_of(session), os.O_RDWR | os.O_CREAT, 0o600)
     # Bounded, since a daemon that was stopped while it held the lock would hold it for good.
     for _ in range(100):
         try:

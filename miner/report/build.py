@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from miner.guards import switch
 from miner.model import Memory
 from miner.report.failures import costliest
 from miner.store import memories, report
@@ -22,6 +23,9 @@ def build(store: Store, project_id: int | None) -> Figures:
     lessons = [_lesson(m, came_up.get(m.id, []), recalled.get(m.id, {}), sessions) for m in current]
     lessons.sort(key=lambda lesson: (-lesson["sessions"], -lesson["occurrences"]))
     broken = [lesson for lesson in lessons if lesson["since"] and lesson["since"]["occurrences"]]
+    by_id = {memory.id: memory for memory in current}
+    for lesson in broken:
+        lesson["guard"] = switch.offer_as_json(store, by_id[lesson["id"]])
     fixes = {memory.signature: memory.id for memory in reversed(current) if memory.signature}
     return {
         "sessions": report.count_sessions(store, project_id),
@@ -61,6 +65,7 @@ def _lesson(
         "since": since if first_recalled else None,
         "after_recall_in_same_session": sum(at >= recalled.get(session, END_OF_TIME) for at, session in came_up),
         "too_few": not enough,
+        "guard": None,
     }
 
 

@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from typing import Any
 
-    from miner.store.guards import GuardKind
-
 AMONG = "IN (SELECT value FROM json_each(:among))"
 # The only definition of a memory's confidence: each net vote moves the estimated probability by 0.05.
 CONFIDENCE_WITH = "round(max(0, min(1, probability + 0.05 * {votes})), 3)"
@@ -147,14 +145,6 @@ class MemoryLookup:
         return self._rows(
             "SELECT memory_id, cue, vote FROM recalls WHERE vote != 0 AND kind = :kind AND project_id IS :project",
             kind=kind,
-        )
-
-    def guards(self) -> list[tuple[int, str, GuardKind, str, str]]:
-        """The guards that are switched on here: memory, its summary, kind, patterns and step."""
-        return self._rows(
-            f"""SELECT memory_id, summary, guards.kind, patterns, step
-                FROM guards CROSS JOIN memories ON memories.id = memory_id
-                WHERE active AND status = 'active' AND {IN_PROJECT}"""
         )
 
     def log(self, recalls: Sequence[dict[str, Any]]) -> bool:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from miner.clients.hook_event import EDITING_TOOLS
 from miner.store.connection import Store
 
 IN_PROJECT = "sessions.project_id = coalesce(:project, sessions.project_id)"
@@ -78,7 +79,7 @@ def failures(store: Store, project_id: int | None) -> Iterator[FailedCall]:
             ), 0)), (
                 SELECT next.kind = 'call' AND next.tool != events.tool FROM events AS next
                 WHERE next.session_id = events.session_id AND next.position > events.position
-                AND (next.kind = 'prompt' OR next.tool IN (events.tool, 'Edit', 'MultiEdit', 'Write'))
+                AND (next.kind = 'prompt' OR next.tool = events.tool OR next.tool IN {EDITING_TOOLS})
                 ORDER BY next.position LIMIT 1
             )
             FROM sessions JOIN events ON session_id = sessions.id

@@ -52,8 +52,12 @@ class Step:
         self.appends = False
         self.inputs: list[str] = []
         self.outputs: list[str] = []
-        self.is_piped_into = False
+        self.separator = ""  # what stands between the command before it and this one
         self.subshells: tuple[int, ...] = ()  # a number for each subshell around it, the outermost first
+
+    @property
+    def is_piped_into(self) -> bool:
+        return self.separator in ("|", "|&")
 
 
 def commands(line: str) -> list[list[str]]:
@@ -164,9 +168,8 @@ class _Parser:
             self._end_word()
         elif kind in ("separator", "newline"):
             self._end_command()
-            if kind == "separator":
-                level.step.is_piped_into = text in ("|", "|&")
-            else:
+            level.step.separator = level.step.separator or text
+            if kind == "newline":
                 self._read_here_documents()
         elif kind == "close" or (kind == "open" and text == "`" == level.opener):
             self._end_command()

@@ -3,7 +3,7 @@
 import os
 import re
 
-from miner.clients.hook_event import EDITORS
+from miner.clients.hook_event import EDITING_TOOLS
 from miner.store import folders, projects, sessions
 from miner.store.connection import Store
 from miner.system.repository import is_home, repository_of
@@ -67,7 +67,7 @@ class Placement:
     def _after_work_in(self, current: int, subfolder: str, sighting: Sighting) -> int:
         """A session that runs above its repositories belongs to the one that it last changed or ran a command in."""
         parent, tool = sighting.setting.folder, sighting.event.tool
-        if tool not in (*EDITORS, "Bash") and current != folders.project_of(self.store.conn, parent):
+        if tool not in (*EDITING_TOOLS, "Bash") and current != folders.project_of(self.store.conn, parent):
             return current  # it only looks at another repository
         self._worked_in = subfolder
         repository = repository_of(subfolder)
@@ -75,7 +75,7 @@ class Placement:
             return projects.ensure(self.store, subfolder)
         if known := folders.match(self.store.conn, repository, versioned=True):
             return known
-        edits_own_file = tool in EDITORS and not is_home(parent) and "/." not in subfolder.removeprefix(parent)
+        edits_own_file = tool in EDITING_TOOLS and not is_home(parent) and "/." not in subfolder.removeprefix(parent)
         return projects.ensure(self.store, parent) if edits_own_file else current
 
     def _subfolder_in_use(self, sighting: Sighting) -> str:

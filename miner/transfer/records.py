@@ -79,7 +79,7 @@ class RecallRecord(Struct):
 
 class GuardRecord(Struct):
     kind: GuardKind
-    patterns: Annotated[str, Meta(pattern=r"^\S[^\n]*(\n\S[^\n]*)*\Z")]
+    patterns: Annotated[str, Meta(pattern=r"^([^\n]+(\n[^\n]+)*)?\Z")]
     step: Annotated[str, Meta(pattern=r"^(\S|$)")]
     active: bool
 
@@ -202,8 +202,9 @@ class RulesHeader(Struct, tag="miner-rules"):
     first_commit: str = ""
 
 
-class RuleRecord(Struct, tag="rule"):
+class RuleRecord(Struct, tag="rule", omit_defaults=True):
     text: Text
+    guard: GuardRecord | None = None
 
 
 Record = Header | ProjectRecord | MemoryRecord | NoteRecord | RulesHeader | RuleRecord

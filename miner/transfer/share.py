@@ -1,4 +1,4 @@
-"""Passes chosen rules to a teammate. The file holds their text and the repository's identity, and nothing else."""
+"""Passes chosen rules to a teammate. The file holds their text, their guards and the repository's identity."""
 
 import hashlib
 import os
@@ -10,16 +10,17 @@ from miner.config.settings import Config
 from miner.memory import actions, gate
 from miner.memory.derive import derive
 from miner.model import Hold
-from miner.store import folders, lessons, memories, projects, tombstones, transfer
+from miner.store import folders, guards, lessons, memories, projects, tombstones, transfer
 from miner.store.connection import Store, transaction
 from miner.store.lessons import Revision
 from miner.system import git
 from miner.system.errors import MinerError
 from miner.system.repository import Repository, repository_of
 from miner.text.normalize import one_line
+from miner.text.redact import redact
 from miner.transcripts.admission import Admission
 from miner.transfer import records
-from miner.transfer.records import RuleRecord, RulesHeader
+from miner.transfer.records import GuardRecord, RuleRecord, RulesHeader
 
 # Somebody confirmed the rule, but whether this user wants it is open.
 PROBABILITY = 0.7
@@ -35,7 +36,16 @@ def export_rules(store: Store, project_id: int, summaries: Sequence[str]) -> str
     first_commit = next(filter(None, (git.first_commit(each.path) for each in own)), "")
     header = RulesHeader(records.RULES_FORMAT, os.path.basename(remote or name), remote, first_commit)
     roots = folders.of_project(store.conn, project_id)
-    return records.write([header, *(RuleRecord(_without_local_paths(summary, roots)) for summary in summaries)])
+
+    def shareable(text: str) -> str:
+        return redact(_without_local_paths(text, roots))
+
+    checks = {
+        row["summary"]: GuardRecord(row["kind"], shareable(row["patterns"]), shareable(row["step"]), False)
+        for row in guards.every(store)
+        if row["active"] and row["project"] in (None, name)
+    }
+    return records.write([header, *(RuleRecord(_without_local_paths(s, roots), checks.get(s)) for s in summaries)])
 
 
 def import_rules(
@@ -57,7 +67,13 @@ def import_rules(
             admission.allows("", folder) for folder in folders.of_project(store.conn, project_id)
         ):
             raise MinerError(f'"{name}" is excluded or purged here, so nothing was imported. See `miner purge --help`.')
-        return name, Counter(_suggest(store, project_id, header, one_line(rule.text)) for rule in rules)
+        counts = Counter[str]()
+        for rule in rules:
+            text = one_line(rule.text)
+            counts[outcome := _suggest(store, project_id, header, text)] += 1
+            if rule.guard and outcome != "left out":
+                counts["guards"] += _offer_guard(store, project_id, text, rule.guard)
+        return name, counts
 
 
 def _without_local_paths(text: str, roots: Sequence[str]) -> str:
@@ -88,6 +104,15 @@ def _project(store: Store, header: RulesHeader, near: Sequence[str]) -> int:
     project_id = projects.create(store, one_line(header.repository))
     transfer.add_folder(store, project_id, f"/{header.remote} (remote)", "git", header.remote)
     return project_id
+
+
+def _offer_guard(store: Store, project_id: int, text: str, guard: GuardRecord) -> bool:
+    """Store the guard switched off, unless the rule has one here. `miner guard on` checks it."""
+    memory = actions.duplicate(store, text, project_id)
+    if not memory or guards.get(store, memory.id) or tombstones.phrase_test(store)(f"{guard.step}\n{guard.patterns}"):
+        return False
+    guards.save(store, memory.id, guards.GuardRow(guard.kind, guard.patterns, guard.step, False))
+    return True
 
 
 def _suggest(store: Store, project_id: int, header: RulesHeader, text: str) -> str:

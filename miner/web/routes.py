@@ -8,6 +8,7 @@ from flask import Blueprint, abort, request
 from msgspec import Meta, Struct
 
 from miner.api import Memory, Miner, MinerError
+from miner.guards import switch
 from miner.memory import actions, history, record, review
 from miner.memory.serial import act_as_json, as_json
 from miner.recall.search import search
@@ -107,6 +108,10 @@ def routes(miner: Miner) -> Blueprint:
     @api.post("/recalls/<int:recall_id>/vote")
     def vote_on_recall(recall_id: int) -> Json:
         return actions.vote_on_recall(store, recall_id, _body(Vote).direction == "up").as_json()
+
+    @api.get("/memories/<int:memory_id>/guard")
+    def offer_guard(memory_id: int) -> Json:
+        return {"guard": switch.offer_as_json(store, _get(miner, memory_id))}
 
     @api.get("/review")
     def list_review() -> Json:

@@ -77,3 +77,14 @@ def test_review_offers_ten_of_a_project_and_then_asks_whether_to_go_on(cli, sugg
     assert "3 more wait. Go on with the best 2 for shop?" in cli("review", input="k" * 10 + "n").stdout
     assert "Go on with the best 1 for blog?" in cli("review", input="kkyk").stdout
     assert cli.json("review") == []
+
+
+def test_a_guard_is_offered_with_its_history_and_one_undo_takes_both_back(cli, suggest, transcript, ingest):
+    transcript.agent_runs("npm i").user_rejects("no")
+    ingest()
+    suggest("Use bun, never npm.")
+    assert cli.json("review")[0]["guard"]["objected"] == 1
+    assert "It forbids `npm`. It would have stopped 1" in cli("review", input="puq").stdout
+    assert len(cli.json("review")) == 1 and not any(guard["active"] for guard in cli.json("guard", "list"))
+    cli("review", input="pq")
+    assert [guard["active"] for guard in cli.json("guard", "list")] == [True] and cli.json("review") == []

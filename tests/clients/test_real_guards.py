@@ -93,11 +93,13 @@ def test_a_step_that_failed_does_not_open_the_way(driver):
 
 
 @pytest.mark.parametrize(("written", "times"), [("ready", 0), ("other", 1)])
-def test_the_agent_is_sent_back_once_unless_the_step_passed(driver, written, times):
+def test_the_agent_is_sent_back_once_unless_the_step_passed(driver, store, written, times):
     driver.guard("Check before you finish.", "--require", "ls ready", "--before-finish")
     driver.does(driver.writes(written, "x"), driver.runs("ls ready 2>/dev/null"))
     assert [guard["denied"] for guard in driver.cli.json("guard", "list")] == [times]
     assert bool(driver.refusals()) == bool(times)
+    driver.cli("backfill")
+    assert store.execute("SELECT text FROM events WHERE kind = 'prompt'").fetchall() == [("Do the work",)]
 
 
 @pytest.mark.parametrize("status", [0, 3])
@@ -122,6 +124,10 @@ def test_the_plugin_alone_denies_a_tool_and_sends_the_agent_back(cli, clients, p
     driver.guard("Leave the memories alone.", "--forbid-tool", "mcp__miner__search")
     driver.does(["mcp__plugin_miner_miner__search", {"query": "x"}], driver.writes("other", "x"))
     assert [guard["denied"] for guard in cli.json("guard", "list")] == [1, 1]
+    assert "has no hook" not in str(cli.json("doctor"))
+    for path in (clients.home / ".claude/plugins/cache").rglob("hooks.json"):
+        path.write_text(path.read_text().replace("--plugin-guards", ""))
+    assert "claude plugin update" in str(cli.json("doctor"))
 
 
 def test_miner_agrees_with_codex_on_trust_and_no_other_hook_loses_it(cli, clients, home):

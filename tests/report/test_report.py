@@ -18,6 +18,7 @@ def test_a_lesson_is_counted_before_and_since_its_first_recall(new_transcript, i
     assert lesson["before"] == {"occurrences": 3, "sessions": 5, "per_session": 0.6}
     assert lesson["since"] == {"occurrences": 1, "sessions": 10, "per_session": 0.1}
     assert (lesson["too_few"], lesson["after_recall_in_same_session"], report["still_broken"]) == (False, 1, [lesson])
+    assert f"`miner guard on {rule}` forbids `npm`." in cli("report").stdout
 
 
 def test_corrections_are_counted_by_the_week_that_starts_on_monday(store, new_transcript, ingest, cli):

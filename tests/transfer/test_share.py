@@ -91,3 +91,21 @@ def test_rules_never_overwrite_a_full_export(shop, cli, home):
     cli("add", "Use bun.", "--project", shop)
     cli("export", home / "all.jsonl")
     assert "untouched" in cli("export", "--share", "--project", shop, home / "all.jsonl", status=1).output
+
+
+@pytest.mark.parametrize(
+    ("flags", "check"),
+    [
+        (["--require", "make lint", "--before-finish"], "requires `make lint` since the last edit before a turn"),
+        (["--forbid-edit", "SHOP/dist", "--on-branch", "main"], "forbids editing `./dist` on the branch `main`"),
+    ],
+)
+def test_a_rule_carries_its_guard_which_arrives_switched_off(shop, cli, home, monkeypatch, flags, check):
+    rule = cli.json("add", "Mind the build.", "--project", shop)["id"]
+    cli("guard", "on", rule, *(flag.replace("SHOP", str(shop)) for flag in flags))
+    cli("export", "--share", "--project", "shop", home / "rules.jsonl")
+    monkeypatch.setenv("MINER_HOME", str(home / "teammate"))
+    assert "1 guard arrived switched off" in cli("import", home / "rules.jsonl").stdout
+    [guard] = cli.json("guard", "list")
+    assert not guard["active"] and guard["check"].startswith(check)
+    assert check in cli("guard", "on", guard["id"]).stdout

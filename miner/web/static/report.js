@@ -1,6 +1,7 @@
 // The report as charts. Whatever rests on too few counts is drawn pale, and says so.
 
 import { counted, empty, h, meter, prose } from "./dom.js";
+import { guardOffer } from "./review.js";
 
 const ROWS = 8;
 const WEEKS = 20;
@@ -27,8 +28,8 @@ export function charts(report, open) {
     card("Before and since the first recall", "How often each lesson came up, per session.",
       bars(recalled, lesson, (each) => [rate("before", each.before), rate("since", each.since, "good")])
         ?? empty("Nothing has been recalled yet. `miner hooks status` shows whether the hooks are installed.")),
-    card("Still broken although recalled", "A guard can enforce some of these: see `miner guard suggest`.",
-      bars(report.still_broken, lesson, (each) => [[each.since.occurrences, times(each.since), "bad"]]) ?? empty("None.")),
+    card("Still broken although recalled", "Lessons that came up again after an agent had been told them.",
+      bars(report.still_broken, (each) => [lesson(each), each.guard && guardOffer(each.id, each.guard)], (each) => [[each.since.occurrences, times(each.since), "bad"]]) ?? empty("None.")),
   ];
 }
 

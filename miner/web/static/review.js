@@ -1,5 +1,6 @@
 // An item of the review queue: a suggestion, a conflict, or a rule that was said in several projects.
 
+import { api } from "./api.js";
 import { counted, day, h, keyButton, prose } from "./dom.js";
 import { editor, hasDraft } from "./editor.js";
 
@@ -19,7 +20,16 @@ export function reviewItem(item, on) {
     return [...notes, buttons, side("Newer", item), side("Older", item.older)];
   }
   const top = editing ? editor(item, on) : [h("h1", { id: "summary" }, prose(item.summary)), buttons];
-  return [facts(TITLES[item.kind], item), ...top, ...notes, h("section", {}, exchange(item))];
+  return [facts(TITLES[item.kind], item), ...top, ...notes, laterGuardOffer(item), h("section", {}, exchange(item))];
+}
+
+export const guardOffer = (id, offer) => h("p.note", {}, prose(`\`miner guard on ${id}\` ${offer.check}. ${offer.history}`));
+
+/** It is filled in afterwards, since trying a guard on the history can take seconds. */
+function laterGuardOffer(item) {
+  const node = h("div");
+  api("GET", `memories/${item.id}/guard`).then(({ guard }) => guard && node.append(guardOffer(item.id, guard)), () => {});
+  return node;
 }
 
 function facts(title, memory) {
