@@ -133,7 +133,10 @@ def _with_ours(client: Client, groups: list[Any], wanted: dict[str | None, Setti
     for group in groups:
         if our_commands([group]):
             matcher = str(group["matcher"]) if group.get("matcher") else None
-            hooks = [waiting.pop(matcher, PLACEHOLDER) if is_ours(hook) else hook for hook in group["hooks"]]
+            hooks = [
+                _successor(client, hook, waiting.pop(matcher, PLACEHOLDER)) if is_ours(hook) else hook
+                for hook in group["hooks"]
+            ]
             hooks = _trimmed(client, hooks, PLACEHOLDER)
             group = group | {"hooks": hooks} if hooks else vacant
         result.append(vacant if client.trusts_by_position and group == vacant else group)
@@ -141,6 +144,12 @@ def _with_ours(client: Client, groups: list[Any], wanted: dict[str | None, Setti
         free = next((at for at, group in enumerate(result) if group is vacant), len(result))
         result[free : free + 1] = [({"matcher": matcher} if matcher else {}) | {"hooks": [hook]}]
     return _trimmed(client, result, vacant)
+
+
+def _successor(client: Client, installed: Settings, wanted: Settings) -> Settings:
+    """A hook that differs only in its timeout stays, if a change would cost the user's trust in it."""
+    is_alike = installed | {"timeout": 0} == wanted | {"timeout": 0}
+    return installed if client.trusts_by_position and is_alike else wanted
 
 
 def _trimmed(client: Client, items: list[Any], gap: object) -> list[Any]:

@@ -29,13 +29,14 @@ class Codex(Client):
     transcript_folders = ("sessions", "archived_sessions")
     hooks_file = "hooks.json"
     # Any change to one of these makes the user trust it again, so add a new one instead.
+    # An installed one keeps its timeout.
     hooks = (
         ("SessionStart", None, RECALL_SECONDS),
         ("SubagentStart", None, RECALL_SECONDS),
         ("UserPromptSubmit", None, RECALL_SECONDS),
-        ("PreToolUse", "Bash|apply_patch", RECALL_SECONDS),
+        ("PreToolUse", "Bash|apply_patch", GUARD_SECONDS),
         ("PreToolUse", OTHER_TOOLS, GUARD_SECONDS),
-        ("PostToolUse", "Bash", RECALL_SECONDS),
+        ("PostToolUse", "Bash", GUARD_SECONDS),
         ("Stop", None, GUARD_SECONDS),
     )
     trusts_by_position = True

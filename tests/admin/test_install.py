@@ -93,7 +93,8 @@ def test_in_codex_no_other_hook_moves_and_ours_stay_as_they_were_trusted(cli, ho
         cli("hooks", action, "--agent", "codex")
         groups = json.loads(path.read_text())["hooks"]["PreToolUse"]
         assert groups[0]["hooks"][1] == groups[2]["hooks"][0] == theirs and "/old/" not in str(groups)
-    assert [group["hooks"][0]["timeout"] for group in groups[1::2]] == [5, 60]
+    path.write_text(path.read_text().replace('"timeout": 60', '"timeout": 5'))
+    assert "already" in cli("hooks", "install", "--agent", "codex").stdout
 
 
 @pytest.mark.parametrize("how", ["installed", "copied"])
