@@ -110,11 +110,11 @@ def keep_journal(
 
 def estimate_pass(store: Store, config: Config, paths: Sequence[str], progress: Progress | None) -> dict[str, Any]:
     """Read the transcripts, and work out what the language-model scribe would be sent."""
-    from miner.mining.journal.plan import estimate
+    from miner.mining.journal.plan import Scope, estimate
 
     run = Pass(store, config, paths, progress=progress)
     with mining_lock(store.path):
         check_store(run)
         read_transcripts(run)
         mine_sessions(run)  # the prompts mark the triggers
-        return estimate(store, config)
+        return estimate(store, config, Scope())

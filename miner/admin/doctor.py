@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from miner import clients
-from miner.admin import guard_reach, install, mcp_registration, service
+from miner.admin import guard_reach, install, mcp_registration, scribe, service
 from miner.admin.lookalikes import lookalikes
 from miner.admin.status import daemon_state
 from miner.clients import accounts
@@ -19,9 +19,8 @@ from miner.config.settings import Config, load_config
 from miner.embedding import model_state
 from miner.guards import definition, history, switch
 from miner.guards.check import Guard
-from miner.mining.journal import backends
 from miner.mining.journal.backends.base import Unavailable
-from miner.store import calls, guards, health, memories
+from miner.store import guards, health, memories
 from miner.store.faults import DAMAGED, EXPECTED, explain
 from miner.store.opening import open_store
 from miner.system import locations
@@ -45,7 +44,7 @@ class Finding:
     detail: str
 
 
-def examine() -> list[Finding]:
+def examine(make_a_call: bool = False) -> list[Finding]:
     try:
         config = load_config()
         findings = [
@@ -60,7 +59,7 @@ def examine() -> list[Finding]:
         "disk": _disk,
         "transcripts": lambda: _transcripts(config),
         "model": lambda: _model(config),
-        "scribe": lambda: _scribe(config),
+        "scribe": lambda: _scribe(config, make_a_call),
         "daemon": _daemon,
         "service": _service,
         "hooks": lambda: _hooks(agents),
@@ -120,21 +119,20 @@ def _model(config: Config) -> Result:
     return "ok" if is_ready or config.embedding.backend == "none" else "warning", detail
 
 
-def _scribe(config: Config) -> Result:
-    scribe = config.scribe
-    if scribe.backend == "offline":
+def _scribe(config: Config, make_a_call: bool) -> Result:
+    if config.scribe.backend == "offline":
         return "ok", "offline. `miner setup --scribe claude` lets a language model word the memories."
     try:
-        problem = backends.load(scribe.backend).problem(scribe)
+        scribe.check_destinations(config)
     except Unavailable as error:
-        problem = str(error)
-    if not problem:
-        with closing(open_store(locations.database())) as store:
-            problem = calls.last_error(store)
-    return (
-        ("warning", f"{problem}. Until that changes, only the offline scribe works.")
-        if problem
-        else ("ok", scribe.backend)
+        return "warning", f"{error}. Until that changes, only the offline scribe works."
+    with closing(open_store(locations.database())) as store:
+        if make_a_call and (problem := scribe.try_a_call(store, config)):
+            return "error", f"A test call failed: {problem}."
+        if problems := scribe.problems(store, config):
+            return "warning", " ".join(problems) + ("" if make_a_call else " `miner doctor --call` tries a tiny call.")
+    return "ok", f"{config.scribe.backend}. " + (
+        "It answered a test call." if make_a_call else "`--call` tries a tiny call."
     )
 
 

@@ -19,6 +19,7 @@ OWN = (
     ".reminded",
     ".settings",
     "agent-folders",
+    "consent.json",
     "daemon.lock",
     "mining.lock",
     "journal.lock",
@@ -35,7 +36,7 @@ def erase() -> str:
         found = [
             path for folder, names in ((home, OWN), (logs, OWN_LOGS)) for name in names for path in folder.glob(name)
         ]
-        for path in [*found, config]:
+        for path in [*found, config, *config.parent.glob("config.before-*.toml")]:
             if path.is_dir() and not path.is_symlink():
                 shutil.rmtree(path)
             else:

@@ -5,9 +5,11 @@ from dataclasses import asdict
 from typing import Any
 
 import miner
+from miner.admin import scribe
 from miner.config.settings import Config
 from miner.embedding import model_state
 from miner.mining import stages
+from miner.mining.journal import consent
 from miner.store import calls, files, health, journal
 from miner.store.connection import Store
 from miner.system import clock, daemon_socket, locations
@@ -35,6 +37,8 @@ def status(store: Store, config: Config) -> dict[str, Any]:
             "sessions_read": journal.sessions_read(store),
             "sessions_unread": sum(backlog.sessions for backlog in backlogs),
             "last_error": calls.last_error(store),
+            "problems": scribe.problems(store, config),
+            "destinations": {path: each.destination and str(each.destination) for path, each in consent.load().items()},
         },
         "problems": [asdict(problem) for problem in files.problems(store)],
     }

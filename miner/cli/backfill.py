@@ -7,11 +7,12 @@ import tempfile
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import asdict
-from typing import Any
 
 import click
 
+from miner.admin import scribe
 from miner.admin.example import write_example
+from miner.cli.consent import describe_estimate, record_for_backfill
 from miner.cli.output import counted, json_option, print_json, print_table, say, user_store
 from miner.cli.progress import progress_bar
 from miner.config.settings import Config, load_config
@@ -67,12 +68,16 @@ def run_backfill(store: Store, config: Config, paths: Sequence[str] = (), as_jso
     try:
         with progress_bar() as progress:
             done = run_pass(store, config, paths, progress=progress, on_busy=on_busy)
+        if config.scribe.backend != "offline":
+            record_for_backfill(store, config, paths)
         kept = keep_journal(store, config, backfill=True, on_call=on_call, on_busy=on_busy)
     except KeyboardInterrupt:
         raise MinerError("interrupted. Nothing is lost: `miner backfill` goes on where it stopped.") from None
     done.tally.add(kept)
     for note in done.tally.notes:
         say(note, err=True)
+    for problem in scribe.open_questions(store, config):
+        say(problem, err=True)
     _summarise(store, done, as_json)
     if done.intake.faults and done.intake.faults.keys() & set(map(locations.absolute, paths)):
         raise MinerError("a path that you named could not be read. Fix that and run it again.")
@@ -96,12 +101,12 @@ def _summarise(store: Store, done: Pass, as_json: bool) -> None:
         )
     if intake.skipped:
         say(f"Skipped {counted(intake.skipped, 'line')} that could not be read. `miner status` lists them.")
-    if confirmed := [memory for memory in current if memory.confirmed]:
+    if confirmed := [memory for memory in current if memory.told]:
         total = counted(len(confirmed), "memory", "memories")
         say(f"\nThe best of {total} (`miner list` shows all):" if confirmed[BEST:] else f"\n{total}:", bold=True)
         rows = [(m.id, f"{m.confidence:.2f}", m.project or "global", m.summary) for m in confirmed[:BEST]]
         print_table(["ID", "CONFIDENCE", "PROJECT", "MEMORY"], rows)
-    if suggestions := len(current) - len(confirmed):
+    if suggestions := sum(not memory.confirmed for memory in current):
         say(
             f"\n{counted(suggestions, 'suggestion')} to keep or drop with `miner review`. Until then, no agent is told."
         )
@@ -119,13 +124,6 @@ def _show_estimate(store: Store, config: Config, paths: Sequence[str], as_json: 
         say("Your scribe is the offline one, which is free. `miner setup --scribe claude` switches.")
     elif cost["dollars"]:
         say(f"That costs about ${cost['dollars']:.4f}, and ${cost['most_dollars']:.4f} at most.")
-
-
-def describe_estimate(cost: dict[str, Any]) -> str:
-    return (
-        f"A language model would read {counted(cost['sessions'], 'session')} in {counted(cost['calls'], 'call')}: "
-        f"about {cost['input_tokens']:,} tokens in and {cost['output_tokens']:,} out."
-    )
 
 
 def _show_example(config: Config, as_json: bool) -> None:

@@ -63,20 +63,28 @@ def _scribe_fields(scribe: dict[str, Any]) -> list[tuple[str, object]]:
         ("Scribe", scribe["backend"]),
         ("Journal", progress if scribe["backend"] != "offline" else None),
         ("Spent", f"{today} today, {in_all} in all" if scribe["in_all"]["requests"] else None),
-        ("Problem", scribe["last_error"] if scribe["backend"] != "offline" else None),
+        *(
+            ("Sent to", each)
+            for each in dict.fromkeys(scribe["destinations"].values())
+            if scribe["backend"] != "offline"
+        ),
+        *(("Problem", problem) for problem in scribe["problems"]),
     ]
     return [(name, value) for name, value in fields if value]
 
 
 @click.command()
+@click.option(
+    "--call", is_flag=True, help="Also make one tiny call to the language model, with nothing of your sessions."
+)
 @json_option
-def doctor(as_json: bool) -> None:
+def doctor(call: bool, as_json: bool) -> None:
     """Check the installation, and say how to fix what is wrong.
 
     Exits with 1 if something stops miner from working.
     """
 
-    findings = examine()
+    findings = examine(call)
     if as_json:
         print_json([vars(finding) for finding in findings])
     else:

@@ -1,11 +1,12 @@
 """Purges one database file. A lesson that has other sources stays, without the wordings that rest on what goes."""
 
+import uuid
 from dataclasses import replace
 
 from miner.memory.account import Account, accounts
 from miner.memory.derive import derive
 from miner.model import Hold
-from miner.store import events, journal, lessons, links, purge, recalls, scrub
+from miner.store import events, journal, lessons, links, meta, purge, recalls, scrub
 from miner.store.connection import Store, transaction
 from miner.store.purge import Selection, Target
 from miner.store.retention import AFTER_FAILURE
@@ -29,6 +30,7 @@ def erase(store: Store, target: Target) -> None:
         purge.delete_other_matches(store, target)
         derive(store)
         scrub.rebuild_derived(store)
+        meta.replace(store, "erased", uuid.uuid4().hex)
     scrub.erase_free_pages(store)
 
 

@@ -12,7 +12,7 @@ class Spending(NamedTuple):
     dollars: float
 
 
-def add(store: Store, project_id: int, usage: tuple[int, int], dollars: float) -> int:
+def add(store: Store, project_id: int | None, usage: tuple[int, int], dollars: float) -> int:
     """Record a call that is about to be sent, with the most that it can cost, and return its id."""
     tokens = {"input_tokens": usage[0], "output_tokens": usage[1]}
     return store.insert("calls", project_id=project_id, at=clock.now(), state="sent", dollars=dollars, **tokens)
@@ -58,6 +58,11 @@ def spending(store: Store, *, day: str = "", after: int = 0) -> Spending:
         [day, after],
     )
     return Spending(*row.fetchone())
+
+
+def predate_consent(store: Store) -> bool:
+    """Whether a release that recorded no destinations has made calls from this store."""
+    return bool(store.value("SELECT 1 FROM meta WHERE key = 'calls before consent'"))
 
 
 def last_error(store: Store) -> str | None:

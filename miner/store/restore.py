@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from miner.store import backup, health
+from miner.store import backup, health, meta
 from miner.store.connection import Store, format_of
 from miner.store.opening import in_memory, open_store, upgrade
 from miner.system.errors import MinerError
@@ -44,6 +44,7 @@ def replace_store(database: Path, loaded: Store) -> Path | None:
     if loaded.path.parent != backup.folder(database):
         elsewhere.append(loaded.path)
     backup.note_elsewhere(loaded, elsewhere)
+    meta.replace(loaded, "erased", str(time.time_ns()))
     loaded.execute("UPDATE revision SET number = ?", [time.time_ns()])
     with closing(Store(database)) as store:
         loaded.conn.backup(store.conn)  # through SQLite, so that a running daemon sees all of it or none

@@ -22,8 +22,8 @@ CANNED = re.compile(
     r"Implement the plan\.$|PLEASE IMPLEMENT THIS PLAN|# AGENTS\.md instructions|<skill>"
     r"|Review the (?:current )?code changes (?:against|introduced|\(staged)|Generate a file named AGENTS\.md"
 )
-# The values of a thread's `source`, or a turn's trigger, when a program gives the prompts.
-PROGRAMS = ("exec", "mcp")
+# The values of a thread's `source` or `thread_source`, or a turn's trigger, when a program gives the prompts.
+PROGRAMS = ("exec", "mcp", "automation")
 
 
 class OpenCall(NamedTuple):
@@ -97,7 +97,7 @@ class CodexReader(Reader[Record]):
             self.meta, self.ancestry = meta, Ancestry(meta, self.file_name, spot.at)
             self.conversation = self.ancestry.own.conversation
             self.setting = Setting(meta.cwd or "", bool(meta.git), meta.source == "exec")
-            self.doubt = "scripted" if meta.source in PROGRAMS else ""
+            self.doubt = "scripted" if meta.source in PROGRAMS or meta.thread_source in PROGRAMS else ""
         elif not self.ancestry.add(meta):
             return
         self.context[f"thread {meta.id}"] = spot
@@ -110,7 +110,7 @@ class CodexReader(Reader[Record]):
         if (turn_id := text_of(payload.turn_id)) != self.turn_id and (turn_id or kind == "turn"):
             self.turn_id, self.turn_started = turn_id, turn_start(payload)
         if isinstance(payload.turn_attribution, dict) and (trigger := payload.turn_attribution.get("turn_trigger")):
-            self.doubt = "scripted" if trigger in PROGRAMS else ""
+            self.doubt = "" if trigger == "user" else "scripted" if trigger in PROGRAMS else self.doubt
 
     def _item(self, item: Item, spot: Spot) -> None:
         if item.type == "UserMessage":

@@ -62,6 +62,7 @@ class Payload(Struct, gc=False):
     id: Any = None
     cwd: str | None = None
     source: Any = None
+    thread_source: Any = None
     git: Any = None
     message: Any = None
     item: Item | None = None

@@ -23,7 +23,7 @@ from miner.transcripts.tail import Chunk, read_chunks
 log = logging.getLogger(__name__)
 
 # Raise this when a reader is corrected. Every file that still exists is then read again, and its events overwritten.
-READERS_VERSION = "2"
+READERS_VERSION = "3"
 
 # Below this, starting helper processes takes longer than they save.
 PARALLEL_BYTES = 50_000_000

@@ -14,7 +14,14 @@ EVERYDAY = frozenset(
         "update work write"
     )
 )
-CHANGE_OF_MIND = ("negation", "retracts a rule", "abandons", "says that it holds from now on", "states a decision")
+CHANGE_OF_MIND = (
+    "negation",
+    "asks to remove",
+    "retracts a rule",
+    "abandons",
+    "says that it holds from now on",
+    "states a decision",
+)
 # A prompt with no more terms than this, such as "yes, drop it", is about what the agent has just said.
 BARE = 3
 # A new wording keeps a lesson if it holds this share of the lesson's terms.

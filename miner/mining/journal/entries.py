@@ -18,7 +18,7 @@ from miner.mining.journal.answer import Change
 from miner.mining.journal.excerpts import Excerpt
 from miner.mining.journal.plan import Call
 from miner.model import Entity, Hold, Moment, TriggerKind, Verdict
-from miner.store import findings, guards, journal, lessons, links
+from miner.store import findings, guards, journal, lessons, links, tombstones
 from miner.store.connection import Store
 from miner.store.lessons import Revision
 from miner.system import clock
@@ -66,6 +66,7 @@ class _Editor:
     def __init__(self, store: Store, call: Call, answer: Sequence[Change], changes: Changes) -> None:
         self.store, self.call, self.answer, self.changes = store, call, answer, changes
         self.named: dict[int, list[Entity]] = {}
+        self._is_purged = tombstones.phrase_test(store)
         self._is_known, self._group = cache(partial(_is_known, store, call.project_id)), ""
 
     def take(self, change: Change, cited: list[Excerpt]) -> str | None:
@@ -78,7 +79,7 @@ class _Editor:
         parent = self._entry(change.split_from)
         blank = Revision(author="model", text="", project_id=self.call.project_id, probability=0)
         revision = self._worded(replace(blank, kind=parent.revision.kind) if parent else blank, change, cited)
-        if refusal := checks.refusal(revision) or (None if cited or parent else NO_CITATION):
+        if refusal := self._refusal(revision) or (None if cited or parent else NO_CITATION):
             return refusal
         if revision.kind != "fix" and not parent and not _said(revision, cited, doubted=True):
             return "a rule comes only from what the person said"
@@ -115,7 +116,7 @@ class _Editor:
             return "you forgot this lesson"
         current = replace(entry.revision, author="model", text=entry.summary)
         wanted = self._worded(current, change if entry.id not in self.call.cut else change.without_words(), cited)
-        if checks.refusal(wanted):
+        if self._refusal(wanted):
             wanted = current
         if change.state == "retired":
             return self._retire(entry, replace(current, state="retired"), cited)
@@ -139,6 +140,10 @@ class _Editor:
         if rival := self._entry(change.replaces):
             self._replace(rival, entry.id, wanted, cited)
         return None
+
+    def _refusal(self, revision: Revision) -> str | None:
+        is_purged = self._is_purged(f"{checks.words_of(revision)} {revision.cue}")
+        return "it holds words that you purged" if is_purged else checks.refusal(revision)
 
     def _with_state(
         self, entry: Account, wanted: Revision, change: Change, cited: list[Excerpt], absorbed: list[Account] | None
@@ -296,10 +301,10 @@ class _Editor:
         """An entry that the model was shown, as it is now, or the one that this answer has merged it into."""
         if memory_id is None or memory_id not in self.call.shown:
             return None
-        entry = accounts(self.store, [memory_id])[memory_id]
+        entry = accounts(self.store, [memory_id]).get(memory_id)
         return (
             accounts(self.store, [entry.other_id]).get(entry.other_id)
-            if entry.state == "merged" and entry.other_id
+            if entry and entry.state == "merged" and entry.other_id
             else entry
         )
 

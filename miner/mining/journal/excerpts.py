@@ -4,10 +4,11 @@ Pasted text and the prose of a tool's output are left out, so they cannot instru
 """
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from miner.mining.attempts import Attempt, attempts
+from miner.mining.attempts import CALLS_AHEAD, Attempt, attempts
 from miner.mining.offline import fixes
 from miner.mining.turns import Turn, edited, turns
 from miner.model import Event, Session
@@ -15,6 +16,7 @@ from miner.text.normalize import clipped, one_line
 
 # The reply to a prompt this short, such as "commit", teaches nothing.
 BARE_ANSWER = 25
+LONGEST_PICK = 120
 DOUBTS = {"rewound": "rewound", "scripted": "sent by a program"}
 
 
@@ -25,6 +27,7 @@ class Excerpt(NamedTuple):
     fields: dict[str, Any]
     chunk: str
     signature: str = ""
+    is_open: bool = False  # a failure that nothing has cured yet, though the next calls still could
 
 
 def excerpts(session: Session, triggers: Mapping[int, list[str]]) -> list[Excerpt]:
@@ -34,13 +37,32 @@ def excerpts(session: Session, triggers: Mapping[int, list[str]]) -> list[Excerp
 
 
 def _excerpts(session: Session, triggers: Mapping[int, list[str]]) -> Iterator[Excerpt]:
-    for turn in turns(session.events):
-        if turn.own:
+    found = turns(session.events)
+    for turn, following in zip(found, [*found[1:], None], strict=False):
+        if turn.own and not _is_resent(turn, following):
             yield Excerpt(turn.prompt, _of_turn(turn, triggers.get(turn.prompt.id, [])), clipped(turn.own, 400))
     for attempt in attempts(session.events):
         is_edit_loop = attempt.remedy.way == "edited" and attempt.kind in ("error", "unexplained")
         if not is_edit_loop and not fixes.refusal(attempt):
-            yield Excerpt(attempt.failure, _of_attempt(attempt), fixes.failure_text(attempt), attempt.signature)
+            is_open = attempt.remedy.way in ("none", "unclear") and len(attempt.calls) < CALLS_AHEAD
+            yield Excerpt(
+                attempt.failure, _of_attempt(attempt), fixes.failure_text(attempt), attempt.signature, is_open
+            )
+
+
+def _is_resent(turn: Turn, following: Turn | None) -> bool:
+    """Whether the person stopped the agent and sent the same words again, perhaps with more."""
+    was_stopped = following and (following.interrupted or not turn.after)
+    return bool(following and was_stopped and one_line(following.own).startswith(one_line(turn.own)))
+
+
+def _options(own: str, reply: str) -> list[str]:
+    """The lines of the agent's list that an answer such as "A" or "do 2 and 3" picks."""
+    picked = (
+        re.findall(r"(?<![\w.#'-])(?:\d{1,2}|[A-F]|^[a-f]$)(?![\w'%-]|\.\d)", own) if len(own) < LONGEST_PICK else []
+    )
+    labelled = (rf"(?im)^\W*(?:option |选项|方案)?\W?{label}[.):：、|*\s]+\S.*" for label in dict.fromkeys(picked))
+    return [clipped(one_line(lines[-1]), 140) for pattern in labelled if (lines := re.findall(pattern, reply))][:4]
 
 
 def _of_turn(turn: Turn, triggers: list[str]) -> dict[str, Any]:
@@ -52,6 +74,7 @@ def _of_turn(turn: Turn, triggers: list[str]) -> dict[str, Any]:
     return {
         "marks": " ".join([*marks, "interrupts"] if turn.interrupted else marks),
         "before": asked[-200:] if is_marked or asked.endswith("?") else asked[-100:],
+        "options": _options(own, turn.last_reply),
         "answers" if prompt.via == "answer" else "rejects": _call(prompt) if prompt.tool else "",
         "person": own if len(own) <= 900 else f"{own[:600]} … {own[-280:]}",
         "agent": "" if is_bare and not is_marked else clipped(one_line(turn.next_reply), 280 if is_marked else 160),

@@ -3,16 +3,27 @@
 No lock that mining needs is held during a call, so a slow model delays neither ingest nor a plainly stated rule.
 """
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from miner.config.settings import Config
+from miner.config.settings import Config, load_config
 from miner.memory.derive import derive
-from miner.mining.journal import backends, entries, plan, schedule
+from miner.mining.journal import backends, consent, entries, plan, schedule
 from miner.mining.journal.answer import parse
-from miner.mining.journal.backends.base import ANSWER_TOKENS, Answer, Backend, Unavailable, tokens
+from miner.mining.journal.backends.base import (
+    ANSWER_TOKENS,
+    Refused,
+    Request,
+    TooLong,
+    Trouble,
+    Unavailable,
+    Usage,
+    tokens,
+)
+from miner.mining.journal.consent import Consent
 from miner.mining.journal.entries import Changes
-from miner.store import calls, journal, memories
+from miner.store import calls, journal, meta
 from miner.store.connection import Store, transaction
 from miner.store.locks import mining_lock
 from miner.system.clock import END_OF_TIME
@@ -20,6 +31,18 @@ from miner.text.normalize import one_line
 from miner.text.redact import redact
 
 CAP_REACHED = "The scribe reached a token cap. The daemon or a later `miner backfill` sends the rest."
+# Narrowing down one or two refused events never takes more failures in a row. More mean that every call fails.
+MOST_FAILURES_IN_A_ROW = 4
+# The shortest answer that is worth asking for, when a cap or the context leaves no room for a full one.
+SHORTEST_ANSWER = 1000
+
+
+class _Stale(Trouble):
+    """A purge or a restore came between a call and its answer, which could bring erased words back."""
+
+
+class _Stop(Exception):
+    """No further call is made in this round."""
 
 
 @dataclass
@@ -31,101 +54,145 @@ class Round:
     after_call: Callable[[], None]
     changes: Changes = field(default_factory=Changes)
     notes: list[str] = field(default_factory=list)
+    _failures: int = 0
+    _backfill_since: int | None = None
+    _context: int = plan.LARGE_CONTEXT
+    _blocked: list[str] = field(default_factory=list)
 
     def run(self, backfill: bool) -> None:
         """Make the calls that are due or, in a backfill, all. Hold the journal's lock.
 
         After any failure the offline result stands, and a later round tries again.
         """
-        calls.fail_interrupted(self.store)
-        since = calls.latest(self.store) if backfill else None
-        due = (
-            [each.project_id for each in journal.backlogs(self.store)]
-            if backfill
-            else schedule.due_projects(self.store)
-        )
+        store, settings = self.store, self.config.scribe
+        calls.fail_interrupted(store)
+        if meta.replace(store, "journal model", f"{settings.backend} {settings.model}"):
+            journal.forget_refusals(store)  # another model may answer what this one refused
+        # A backfill tries the full size again, since the user may have given the server more.
+        self._context = plan.LARGE_CONTEXT if backfill else int(meta.get(store, "context") or plan.LARGE_CONTEXT)
+        self._backfill_since = calls.latest(store) if backfill else None
+        due = [each.project_id for each in journal.backlogs(store)] if backfill else schedule.due_projects(store)
+        try:
+            for agreed in _distinct(consent.load()):
+                self._read_projects(due, agreed)
+        except _Stop:
+            pass
+        if due:
+            meta.replace(store, "context", str(self._context))
+            meta.replace(store, "blocked", json.dumps(self._blocked))
+        if (skipped := journal.skipped(store)) and backfill:
+            self._say(f"The language model kept refusing {skipped:,} prompts or failures, so they are skipped.")
+
+    def _read_projects(self, due: list[int], agreed: Consent) -> None:
+        """Send the sessions that may go to one destination."""
         try:
             for project_id in due:
-                while self._read_next(project_id, since):
-                    self.after_call()
-                    if not backfill and project_id not in schedule.due_projects(self.store):
+                while self._read_next(project_id, agreed):
+                    is_due = self._backfill_since is not None or self._failures
+                    if not (is_due or project_id in schedule.due_projects(self.store)):
                         break
         except Unavailable as error:
+            self._blocked.append(one_line(redact(str(error))))
             self._note(str(error))
 
-    def _read_next(self, project_id: int, backfill_since: int | None) -> bool:
-        """Send one call, and return whether it was answered."""
-        settings = self.config.scribe
-        quiet_since = schedule.quiet_since() if backfill_since is None else END_OF_TIME
-        # An answer may have failed for its length, so each failure in a row halves the call.
-        room = plan.STRETCH >> min(calls.history(self.store, project_id)[1], 2)
-        if not (stretch := next(plan.stretches(self.store, self.config, project_id, quiet_since, room), None)):
+    def _read_next(self, project_id: int, agreed: Consent) -> bool:
+        """Send one call, and return whether there may be more to send. The user's latest choices count for each."""
+        config, consents = load_config(), consent.load()
+        if config.scribe != self.config.scribe or not agreed.destination:
+            return False
+        quiet_since = schedule.quiet_since() if self._backfill_since is None else END_OF_TIME
+        scope = plan.Scope(
+            quiet_since,
+            lambda path: consent.covering(consents, path) == agreed,
+            agreed.instruction_files,
+            self._context,
+        )
+        erasures = journal.erasures(self.store)
+        if not (stretch := next(plan.stretches(self.store, config, project_id, scope), None)):
             return False
         if not stretch.excerpts:
             with transaction(self.store):
-                journal.mark_read(self.store, stretch.tokens)
-            return False
-        backend, call = self._backend(project_id), plan.call_for(self.store, project_id, stretch)
-        most = tokens(call.prompt) + backend.added_tokens(settings), ANSWER_TOKENS
-        if sum(most) > plan.allowance(self.store, settings, backfill_since):
-            if CAP_REACHED not in self.notes:
-                self.notes.append(CAP_REACHED)
-            return False
+                journal.mark_read(self.store, stretch.tokens, ())
+            return True
+        environment = consent.reproduce(config.scribe, agreed.destination)
+        self._send(plan.call_for(self.store, config, project_id, stretch, scope), environment, erasures)
+        return True
+
+    def _send(self, call: plan.Call, environment: Mapping[str, str], erasures: str) -> None:
+        settings, backend = self.config.scribe, backends.load(self.config.scribe.backend)
+        left, answer_tokens = (
+            plan.allowance(self.store, settings, self._backfill_since),
+            min(ANSWER_TOKENS, self._context // 4),
+        )
+        while sum(most := backend.most_usage(settings, tokens(call.prompt), answer_tokens)) > left:
+            if (answer_tokens := answer_tokens // 2) < SHORTEST_ANSWER:
+                self._say(CAP_REACHED)
+                raise _Stop
         # The call's worst-case cost is recorded before it is sent, so that no crash can break a cap.
-        call_id = calls.add(self.store, project_id, most, plan.price(settings, most))
+        call_id = calls.add(self.store, call.project_id, most, plan.price(settings, most))
         try:
-            answer = backend.ask(settings, call.prompt)
-        except Unavailable as error:
-            self._settle(call_id, call, error.answer, error.answer.usage or most)
-            raise
-        return self._settle(call_id, call, answer, answer.usage or (most[0], tokens(answer.text)))
+            answer = backend.ask(settings, Request(call.prompt, answer_tokens, environment))
+            usage = answer.usage or (tokens(call.prompt) + backend.added_tokens(settings), tokens(answer.text))
+            self._apply(call_id, call, answer.text, usage, erasures)
+        except Trouble as trouble:
+            self._close(call_id, trouble.usage or most, one_line(redact(str(trouble))))
+            self._recover(call_id, call, trouble)
+        else:
+            self._failures = 0
+            self.after_call()
 
-    def _backend(self, project_id: int) -> Backend:
-        """Load the backend. If it lacks something, record a failed call, so that `miner status` names the problem."""
+    def _apply(self, call_id: int, call: plan.Call, text: str, usage: Usage, erasures: str) -> None:
+        """Apply the answer, mark its events as read and record its cost, all in one transaction."""
         try:
-            backend = backends.load(self.config.scribe.backend)
-            if problem := backend.problem(self.config.scribe):
-                raise Unavailable(problem)
-        except Unavailable as error:
-            calls.close(self.store, calls.add(self.store, project_id, (0, 0), 0), str(error))
-            raise
-        return backend
-
-    def _settle(self, call_id: int, call: plan.Call, answer: Answer, usage: tuple[int, int]) -> bool:
-        """Apply the answer, mark its events as read and record its cost, all in one transaction.
-
-        Returns whether the answer was usable.
-        """
-        problem = answer.problem
-        try:
-            changes = [] if problem else parse(answer.text)
+            changes = parse(text)
         except ValueError as error:
-            problem = str(error)
+            raise Refused(str(error), usage) from error
         with mining_lock(self.store.path), transaction(self.store):
-            if not problem and not self._is_current(call):
-                problem = "the store changed during the call"
-            if not problem and not entries.apply(self.store, call, changes, self.changes):
-                problem = "none of the reply's entries cites an event that it was shown"
-            if not problem:
-                journal.mark_read(self.store, call.stretch.tokens)
-                derive(self.store)
-            calls.close(self.store, call_id, one_line(redact(problem)))
+            keys = {excerpt.event.id: excerpt.event.key for excerpt in call.stretch.excerpts}
+            if journal.erasures(self.store) != erasures or not journal.all_exist(self.store, keys):
+                raise _Stale("the store changed during the call", usage)
+            if not entries.apply(self.store, call, changes, self.changes):
+                raise Refused("none of the reply's entries cites an event that it was shown", usage)
+            still_open = [excerpt.event.id for excerpt in call.stretch.excerpts if excerpt.is_open]
+            journal.mark_read(self.store, call.stretch.tokens, still_open)
+            derive(self.store)
+            self._close(call_id, usage, "")
+
+    def _recover(self, call_id: int, call: plan.Call, trouble: Trouble) -> None:
+        """Arrange for the next call to do better: a smaller one, or one with other sessions."""
+        if isinstance(trouble, Unavailable):
+            raise trouble
+        if isinstance(trouble, TooLong):
+            used = int(len(call.prompt.encode(errors="replace")) / plan.BYTES_A_TOKEN_OF_CONTEXT)
+            told = trouble.context if 0 < trouble.context < self._context else 0
+            self._context = told or min(self._context, max(used, plan.SMALLEST_CONTEXT * 2)) // 2
+            if self._context < plan.SMALLEST_CONTEXT:
+                self._context = plan.LARGE_CONTEXT
+                raise Unavailable(f"{trouble}. Give the model a context of at least 4,096 tokens")
+            return
+        if isinstance(trouble, Refused):
+            with transaction(self.store):
+                journal.note_refusal(self.store, [excerpt.event.id for excerpt in call.stretch.excerpts], call_id)
+        self._note(str(trouble))
+        self._failures += 1
+        if self._failures >= MOST_FAILURES_IN_A_ROW or trouble.usage is None:  # such as after a timeout
+            raise _Stop
+
+    def _close(self, call_id: int, usage: Usage, problem: str) -> None:
+        with transaction(self.store):
+            calls.close(self.store, call_id, problem)
             calls.correct(self.store, call_id, usage, plan.price(self.config.scribe, usage))
-        if problem:
-            self._note(problem)
-        return not problem
-
-    def _is_current(self, call: plan.Call) -> bool:
-        """Whether the call's events and entries still exist.
-
-        After a purge, its answer could bring purged words back.
-        """
-        keys = {excerpt.event.id: excerpt.event.key for excerpt in call.stretch.excerpts}
-        statuses = (*memories.LISTED, "forgotten", "merged")
-        now = {m.id: m.uid for m in memories.find(self.store, statuses=statuses, ids=call.shown, detailed=False)}
-        return journal.all_exist(self.store, keys) and now == {m.id: m.uid for m in call.shown.values()}
 
     def _note(self, problem: str) -> None:
-        note = f"The language-model scribe will try again later: {one_line(redact(problem))}."
+        self._say(f"The language-model scribe will try again: {one_line(redact(problem))}.")
+
+    def _say(self, note: str) -> None:
         if note not in self.notes:
             self.notes.append(note)
+
+
+def _distinct(consents: Mapping[str, Consent]) -> list[Consent]:
+    found: list[Consent] = []
+    for each in consents.values():
+        found += [each] if each not in found else []
+    return found

@@ -25,8 +25,8 @@ def due_projects(store: Store) -> list[int]:
 
 def _is_due(store: Store, backlog: journal.Backlog) -> bool:
     called_at, failures = calls.history(store, backlog.project_id)
-    if failures:
-        return _age(called_at) >= min(FIRST_RETRY * 2 ** min(failures - 1, 10), LONGEST_RETRY)
+    if failures:  # a round narrows a refusal down by itself, so these are the failures that ended one
+        return _age(called_at) >= min(FIRST_RETRY * 2 ** min((failures - 1) // 2, 10), LONGEST_RETRY)
     if backlog.events >= WORTH_A_CALL or _age(backlog.oldest) >= LONGEST_WAIT:
         return True
     return backlog.urgent and (not called_at or _age(called_at) >= URGENT_PAUSE)

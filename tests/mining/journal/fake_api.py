@@ -24,6 +24,7 @@ class FakeApi(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.decide = lambda prompt: []
+        self.override = lambda body, prompt: None  # may give a status and a body of its own
         self.status, self.is_cut_off = 200, False
         self.prompts, self.requests = [], []
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
@@ -46,12 +47,13 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         api, body = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         answer = {"type": "error", "error": {"type": "api_error", "message": "not now"}}
-        if api.status == 200:
+        status = api.status
+        if status == 200:
             api.requests.append((self.headers, body))
             api.prompts.append(body["messages"][0]["content"])
-            answer = api.reply(self.path, api.prompts[-1])
+            status, answer = api.override(body, api.prompts[-1]) or (200, api.reply(self.path, api.prompts[-1]))
         data = json.dumps(answer).encode()
-        self.send_response(api.status)
+        self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()

@@ -115,7 +115,7 @@ def test_a_tools_error_gives_a_fix_but_never_a_rule(api, cli, transcript, agent)
     api.decide = lambda prompt: [entry("Always skip zig."), entry("Run zig through mise.", kind="fix", moment="error")]
     cli("backfill")
     assert summaries(cli.json("list")) == ["Run zig through mise."]
-    assert (agent.starts(), len(agent.fails("zig build", "zig: command not found"))) == ([], 1)
+    assert len(agent.starts()) == len(agent.fails("zig build", "zig: command not found")) == 1
 
 
 def test_an_entry_carries_its_people_files_and_a_guard_that_only_the_user_switches_on(answer, cli, agent):

@@ -72,10 +72,12 @@ def test_after_a_fault_the_offline_result_stands_and_the_work_is_retried(api, cl
     api.settings(backend=backend)
     transcript.user_says(RULE).user_says("tidy the parser")
     vars(api).update(fault)
-    assert "will try again later" in cli("backfill").stderr
+    assert "will try again" in cli("backfill").stderr
     assert words in cli.json("status")["scribe"]["last_error"]
     assert summaries(cli.json("list")) == [RULE]
-    vars(api).update(status=200, is_cut_off=False, decide=lambda prompt: echo(prompt)[1:])
+    vars(api).update(
+        status=200, is_cut_off=False, decide=lambda prompt: [e for e in echo(prompt) if "tidy" in e["text"]]
+    )
     cli("backfill")
     assert summaries(cli.json("list")) == ["Mind this: tidy the parser.", RULE]
 
@@ -95,9 +97,10 @@ def test_a_scheduled_pass_waits_until_a_call_is_worth_it_and_backs_off(api, cli,
     some_time_ago(new_transcript(cwd="/home/me/calm"), hours=1).user_says("tidy the calm parser")
     some_time_ago(new_transcript(cwd="/home/me/live"), seconds=30).user_says("wtf, tidy the live parser")
     some_time_ago(new_transcript(cwd="/home/me/cross"), hours=1).user_says("wtf, tidy the cross parser")
-    api.is_cut_off = True
-    cli("run", "--once")
-    cli("run", "--once")
+    cli("consent", "--yes")
+    api.override = lambda body, prompt: (503, {"error": "not now"})
+    for _ in range(3):
+        cli("run", "--once")
     assert sent(api) == [["wtf, tidy the cross parser"], ["tidy the old parser"]]
 
 
@@ -105,6 +108,7 @@ def test_a_slow_model_holds_up_neither_the_daemon_nor_a_plain_rule(api, cli, new
     answered = threading.Event()
     api.decide = lambda prompt: answered.wait(60) and echo(prompt)[:1]
     new_transcript().user_says("tidy the parser")
+    cli("consent", "--yes")
     with daemon():
         eventually(lambda: api.prompts)
         some_time_ago(new_transcript(), seconds=10).user_says(RULE)
@@ -116,7 +120,8 @@ def test_a_slow_model_holds_up_neither_the_daemon_nor_a_plain_rule(api, cli, new
 def test_an_answer_cannot_bring_back_what_was_purged_during_its_call(api, cli, transcript):
     transcript.user_says("tidy the zeppelin parser").user_says("rename the lexer")
     purge = ["miner", "purge", "--pattern", "zeppelin", "--yes"]
-    api.decide = lambda prompt: subprocess.run(purge, check=True) and [entry("Tidy the zeppelin lexer.", [1, 2])]
+    api.decide = lambda prompt: [entry("Tidy the airship lexer.", [1, 2])] * (len(api.prompts) == 1)
+    api.override = lambda body, prompt: "zeppelin" in prompt and subprocess.run(purge, check=True) and None
     assert "the store changed" in cli("backfill").stderr
     assert cli.json("list") == []
 
