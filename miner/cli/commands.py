@@ -6,6 +6,7 @@ Each has its module and function under `miner.cli`, and a summary, so that --hel
 SECTIONS = {
     "Every day": {
         "review": ("review:review", "Keep or drop the suggestions, one key each."),
+        "brief": ("brief:brief", "Print what a new session in this project hears."),
         "list": ("memories:list_memories", "List the memories."),
         "search": ("search:search", "Find memories, and answers in past conversations."),
         "about": ("search:about", "Show what is known of a file, person or tool."),
@@ -21,6 +22,7 @@ SECTIONS = {
         "status": ("status:show_status", "Show the state of the daemon and the store."),
         "doctor": ("status:doctor", "Check the installation, and say how to fix it."),
         "config": ("config:config", "Check and print your settings."),
+        "consent": ("consent:give_consent", "Agree to where a language model is sent your sessions."),
         "hooks": ("hooks:hooks", "Install or remove an agent's hooks."),
         "service": ("daemon:service_group", "Keep the daemon running, with systemd or launchd."),
         "mcp": ("mcp:mcp", "Serve the memories over MCP."),
@@ -54,6 +56,7 @@ SECTIONS = {
     "Your data": {
         "project": ("project:project", "List, merge and rename projects."),
         "export": ("transfer:export", "Write memories for CLAUDE.md, a teammate or another machine."),
+        "skill": ("brief:skill", "Write a routine as a skill that only you can start."),
         "import": ("transfer:import_", "Merge an export, or a teammate's rules."),
         "backup": ("backup:backup", "Copy the store to one file."),
         "restore": ("backup:restore", "Replace the store with a backup."),

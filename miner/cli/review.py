@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from miner.cli.brief import show_brief
 from miner.cli.guard import guard_warnings
 from miner.cli.options import project_option
 from miner.cli.output import counted, json_option, print_json, say, user_store
@@ -72,6 +73,7 @@ def review(project: str | None, as_json: bool) -> None:
         print_json([_with_guard(store, item) for item in queue(store, project_id)])
     else:
         run_review(store, project_id)
+        show_brief(store, project_id)
 
 
 def run_review(store: Store, project_id: int | None = None) -> None:

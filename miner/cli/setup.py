@@ -12,14 +12,14 @@ import msgspec
 from miner import clients
 from miner.admin import erase, install, mcp_registration, service
 from miner.cli.backfill import run_backfill
-from miner.cli.choose_scribe import choose_scribe
+from miner.cli.brief import show_brief
+from miner.cli.consent import choose_scribe
 from miner.cli.output import counted, say, user_store
 from miner.cli.review import run_review
 from miner.clients import accounts
 from miner.config.editing import with_backend
 from miner.config.settings import Scribe, ScribeBackend, load_config
 from miner.memory.review import queue
-from miner.recall.preview import session_start
 from miner.system import locations
 from miner.system.errors import MinerError
 from miner.transcripts import discovery
@@ -70,7 +70,7 @@ def setup(yes: bool, with_service: bool, scribe: str | None) -> None:
             steps.append((plan, partial(mcp_registration.register, client)))
     _carry_out(steps, yes)
     _offer_review(ask=not yes and sys.stdin.isatty())
-    _show_session_start()
+    show_brief(user_store())
     say("\nminer is set up. Try `miner report` or `miner ui`.", bold=True)
 
 
@@ -110,14 +110,6 @@ def _offer_review(ask: bool) -> None:
             run_review(store)
         else:
             say("`miner review` goes through them, one key each.")
-
-
-def _show_session_start() -> None:
-    if preview := session_start(user_store(), os.getcwd()):
-        say(f"\nA new session in {preview[0]} will be told this, less what its instruction files say:", bold=True)
-        say(preview[1])
-    else:
-        say("\nNo memory is confirmed yet, so sessions are told nothing. `miner review` and `miner add` change that.")
 
 
 def _carry_out(steps: list[Step], yes: bool) -> None:

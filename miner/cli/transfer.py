@@ -174,7 +174,10 @@ def _export_markdown(store: Store, path: Path | None, choice: Choice) -> None:
     if path is None:
         say(markdown.render(summaries))
         return
+    known, summaries = len(summaries), markdown.unsaid(path, summaries)
     markdown.write_into(path, markdown.render(summaries))
+    if known := known - len(summaries):
+        say(f"Left out {counted(known, 'memory', 'memories')} that the file says already.", err=True)
     advice = "`miner doctor` says when it falls behind." if summaries else "`miner review` confirms suggestions."
     try:
         instruction_files.save(store, str(path), choice)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 MANAGED = ("/etc/claude-code/CLAUDE.md", "/Library/Application Support/ClaudeCode/CLAUDE.md")
+MANAGED_SETTINGS = tuple(path.replace("CLAUDE.md", "managed-settings.json") for path in MANAGED)
 PROJECT_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 IMPORT = r"(?<![^\s(])@([\w~./-]{2,300})"
 CODE = r"(?s)```.*?```|`[^`\n]*`"
@@ -25,6 +26,8 @@ NO_AUTO_MEMORY = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
 MOST_FILES, MOST_IMPORT_HOPS, MEMORY_LINES, MEMORY_CHARACTERS = 50, 4, 200, 25_000
 # These built-in subagents start without any instruction file.
 BARE_SUBAGENTS = ("Explore", "Plan")
+# Longer context is replaced with the path of a file that holds it. It is counted in UTF-16 units.
+LONGEST_CONTEXT = 9900
 RECALLED_TOOLS = "Bash|Read|Edit|Write|MultiEdit|NotebookEdit"
 
 
@@ -46,6 +49,7 @@ class ClaudeCode(Client):
     hooks_note = "They work from the next session."
     reports_failures = True
     mcp_key = "mcpServers"
+    skill_sign = "/"
     other_variables = (NO_AUTO_MEMORY,)
 
     @property
@@ -61,6 +65,12 @@ class ClaudeCode(Client):
         copies = [copy for name in plugins if name.startswith("miner@") for copy in plugins[name]]
         return [text_of(f"{copy.get('installPath')}/hooks/hooks.json") for copy in copies if isinstance(copy, dict)]
 
+    def room_beside(self, context: str) -> int:
+        return LONGEST_CONTEXT - len(context.encode("utf-16-le", errors="replace")) // 2
+
+    def skills_folder(self, repository: str) -> str:
+        return os.path.join(os.path.join(repository, ".claude") if repository else self.folder, "skills")
+
     def recorded_call(self, first: Any, record: Any, tool: str) -> tuple[str, dict[str, Any]]:
         inputs = [block["input"] for block in record["message"]["content"] if block.get("name") == tool]
         return str(record.get("gitBranch") or ""), dict(inputs[0]) if len(inputs) == 1 else {}
@@ -69,17 +79,23 @@ class ClaudeCode(Client):
         if subagent_type in BARE_SUBAGENTS:
             return
         settings = self._settings(cwd)
-        waiting = [(path, 0) for path in self._instruction_files(cwd)]
+        users_own = (*MANAGED, os.path.join(self.folder, "CLAUDE.md"))
+        waiting = [(path, 0, path in users_own) for path in self._instruction_files(cwd)]
         read: set[str] = set()
         while waiting and len(read) < MOST_FILES:
-            path, hops = waiting.pop(0)
+            path, hops, is_users_own = waiting.pop(0)
             if (real := os.path.realpath(path)) in read or not (text := text_of(path)) or _is_excluded(path, settings):
                 continue
             read.add(real)
             yield path, (text := re.sub(COMMENT, "", text))
             if hops < MOST_IMPORT_HOPS:
                 names = [os.path.expanduser(name.rstrip(".")) for name in re.findall(IMPORT, re.sub(CODE, "", text))]
-                waiting += [(os.path.join(os.path.dirname(real), name), hops + 1) for name in names]
+                imported = (os.path.realpath(os.path.join(os.path.dirname(real), name)) for name in names)
+                # A project's import from outside the folder is loaded only once the user has approved it.
+                inside = os.path.join(os.path.realpath(cwd), "")
+                waiting += [
+                    (each, hops + 1, is_users_own) for each in imported if is_users_own or each.startswith(inside)
+                ]
         if not subagent_type:
             yield from self._auto_memory(cwd, settings)
 
@@ -106,12 +122,17 @@ class ClaudeCode(Client):
             yield path, "\n".join(text[:MEMORY_CHARACTERS].split("\n")[:MEMORY_LINES])
 
     def _settings(self, cwd: str) -> dict[str, Any]:
-        """The user's settings, overridden by the project's."""
-        settings = settings_in(self.hooks_path)
-        for folder in (repository_of(cwd).worktree, cwd):
-            for name in ("settings.json", "settings.local.json"):
-                settings |= settings_in(os.path.join(folder, ".claude", name))
-        return settings
+        """The user's settings, overridden by the project's and the managed ones. All their exclusions count."""
+        names = ("settings.json", "settings.local.json")
+        paths = [
+            os.path.join(folder, ".claude", name) for folder in (repository_of(cwd).worktree, cwd) for name in names
+        ]
+        layers = list(map(settings_in, (self.hooks_path, *paths, *MANAGED_SETTINGS)))
+        excludes = (layer.get("claudeMdExcludes") for layer in layers)
+        merged = {name: value for layer in layers for name, value in layer.items()}
+        return merged | {
+            "claudeMdExcludes": [pattern for each in excludes if isinstance(each, list) for pattern in each]
+        }
 
 
 def _rules(folder: str) -> Iterator[str]:
@@ -123,11 +144,16 @@ def _rules(folder: str) -> Iterator[str]:
 
 
 def _is_excluded(path: str, settings: dict[str, Any]) -> bool:
-    if not isinstance(patterns := settings.get("claudeMdExcludes"), list):
+    """A pattern with braces or parentheses is beyond fnmatch, so it counts as excluding every file."""
+    if not (patterns := [each for each in settings["claudeMdExcludes"] if isinstance(each, str)]):
         return False
     from fnmatch import fnmatchcase
 
-    return any(fnmatchcase(path, pattern) for pattern in patterns if isinstance(pattern, str))
+    return any(
+        re.search(r"[{(]", pattern) or fnmatchcase(each, os.path.expanduser(pattern).replace("**/", "*"))
+        for pattern in patterns
+        for each in (path, os.path.realpath(path))
+    )
 
 
 CLIENT = ClaudeCode

@@ -40,6 +40,8 @@ class Client:
     tool_names: dict[str, str] = {}
     # The key of the table of MCP servers in `mcp_path`.
     mcp_key: str
+    # What the user types before a skill's name.
+    skill_sign: str
     # The variables, besides `folder_variable`, that change which instruction files it loads.
     other_variables: tuple[str, ...] = ()
 
@@ -61,6 +63,14 @@ class Client:
 
     def instructions(self, cwd: str, subagent_type: str) -> Iterable[tuple[str, str]]:
         """The path and the loaded text of each instruction file that the agent, or this subagent, gets in `cwd`."""
+        raise NotImplementedError
+
+    def room_beside(self, context: str) -> int:
+        """How much more a hook could add before the agent would cut it. Negative if it would cut this already."""
+        raise NotImplementedError
+
+    def skills_folder(self, repository: str) -> str:
+        """Where a repository's skills are or, without one, the user's."""
         raise NotImplementedError
 
     def exit_status(self, transcript: str, call_id: str) -> int | None:

@@ -8,6 +8,7 @@ import re
 
 from miner.clients.client import GUARD_SECONDS, RECALL_SECONDS, Client
 from miner.clients.files import text_of, upwards
+from miner.system.repository import repository_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 # Codex loads this much of a project's instruction files in all.
 PROJECT_BYTES = 32 * 1024
+# Of longer context from a hook, in bytes, Codex leaves out the middle.
+LONGEST_CONTEXT = 9900
 # Every tool but Bash and apply_patch. The others' names are in lower case, and Codex's patterns have no look-ahead.
 OTHER_TOOLS = "^([b-z]|a[^p]|ap[^p]|app[^l]).*"
 # A step that ended further back than this in the transcript, without an event, is asked for again.
@@ -55,10 +58,17 @@ class Codex(Client):
     reports_failures = False
     tool_names = {"apply_patch": "Edit", "spawn_agent": "Agent", "collaborationspawn_agent": "Agent"}
     mcp_key = "mcp_servers"
+    skill_sign = "$"
 
     @property
     def mcp_path(self) -> str:
         return os.path.join(self.folder, "config.toml")
+
+    def room_beside(self, context: str) -> int:
+        return LONGEST_CONTEXT - len(context.encode(errors="replace"))
+
+    def skills_folder(self, repository: str) -> str:
+        return os.path.join(repository or os.path.expanduser("~"), ".agents/skills")
 
     def exit_status(self, transcript: str, call_id: str) -> int | None:
         try:
@@ -111,11 +121,25 @@ class Codex(Client):
         yield (path := _file_in(self.folder)), text_of(path)
         folders = upwards(cwd)
         root = next((index for index, folder in enumerate(folders) if os.path.exists(f"{folder}/.git")), 0)
-        room = PROJECT_BYTES
+        room = self._project_bytes(folders)
         for path in map(_file_in, reversed(folders[: root + 1])):
             loaded = text_of(path).encode()[:room]
             room -= len(loaded)
             yield path, loaded.decode(errors="ignore")
+
+    def _project_bytes(self, folders: list[str]) -> int:
+        """How much of a project's files it loads: nothing in one that is marked untrusted."""
+        if not re.search("untrusted|project_doc_max_bytes", text := text_of(self.mcp_path, None)):
+            return PROJECT_BYTES
+        import tomllib
+
+        try:
+            settings = tomllib.loads(text)
+            places = {*folders, *map(os.path.realpath, folders), *(repository_of(each).root for each in folders[:1])}
+            levels = [settings.get("projects", {}).get(folder, {}).get("trust_level") for folder in places]
+            return 0 if "untrusted" in levels else max(int(settings.get("project_doc_max_bytes", PROJECT_BYTES)), 0)
+        except (ValueError, TypeError, AttributeError):
+            return 0
 
 
 def _file_in(folder: str) -> str:

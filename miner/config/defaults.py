@@ -3,6 +3,6 @@
 
 class RecallDefaults:
     notice = True
-    session_start_characters = 2500
-    session_characters = 3000
+    session_start_characters = 8000
+    session_characters = 12_000
     minimum_confidence = 0.15

@@ -9,16 +9,14 @@ import time
 
 from miner.clients.hook_event import HookEvent
 from miner.config.recall import Settings
-from miner.recall import block, match
+from miner.recall import block, match, routines
 from miner.recall.context import Context, drop_old
 from miner.recall.rank import Hit
 from miner.recall.reminder import review_reminder
 from miner.store.database_file import FORMAT, connect_for_hook, version
 from miner.store.folders import project_of
-from miner.store.outdated import missing_files
 from miner.store.recallable import MemoryLookup
 from miner.system import clock, locations
-from miner.text.redact import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,8 +26,8 @@ if TYPE_CHECKING:
 
 # The part of a session's budget that only a failure may use, since a fix is the recall that is surest to help.
 FAILURE_RESERVE = 0.1
-# Claude Code replaces longer context with a file's path.
-LONGEST_BLOCK = 9000
+# Every client passes this much on, in any script.
+LONGEST_BLOCK = 3000
 
 
 def answer(
@@ -84,17 +82,18 @@ def _recall(
 ) -> dict[str, Any]:
     kind = "failure" if event.kind == "output" else event.kind
     if kind == "start":
-        shown = _at_start(lookup, event, context, settings, meaning)
+        shown, text = _at_start(lookup, event, context, settings)
     else:
         budget = settings.session_characters * (1 if kind == "failure" else 1 - FAILURE_RESERVE)
         room = min(int(budget) - context.spent, LONGEST_BLOCK)
-        said = context.stated if kind == "failure" else context.stated | context.known
         hits = _matches(lookup, event, meaning, task) if room > block.FRAME else []
         # The best hits are chosen before those already stated are dropped, or each repeat would bring weaker ones.
-        shown = block.fitting(_to_state(lookup, said, match.wanted(hits, kind)), room)
+        fresh = [hit for hit in match.wanted(hits, kind) if _is_news(hit, kind, context)]
+        shown = block.fitting(block.prepared(lookup, fresh), room)
+        text = block.render(shown)
+        context.at_their_moment.update(hit.memory.id for hit in shown if hit.with_steps or kind == "failure")
     if not shown:
         return {}
-    text = block.render(shown)
     context.spent += len(text)
     context.stated.update(hit.memory.id for hit in shown)
     if (kind, event.text) == ("start", "fork"):
@@ -108,30 +107,29 @@ def _recall(
     }
 
 
-def _at_start(
-    lookup: MemoryLookup, event: HookEvent, context: Context, settings: Settings, meaning: Meaning | None
-) -> list[Hit]:
-    from miner.recall.instructions import Instructions
-    from miner.recall.standing import standing
+def _at_start(lookup: MemoryLookup, event: HookEvent, context: Context, settings: Settings) -> tuple[list[Hit], str]:
+    from miner.recall.brief import compose
 
     drop_old()
     if event.text in ("clear", "compact"):
         context.restart()
-    room = min(settings.session_start_characters, settings.session_characters, LONGEST_BLOCK)
-    hits = match.wanted(standing(lookup), "start")
-    instructions = Instructions(event)
-    context.known = {hit.memory.id for hit in hits if instructions.already_say(lookup, meaning, hit.memory)}
-    shown = block.fitting(_to_state(lookup, context.known, hits), room)
-    if not context.spent:
-        return shown
-    # A resumed session gets only the memories that it has not been told yet.
-    fresh = [hit for hit in shown if hit.memory.id not in context.stated]
-    return block.fitting(fresh, min(room, settings.session_characters - context.spent))
+    brief = compose(lookup, event, settings, context.spent, frozenset(context.stated))
+    context.known = set(brief.in_files)
+    return brief.shown, brief.text
+
+
+def _is_news(hit: Hit, kind: str, context: Context) -> bool:
+    """Nothing is said twice, except that a routine's steps and a fix come once more at their moment."""
+    if hit.with_steps or (kind == "failure" and hit.memory.kind == "fix"):
+        return hit.memory.id not in context.at_their_moment
+    return hit.memory.id not in context.stated and (kind == "failure" or hit.memory.id not in context.known)
 
 
 def _matches(lookup: MemoryLookup, event: HookEvent, meaning: Meaning | None, task: str) -> list[Hit]:
     if event.kind == "prompt":
-        return match.on_prompt(lookup, meaning, event.text)
+        asked = routines.asked_for(lookup, meaning, event.text)
+        others = match.on_prompt(lookup, meaning, event.text)
+        return [*asked, *(hit for hit in others if hit.memory.kind != "routine")]
     if event.kind == "file":
         return match.on_file(lookup, meaning, event, task)
     if event.kind == "command":
@@ -139,19 +137,6 @@ def _matches(lookup: MemoryLookup, event: HookEvent, meaning: Meaning | None, ta
 
         return match.on_command(lookup, meaning, shell.commands(event.command), task)
     return match.on_failure(lookup, event)
-
-
-def _to_state(lookup: MemoryLookup, said: set[int], hits: list[Hit]) -> list[Hit]:
-    """Drop the hits that were already stated, and note the missing files of the rest.
-
-    The rest are also redacted again, since after an upgrade the store may not have been yet.
-    """
-    others = [hit for hit in hits if hit.memory.id not in said]
-    for hit in others:
-        hit.memory.missing_files = missing_files(lookup.db, hit.memory.id)
-        if (clean := redact(hit.memory.summary)) != hit.memory.summary:
-            hit.memory.summary, hit.matched = clean, ""
-    return others
 
 
 def _row(lookup: MemoryLookup, event: HookEvent, memory_id: int) -> dict[str, Any]:

@@ -5,9 +5,11 @@ from __future__ import annotations
 import time
 
 from miner.recall.rank import Hit
-from miner.store.outdated import warning
+from miner.store.outdated import missing_files, warning
+from miner.store.recallable import MemoryLookup
 from miner.text.normalize import clipped, inert, one_line
 from miner.text.reasons import reason
+from miner.text.redact import redact
 
 # The opening gives no order, since an order inside retrieved text can trip the model's defences against injection.
 OPENING = "<miner-recall>\nRetrieved from earlier sessions, possibly relevant:"
@@ -23,7 +25,7 @@ def fitting(hits: list[Hit], room: int) -> list[Hit]:
     room -= FRAME
     shown, left_out = [], set[int]()
     for hit in hits:
-        if (size := len(_entry(hit)) + 1) <= room and left_out.isdisjoint(hit.memory.newer_ids):
+        if (size := len(entry(hit)) + 1) <= room and left_out.isdisjoint(hit.memory.newer_ids):
             shown.append(hit)
             room -= size
         else:
@@ -31,8 +33,21 @@ def fitting(hits: list[Hit], room: int) -> list[Hit]:
     return shown
 
 
+def prepared(lookup: MemoryLookup, hits: list[Hit]) -> list[Hit]:
+    """Note the hits' missing files, and redact them again, since after an upgrade the store may not have been yet."""
+    for hit in hits:
+        hit.memory.missing_files = missing_files(lookup.db, hit.memory.id)
+        if (clean := redact(hit.memory.summary)) != hit.memory.summary:
+            hit.memory.summary, hit.matched = clean, ""
+    return hits
+
+
 def render(shown: list[Hit]) -> str:
-    return "\n".join([OPENING, *map(_entry, shown), CLOSING])
+    return framed(list(map(entry, shown)))
+
+
+def framed(lines: list[str]) -> str:
+    return "\n".join([OPENING, *lines, CLOSING])
 
 
 def notice(kind: str, shown: list[Hit]) -> str:
@@ -51,10 +66,14 @@ def ago(moment: str) -> str:
     return f"{days}d" if days < 60 else f"{days // 30}mo" if days < 730 else f"{days // 365}y"
 
 
-def _entry(hit: Hit) -> str:
+def entry(hit: Hit) -> str:
     memory = hit.memory
     newer = " or ".join(f"m:{memory_id}" for memory_id in memory.newer_ids)
     note = f"; if they conflict, the newer {newer} holds" if newer else ""
     if memory.missing_files:
         note += f"; {inert(warning(memory.missing_files))}"
-    return f"[m:{memory.id}] {inert(memory.summary)} ({ago(memory.last_seen)}{note})"
+    line = f"[m:{memory.id}] {inert(memory.summary)} ({ago(memory.last_seen)}{note})"
+    if not hit.with_steps:
+        return line
+    steps = (f"{number}. {inert(redact(step))}" for number, step in enumerate(memory.steps.splitlines(), 1))
+    return "\n".join([line, "If the user is asking for this routine now, its steps are:", *steps])

@@ -44,6 +44,7 @@ class Context:
         own = self._state.setdefault("agents", {}).get(self._subagent, {})
         self.stated: set[int] = set(own.get("stated", ()))
         self.known: set[int] = set(own.get("known", ()))  # the instruction files say these already
+        self.at_their_moment: set[int] = set(own.get("at_their_moment", ()))  # fixes and routines, beyond the brief
         self.spent: int = own.get("spent", 0)
         self.unlogged: list[dict[str, Any]] = self._state.get("unlogged", [])
         return self
@@ -51,7 +52,9 @@ class Context:
     def __exit__(self, *error: object) -> None:
         if self._file is None:
             return
-        own = {name: sorted(getattr(self, name)) for name in ("stated", "known")} | {"spent": self.spent}
+        own = {name: sorted(getattr(self, name)) for name in ("stated", "known", "at_their_moment")} | {
+            "spent": self.spent
+        }
         self._state["agents"][self._subagent] = own
         data = json.dumps(self._state | {"unlogged": self.unlogged}).encode()
         if data != self._saved and not error[0]:
@@ -61,7 +64,7 @@ class Context:
 
     def restart(self) -> None:
         """Forget what was said, because the conversation was cleared or compacted."""
-        self.stated, self.known, self.spent = set(), set(), 0
+        self.stated, self.known, self.at_their_moment, self.spent = set(), set(), set(), 0
 
 
 def drop_old() -> None:

@@ -1,8 +1,9 @@
-"""Compares memories with the instruction files that the agent loads anyway, so that recall does not repeat them."""
+"""Compares memories with the instruction files that the agent loads anyway, so that they are not said twice."""
 
 from __future__ import annotations
 
 import os
+import re
 import time
 
 from miner import clients
@@ -10,47 +11,56 @@ from miner.clients.hook_event import HookEvent
 from miner.store.recallable import MemoryLookup, MemoryRow
 from miner.text.terms import stem, stems
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from miner.recall.rank import Meaning
-
 MOST_LINES = 3000
 _FILLER = "always ever every must never avoid remember sure run directly"
 FILLER = frozenset(map(stem, _FILLER.split()))
-SAME_WORDS, NEAR_WORDS, SAME_MEANING = 0.75, 0.35, 0.78
+# A line is compared from the first share of a memory's words on. From the second, it says it unless it contradicts it.
+NEAR_WORDS, SAME_WORDS = 0.35, 0.75
+# A line that is wrapped goes on in one that is indented, or starts in lower case.
+WRAPPED = r"(?<![.:!?])\n(?: +(?![-*+] |\d+\. )|(?=[a-z]))"
+
+
+class Lines:
+    """The lines of an instruction file."""
+
+    def __init__(self, text: str) -> None:
+        lines = re.sub(WRAPPED, " ", text.replace("\r\n", "\n")).splitlines()[:MOST_LINES]
+        self._lines = [(line, _subject(line)) for line in (each[:600].lstrip("-*+#> ") for each in lines) if line]
+
+    def near(self, summary: str) -> list[tuple[str, float]]:
+        """The two lines that hold most of the memory's words, each with that share."""
+        subject = _subject(summary)
+        shares = ((line, len(subject & found) / (len(subject) or 1)) for line, found in self._lines)
+        return sorted((each for each in shares if each[1] >= NEAR_WORDS), key=lambda each: -each[1])[:2]
+
+    def saying(self, summary: str) -> str:
+        """The line that says what the memory does, or nothing."""
+        for line, share in self.near(summary):
+            from miner.language.compare import compare  # compiling its patterns would slow every session's start
+
+            comparison = compare(line, summary)
+            if comparison.relation == "same" or (comparison.vague and share >= SAME_WORDS):
+                return line
+        return ""
 
 
 class Instructions:
-    """The lines of every instruction file that the starting agent has loaded."""
+    """Every instruction file that the starting agent certainly loads."""
 
     def __init__(self, event: HookEvent) -> None:
-        self._lines: list[tuple[str, frozenset[str], float]] = []
-        for path, text in clients.named(event.agent, event.environment).instructions(event.cwd, event.subagent_type):
-            if lines := [line[:600] for line in text.splitlines()[:MOST_LINES] if line.strip()]:
-                written = os.path.getmtime(path)
-                self._lines += [(line, _subject(line), written) for line in lines]
+        loaded = clients.named(event.agent, event.environment).instructions(event.cwd, event.subagent_type)
+        self._files = [(path, Lines(text)) for path, text in loaded if text]
 
-    def already_say(self, lookup: MemoryLookup, meaning: Meaning | None, memory: MemoryRow) -> bool:
-        """Whether a file says what the memory says, and the rule has not been broken since that was written."""
-        subject = _subject(memory.summary)
-        if not subject or not self._lines:
-            return False
-        for line, found, written in sorted(self._lines, key=lambda line: -len(subject & line[1]))[:2]:
-            share = len(subject & found) / len(subject)
-            if share >= NEAR_WORDS and _says_the_same(line, memory.summary, share, meaning):
-                broken = memory.trigger != "instruction" or memory.sessions > 1
-                return not (broken and lookup.came_up_since(memory, time.strftime("%FT%T~", time.gmtime(written))))
-        return False
-
-
-def _says_the_same(line: str, summary: str, share: float, meaning: Meaning | None) -> bool:
-    """Whether the line says what the memory does. If `compare` cannot tell, similar words or meaning are enough."""
-    from miner.language.compare import compare  # compiling its patterns would slow every session's start
-
-    comparison = compare(line.lstrip("-*#> "), summary)
-    if not comparison.vague:
-        return comparison.relation == "same"
-    return share >= SAME_WORDS or bool(meaning and meaning.similarity(line, summary) >= SAME_MEANING)
+    def file_saying(self, lookup: MemoryLookup, memory: MemoryRow) -> str:
+        """The file that says what the memory says, unless the rule has been broken since that was written."""
+        for path, lines in self._files:
+            if lines.saying(memory.summary):
+                written = time.strftime("%FT%T~", time.gmtime(os.path.getmtime(path)))
+                is_broken = (memory.trigger != "instruction" or memory.sessions > 1) and lookup.came_up_since(
+                    memory, written
+                )
+                return "" if is_broken else path
+        return ""
 
 
 def _subject(text: str) -> frozenset[str]:

@@ -37,7 +37,7 @@ CODE = r"`([^`]+)`"
 CONTACT = r"(?i:\b(?:ask|tell|ping|cc|notify|e-?mail|dm|thank|(?:check|talk|speak) (?:with|to)))"
 CANDIDATES = 12
 LONG_PROMPT = 200
-MOST_RECALLED = {"start": 120, "prompt": 3, "file": 3, "command": 2, "failure": 2}
+MOST_RECALLED = {"prompt": 3, "file": 3, "command": 2, "failure": 2}
 
 # The lowest match at which a memory is recalled, for each way of matching.
 BY_WORDING = 0.25

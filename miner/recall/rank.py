@@ -44,6 +44,7 @@ class Hit:
         self.parts = parts
         self.matched = matched
         self.match = match
+        self.with_steps = False  # a routine that the prompt asks for
         self.text_rank: int | None = None
         self.vector_rank: int | None = None
         self.similarity: float | None = None
@@ -96,13 +97,14 @@ def ranked(lookup: MemoryLookup, kind: str, hits: list[Hit]) -> list[Hit]:
 def for_the_agent(lookup: MemoryLookup, kind: str, hits: list[Hit]) -> list[Hit]:
     """The hits in ranked order, except that a memory follows the newer ones that may conflict with it."""
     best, ordered = ranked(lookup, kind, hits), dict[int, Hit]()
-    known = {hit.memory.id: hit for hit in best}
+    known, begun = {hit.memory.id: hit for hit in best}, set[int]()
 
     def add(hit: Hit) -> None:
+        begun.add(hit.memory.id)
         newer = lookup.by_ids(hit.memory.newer_ids) if hit.memory.newer_ids else []
         hit.memory.newer_ids = [memory.id for memory in newer]
         for memory in sorted(newer, key=lambda memory: memory.last_seen, reverse=True):
-            if memory.id not in ordered and (memory.last_seen, memory.id) > (hit.memory.last_seen, hit.memory.id):
+            if memory.id not in begun:
                 add(known.get(memory.id) or Hit(memory, hit.parts, hit.matched, hit.match))
         ordered.setdefault(hit.memory.id, hit)
 

@@ -28,7 +28,8 @@ SELECT memories.id, summary, trigger, project_id, {CONFIDENCE}, sessions,
        pinned, origin = 'user' OR edited, last_seen, coalesce(quiet_days, 0), coalesce(strength, 1),
        (SELECT count(*) FROM sources JOIN triggers USING (event_id)
         WHERE sources.memory_id = memories.id AND triggers.kind = 'reaction'),
-       moment, (SELECT group_concat(newer_id) FROM ({CONFLICTS}) WHERE older_id = memories.id)
+       moment, (SELECT group_concat(newer_id) FROM ({CONFLICTS}) WHERE older_id = memories.id),
+       memories.kind, cue, steps
 FROM memories LEFT JOIN ages ON ages.memory_id = memories.id
 """
 # A search also finds what waits for confirmation and what has been archived.
@@ -58,6 +59,9 @@ class MemoryRow:
         self.missing_files: list[str] = []  # filled in only for the few memories that are about to be stated
         self.moment: str | None = row[12]
         self.newer_ids = [int(each) for each in row[13].split(",")] if row[13] else []  # of conflicting memories
+        self.kind: str = row[14]
+        self.cue: str = row[15]
+        self.steps: str = row[16]
 
 
 class MemoryLookup:
@@ -82,9 +86,13 @@ class MemoryLookup:
         """The candidates for the start of a session."""
         ids = self._rows(
             f"""SELECT id FROM memories WHERE {self._visible}
-                ORDER BY pinned DESC, {CONFIDENCE} DESC, sessions DESC, id DESC LIMIT {MOST_CANDIDATES}"""
+                ORDER BY pinned DESC, kind = 'fix', {CONFIDENCE} DESC, sessions DESC, id DESC LIMIT {MOST_CANDIDATES}"""
         )
         return self.by_ids(memory_id for (memory_id,) in ids)
+
+    def routines(self) -> list[MemoryRow]:
+        ids = self._rows(f"SELECT id FROM memories WHERE kind = 'routine' AND +({self._visible}) LIMIT 50")
+        return self.by_ids(memory_id for (memory_id,) in ids) if ids else []
 
     def by_ids(self, ids: Iterable[int]) -> list[MemoryRow]:
         """Those of the ids that apply here."""

@@ -198,6 +198,7 @@ CREATE TABLE memories (
 CREATE INDEX memories_by_project ON memories (project_id, status);
 CREATE INDEX memories_by_key ON memories (key) WHERE key IS NOT NULL;
 CREATE INDEX memories_by_signature ON memories (signature) WHERE signature IS NOT NULL;
+CREATE INDEX routines ON memories (project_id) WHERE kind = 'routine';
 CREATE INDEX memories_by_successor ON memories (superseded_by) WHERE superseded_by IS NOT NULL;
 CREATE INDEX memories_by_survivor ON memories (merged_into) WHERE merged_into IS NOT NULL;
 CREATE TRIGGER memory_leaves_index AFTER DELETE ON memories BEGIN
@@ -315,7 +316,17 @@ CREATE TABLE verdicts (
 -- The prompts and failures that the language model has had its turn at.
 CREATE TABLE journal_reads (
     event_id INTEGER PRIMARY KEY REFERENCES events ON DELETE CASCADE,
-    tokens INTEGER NOT NULL  -- what the event took of a call; 0 if it was passed over and never sent
+    tokens INTEGER NOT NULL,  -- what the event took of a call; 0 if it was passed over and never sent
+    open_at INTEGER  -- for a failure that had no cure yet: the latest event at that time
+);
+
+-- The unread events that were in a call which the model refused, or answered with nothing of use.
+CREATE TABLE refusals (
+    event_id INTEGER PRIMARY KEY REFERENCES events ON DELETE CASCADE,
+    first_call INTEGER NOT NULL,
+    times INTEGER NOT NULL,
+    alone INTEGER NOT NULL,  -- how often it was the call's only event
+    most_in_a_call INTEGER NOT NULL  -- how many events its next call may hold
 );
 
 -- Each call to a language model. A row outlives its project, since the caps count it.
@@ -345,6 +356,7 @@ CREATE TABLE recalls (
     vote INTEGER NOT NULL DEFAULT 0,  -- on this memory for this cue: -1, 0 or 1
     UNIQUE (memory_id, at, session, subagent)
 );
+CREATE INDEX recalls_by_session ON recalls (session);
 CREATE INDEX recalls_voted ON recalls (memory_id) WHERE vote != 0;
 CREATE TRIGGER recalls_follow_a_merge AFTER UPDATE OF merged_into ON memories WHEN new.merged_into IS NOT NULL BEGIN
     UPDATE OR IGNORE recalls SET memory_id = new.merged_into WHERE memory_id = old.id;

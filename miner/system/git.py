@@ -3,6 +3,7 @@
 import logging
 import os
 import subprocess
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 
@@ -40,6 +41,11 @@ def first_commit(checkout: str) -> str:
     if not os.path.exists(f"{checkout}/.git") or os.path.exists(f"{checkout}/.git/shallow"):
         return ""
     return _output(checkout, "rev-list", "--max-parents=0", "--first-parent", "HEAD").strip()
+
+
+def tracked(checkout: str, patterns: Sequence[str]) -> list[str]:
+    """Return the files in git's index that fit one of the patterns."""
+    return _output(checkout, "ls-files", "-z", "--", *patterns).split("\0")[:-1]
 
 
 def branches(checkout: str) -> list[str]:

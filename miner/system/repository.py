@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:  # importing typing would slow every prompt
     from typing import Literal
 
-    # format1/1_evidence.sql in the store explains these.
+    # store/schema.sql explains these.
     FolderKind = Literal["git", "worktree", "versioned", "workspaces", "plain"]
 
 # REPO/.worktrees/NAME and similar layouts: the checkout is the folder above.

@@ -15,7 +15,7 @@ def chosen(store: Store, choice: Choice, minimum_confidence: float) -> list[str]
     """Return the current texts of the chosen memories. For one that was replaced, it is its successor's."""
     texts = [memory.summary for memory in _current(store, choice.memory_ids)]
     if choice.pinned or not choice.memory_ids:
-        for hit in standing(MemoryLookup(store.conn, choice.project_id, minimum_confidence), every_moment=True):
+        for hit in standing(MemoryLookup(store.conn, choice.project_id, minimum_confidence)):
             if (hit.memory.pinned or not choice.pinned) and (hit.memory.project_id or not choice.no_global):
                 texts.append(hit.memory.summary)
     return list(dict.fromkeys(texts))

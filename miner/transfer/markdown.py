@@ -1,13 +1,17 @@
 """Writes memories as Markdown into an instruction file, between two markers and nowhere else."""
 
 import json
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from miner.clients.files import text_of
+from miner.recall.instructions import Lines
 from miner.system.errors import MinerError
 from miner.system.files import replace_file
 from miner.text.normalize import one_line
+from miner.transfer import loading
 
 BEGIN, END = "<!-- miner:begin -->", "<!-- miner:end -->"
 HEADING = "## Learned in earlier sessions"
@@ -30,9 +34,24 @@ def section_of(path: Path) -> str | None:
     return text[span] if span else None
 
 
+def unsaid(path: Path, summaries: Iterable[str]) -> list[str]:
+    """Those that the file does not say already, outside the section, by itself or through a file that it imports."""
+    text = _read(path)[0] or loading.opening(path)
+    if span := _span(path, text):
+        text = text[: span.start] + text[span.stop :]
+    names = re.findall(r"(?m)^@([\w.][\w./-]*\.md)\s*$", text) if not path.name.startswith("AGENTS") else []
+    lines = Lines(
+        "\n".join(
+            [re.sub(r"(?s)<!--.*?-->", "", text), *(text_of(os.path.normpath(path.parent / name)) for name in names)]
+        )
+    )
+    return [summary for summary in summaries if not lines.saying(summary)]
+
+
 def write_into(path: Path, section: str) -> None:
     """Replace the file's marked section, or append one. All other bytes stay, in the file's own encoding."""
     text, encoding, errors = _read(path)
+    text = text or loading.opening(path)
     newline = "\r\n" if "\r\n" in text else "\n"
     section = section.replace("\n", newline)
     if span := _span(path, text):
@@ -41,6 +60,7 @@ def write_into(path: Path, section: str) -> None:
         if text:
             text += newline if text.endswith("\n") else newline + newline
         text += section + newline
+    loading.check_size(path, len(text.encode(encoding, errors)))
     replace_file(path, text.encode(encoding, errors), mode=0o644)
 
 

@@ -21,7 +21,8 @@ def stale_files(store: Store, minimum_confidence: float) -> dict[str, str]:
             found[path] = "its section cannot be read"
             continue
         if section:
-            written, due = _items(section), _items(markdown.render(chosen(store, recorded[path], minimum_confidence)))
+            wanted = markdown.unsaid(Path(path), chosen(store, recorded[path], minimum_confidence))
+            written, due = _items(section), _items(markdown.render(wanted))
             if written != due:
                 found[path] = f"{len(due - written)} to add, {len(written - due)} to remove"
     return found

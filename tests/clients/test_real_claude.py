@@ -48,6 +48,8 @@ def test_the_server_that_setup_registered_answers(cli, clients, rule):
         ({"AGENTS.md": RULE, "../CLAUDE.md": "Be brief."}, False),
         ({"AGENTS.md": RULE, "../.claude/CLAUDE.md": "Be brief."}, True),
         ({"CLAUDE.md": "@tools.md", "tools.md": RULE}, True),
+        ({"CLAUDE.md": "@../team.md", "../team.md": RULE}, False),
+        ({"../.claude/CLAUDE.md": "@~/team.md", "../team.md": RULE}, True),
         ({"CLAUDE.md": f"Be brief.\n\n<!-- {RULE} -->"}, False),
     ],
 )

@@ -144,8 +144,8 @@ class ActsSurvive(RuleBasedStateMachine):
     def let_a_model_answer(self, changes):
         """It cites any event for any change to any entry."""
         for backlog in journal.backlogs(self.store):
-            stretch = next(plan.stretches(self.store, CONFIG, backlog.project_id))
-            call = plan.call_for(self.store, backlog.project_id, stretch)
+            stretch = next(plan.stretches(self.store, CONFIG, backlog.project_id, plan.Scope()))
+            call = plan.call_for(self.store, CONFIG, backlog.project_id, stretch, plan.Scope())
             ids = sorted(call.shown) or [0]
             answer = [as_change(change, ids, len(stretch.excerpts)) for change in changes]
             with transaction(self.store):

@@ -80,18 +80,18 @@ def test_a_subagent_has_a_context_of_its_own(remember, agent):
 def test_a_memory_is_stated_whole_or_not_at_all(remember, agent):
     texts = {
         remember(text := f"Keep the records of team {n} in order, by date and by owner, but only if {n} asks."): text
-        for n in range(60)
+        for n in range(120)
     }
     tagged = agent.starts()
-    assert 10 < len(tagged) < 60 and len(agent.text) <= 2500
+    assert 60 < len(tagged) < 120 and len(agent.text) <= 8000
     assert all(texts[memory_id] in agent.text for memory_id in tagged)
 
 
-def test_a_journal_entry_waits_for_its_moment(remember, agent):
-    always = remember("Answer in English.", moment="session")
+def test_an_entry_with_a_moment_gives_way_in_a_full_brief_and_comes_at_that_moment(remember, agent, configure):
+    configure("[recall]\nsession_start_characters = 130")
     later = remember("Never edit schema.sql by hand.", moment="file")
-    often = remember("Regenerate api.json after a change.", moment="file", sessions=2)
-    assert (agent.starts(), agent.opens("schema.sql")) == ([always, often], [later])
+    always = remember("Answer in plain English.", moment="session")
+    assert (agent.starts(), agent.opens("schema.sql")) == ([always], [later])
 
 
 def test_pinned_memories_lead_then_the_users_own_then_rules_then_fixes(remember, agent):

@@ -49,6 +49,18 @@ def test_files_that_the_agent_does_not_load_hide_nothing(remember, shop):
     assert Agent(lambda event: by_text(event, "codex"), shop).starts() == []
 
 
+def test_what_the_client_may_skip_hides_nothing(remember, shop, home):
+    rule = remember(RULE, shop)
+    for name in ("../team.md", "tools.md", "AGENTS.md"):
+        write(shop / name, SAID)
+    write(shop / "CLAUDE.md", "@~/team.md @tools.md")
+    assert (Agent(by_text, shop / "src").starts(), Agent(by_text, shop).starts()) == ([rule], [])
+    write(home / ".claude/settings.json", '{"claudeMdExcludes": ["**/shop/CLAUDE.md"]}')
+    write(shop / ".claude/settings.json", '{"claudeMdExcludes": ["**/other.md"]}')
+    write(home / ".codex/config.toml", f'[projects."{shop}"]\ntrust_level = "untrusted"')
+    assert Agent(by_text, shop).starts() == Agent(lambda event: by_text(event, "codex"), shop).starts() == [rule]
+
+
 def test_the_opposite_rule_in_the_same_words_hides_nothing(remember, shop, either):
     rule = remember(RULE, shop)
     write(shop / "CLAUDE.md", "Use npm here, never bun.")

@@ -153,6 +153,7 @@ ALTER TABLE new_memories RENAME TO memories;
 CREATE INDEX memories_by_project ON memories (project_id, status);
 CREATE INDEX memories_by_key ON memories (key) WHERE key IS NOT NULL;
 CREATE INDEX memories_by_signature ON memories (signature) WHERE signature IS NOT NULL;
+CREATE INDEX routines ON memories (project_id) WHERE kind = 'routine';
 CREATE INDEX memories_by_successor ON memories (superseded_by) WHERE superseded_by IS NOT NULL;
 CREATE INDEX memories_by_survivor ON memories (merged_into) WHERE merged_into IS NOT NULL;
 CREATE TRIGGER memory_leaves_index AFTER DELETE ON memories BEGIN
