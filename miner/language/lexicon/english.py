@@ -87,7 +87,7 @@ PHRASES = {
     # The forms in which a rule is stated.
     "says that it holds from now on": r"\b(?:from (?:now|here|this point) on|(?:going|moving) forward|henceforth"
     r"|starting now|as a (?:general )?rule|for (?:future reference|all future))\b",
-    "asks to keep it": r"^(?:please )?(?:remember(?: this| for [\w ]{1,20})?(?: that\b| to\b|[:,])"
+    "asks to keep it": r"^(?:please )?(?:remember(?: this| for [\w ]{1,20})?(?: that\b|[:,])"
     r"|note for the future|for the record|standing \w+: "
     r"|(?:\w+ )?(?:rule|decision|convention|policy)(?: (?:for|in|here)[\w ]{0,20})?: )|, remember that\W*$",
     "speaks of the future": r"^in (?:the )?future\b|^next time(?! you will| i)|^keep in mind\b"

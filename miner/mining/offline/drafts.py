@@ -16,6 +16,8 @@ from miner.store.candidates import Candidate
 WORTH_LISTING = 0.48
 # About this share of the suggestions that are a lesson also word it usably.
 WORDED_WELL = 0.5
+# "Commit" and "go on" recur most of all, and teach nothing.
+ROUTINE_SHARE = 0.5
 MOST_WORDINGS = 40
 
 
@@ -50,7 +52,8 @@ def draft(members: Sequence[Candidate], judge: Mapping[str, float]) -> Draft:
     probability = 1 - 0.5**times if quoted.topic else sigmoid(sum(judge.get(n, 0) * v for n, v in values.items()))
     if not quoted.hold:
         return Draft(quoted, sources, values, round(USERS_PROBABILITY - 0.15 / times, 3))
-    if _is_evident(quoted, values) or (probability >= WORTH_LISTING and not quoted.topic):
+    is_judged = not quoted.topic and len(subject(quoted.text)) > 1 and values.get("routine", 0) < ROUTINE_SHARE
+    if _is_evident(quoted, values) or (is_judged and probability >= WORTH_LISTING):
         return Draft(quoted, sources, values, round(WORDED_WELL * probability, 3))
     tier: Tier = "group judge" if times > 1 or quoted.topic or values.get("promising") else "sentence model"
     return Draft(quoted, sources, values, refusal=(tier, f"it is unlikely to outlast its task (sittings: {times})"))

@@ -22,8 +22,7 @@ def subject(text: str) -> frozenset[str]:
 
 def likeness(first: str, second: str) -> float:
     """The cosine of the two texts' terms. One word in common, such as "merged", counts for nothing."""
-    a, b = subject(first), subject(second)
-    if len(a & b) < 2:
+    if len((a := subject(first)) & (b := subject(second))) < 2:
         return float(a == b)
     shared, ours, theirs = (len(each) - 0.75 * len(each & LIGHT) for each in (a & b, a, b))
     return shared / math.sqrt(ours * theirs)
@@ -40,7 +39,8 @@ def says(text: str, lesson: str) -> bool:
     if likeness(text, lesson) < ALIKE or only_blames or contradicts(text, lesson):
         return False
     is_swapped = all(_head(one) and _head(one).isdisjoint(other) for one, other in ((text, theirs), (lesson, ours)))
-    return not (is_swapped and len(ours | theirs) <= 8) and not ours & theirs <= ruled_out(text) ^ ruled_out(lesson)
+    is_reversed = 2 * len(ours & theirs & (ruled_out(text) ^ ruled_out(lesson))) > len(ours & theirs)
+    return not (is_swapped and len(ours | theirs) <= 8) and not is_reversed
 
 
 def breaks(complaint: Candidate, rule: str) -> bool:

@@ -92,13 +92,13 @@ def _search_in_the_shell(attempt: Attempt) -> Fix | None:
 def _preparation(attempt: Attempt, between: Sequence[Step]) -> Fix | None:
     """The steps before the success count as the fix only if something was missing and they all supply things."""
     supplied = MISSING.search(attempt.error) and all(_supplies(step, attempt.error) for step in between)
-    return Fix("first", tuple(between), " ".join(between[-1])) if supplied and len(between) in PREPARATIONS else None
+    name = re.sub(r".*\bbuild\b.*", "build", " ".join(between[-1] if between else ()))
+    return Fix("first", tuple(between), name) if supplied and len(between) in PREPARATIONS else None
 
 
 def _supplies(step: Step, error: str) -> bool:
     """Whether the step builds the project, installs its dependencies, or installs the package that the error names."""
-    line = " ".join(step)
-    if not (install := INSTALL.match(line)):
+    if not (install := INSTALL.match(line := " ".join(step))):
         return bool(BUILD.match(line))
     packages = re.findall(r"(?<!-[re])(?<!\S) ?['\"]?([@\w][\w/.@-]+)", re.sub(r"-[re] \S+", "", line[install.end() :]))
     named = re.findall(r"[\w-]{3,}", re.sub(MISSING, "", error).lower())
@@ -144,8 +144,7 @@ def _respelling(attempt: Attempt, step: Step) -> Fix | None:
 
 def _launched(step: Step) -> tuple[str, str]:
     """The launcher, and what it runs."""
-    line = " ".join(step)
-    launcher = LAUNCHER.match(line)
+    launcher = LAUNCHER.match(line := " ".join(step))
     return (launcher[0].strip(), line[launcher.end() :]) if launcher else ("", line)
 
 

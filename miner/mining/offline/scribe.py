@@ -4,15 +4,12 @@ from dataclasses import replace
 
 from miner.memory.sittings import sittings
 from miner.mining.learned.models import judge
-from miner.mining.offline.drafts import Draft, draft
+from miner.mining.offline.drafts import ROUTINE_SHARE, Draft, draft
 from miner.mining.offline.grouping import place
 from miner.model import Verdict
 from miner.store import candidates, findings, lessons
 from miner.store.connection import Store, transaction
 from miner.store.lessons import Revision
-
-# "Commit" and "go on" recur most of all, and are no repeats.
-ROUTINE_SHARE = 0.5
 
 
 def group(store: Store) -> None:

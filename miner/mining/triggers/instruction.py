@@ -55,7 +55,10 @@ def form(statement: Statement, prompt_length: int) -> Form | None:
     if share >= LASTING_SHARE and (prompt_length <= SHORT_MESSAGE or "**" not in said):
         found += lexicon.families_in(LASTING, opening) or lexicon.families_in(LASTING, main)
     if found:
-        return Form(found[0], lasts=True)
+        # In "can you tidy up, never touch the tests", the rule belongs to that one request.
+        task, comma, _ = main.partition(",")
+        is_an_aside = bool(comma and lexicon.pattern("request").match(lexicon.lowered(opening)))
+        return Form(found[0], lasts=not is_an_aside or found[0] in EXPLICIT or bool(lexicon.families_in(LASTING, task)))
     if share >= (FOREIGN_SHARE if grammar.is_foreign(main) else DIRECTIVE_SHARE) and prompt_length <= SHORT_MESSAGE:
         found = lexicon.families_in(DIRECTIVE, main) or (["reads as a rule"] if share >= CERTAIN_SHARE else [])
     return Form(found[0], lasts=False) if found else None

@@ -14,6 +14,8 @@ def confirmed(found):
         "From now on, always run `make lint` before committing.",
         "Remember: the staging database is called atlas.",
         "never commit unless I tell you to",
+        "Remember to always run the linter before committing.",
+        "Let's always use pnpm, not npm.",
         "Don't use npm. From now on always use pnpm in this repo.",
         "From now on, Next.js pages must always use the app router.",
         "From now on, our API must never log credit card numbers.",
@@ -119,6 +121,11 @@ def test_a_repeated_request_is_a_suggestion_and_a_line_in_the_report(teach, cli)
     assert [(line["summary"], line["occurrences"]) for line in cli.json("report")["lessons"]] == [(said, 6)]
 
 
+@pytest.mark.parametrize("said", ["commit", "merged", "create a PR", "yes, go ahead"])
+def test_routine_is_not_suggested_however_often_it_comes(teach, said):
+    assert said not in summaries(teach(*[said] * 25))
+
+
 def test_a_short_request_is_supported_by_the_longer_ones_that_hold_its_words(teach):
     parts = ("parser", "cart totals", "retry logic", "date picker", "export job")
     [memory] = teach("add a regression test", *(f"add a regression test for the {part}" for part in parts))
@@ -172,6 +179,8 @@ def test_the_requests_before_a_rule_count_for_it(teach):
         "It's only a typo this time, but let's run the linter before you commit",
         "no need to run for all 239..",
         "add a regression test",
+        "and remember to pass the cursor",
+        "let's tidy up, never touch the tests",
     ],
 )
 def test_nothing_is_confirmed_by_recurring(teach, said):
