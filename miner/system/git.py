@@ -44,8 +44,8 @@ def first_commit(checkout: str) -> str:
 
 
 def tracked(checkout: str, patterns: Sequence[str]) -> list[str]:
-    """Return the files in git's index that fit one of the patterns."""
-    return _output(checkout, "ls-files", "-z", "--", *patterns).split("\0")[:-1]
+    """Return the files that fit one of the patterns, and that git tracks or would add. An ignored one is private."""
+    return _output(checkout, "ls-files", "--cached", "--others", "--exclude-standard", "-z", "--", *patterns).split("\0")[:-1]
 
 
 def branches(checkout: str) -> list[str]:

@@ -131,7 +131,9 @@ def test_tracked_instruction_files_are_shown_but_not_to_one_who_agreed_before_th
 ):
     (shop := home / "shop").mkdir()
     (shop / "CLAUDE.md").write_text(f"- Every migration needs a down step.\n- The token is ghp_{'a1B2' * 9} here.\n")
-    (shop / "AGENTS.md").write_text("- This untracked file is private.\n")
+    (shop / "AGENTS.md").write_text("- This ignored file is private.\n")
+    (shop / "CLAUDE.local.md").write_text("- This personal file is never shown, even if it is not ignored.\n")
+    (shop / ".gitignore").write_text("AGENTS.md")
     for command in ("init", "add CLAUDE.md"):
         subprocess.run(["git", "-C", shop, *command.split()], check=True, capture_output=True)
     store.insert("meta", key="calls before consent", value="1")
@@ -141,4 +143,4 @@ def test_tracked_instruction_files_are_shown_but_not_to_one_who_agreed_before_th
     new_transcript(cwd=shop, day=2).user_says("tidy the lexer")
     cli("backfill")
     assert ["down step" in each for each in api.prompts] == [False, True]
-    assert "ghp_" not in api.prompts[1] and "untracked" not in api.prompts[1]
+    assert "ghp_" not in api.prompts[1] and "ignored" not in api.prompts[1]
