@@ -48,7 +48,7 @@ class Miner:
         """The memories that match best, archived and unconfirmed ones included."""
         return search(self.store, self.meaning, text, self.project_id(), self.folder is None, limit)
 
-    def search_exchanges(self, text: str, limit: int = 3) -> list[dict[str, Any]]:
+    def search_exchanges(self, text: str, limit: int = 5) -> list[dict[str, Any]]:
         """The past exchanges that answer the text best, as `miner search --exchanges --json` gives them."""
         project_id = self.project_id()
         if self.folder and project_id is None:
@@ -56,12 +56,12 @@ class Miner:
         embedder = self.meaning.embedder if self.meaning else None
         return [found.as_json() for found in exchanges.search(self.store, embedder, text, project_id, limit)]
 
-    def exchange(self, exchange_id: str) -> dict[str, Any]:
-        """The whole exchange with an id such as "x:7", as `miner show x:7 --json` gives it."""
+    def exchange(self, exchange_id: str, after: int = 0) -> dict[str, Any]:
+        """The whole exchange with an id such as "x:7" and so many `after` it, as `miner show x:7 --json` gives it."""
         exchange = exchanges.get(self.store, exchange_id)
         if self.folder and exchange.project_id != self.project_id():
             raise MinerError(f"exchange {exchange_id} belongs to another project.")
-        return exchanges.as_json(exchange)
+        return exchanges.as_json(self.store, exchange, max(after, 0))
 
     def memories(self) -> list[Memory]:
         """The current memories, most confident first."""

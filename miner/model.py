@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal, Self
 
-EventKind = Literal["prompt", "reply", "call", "interrupt"]
+EventKind = Literal["prompt", "reply", "call", "interrupt", "plan", "tasks"]
 Via = Literal["", "typed", "command", "queued", "rejection", "answer", "comment"]
 Outcome = Literal["", "ok", "failed", "hidden", "rejected", "noise"]
 Doubt = Literal["", "rewound", "scripted"]
@@ -90,6 +90,9 @@ class Event:
     `outcome` is `failed` when the result was flagged as an error, `hidden` when a pipe hid the exit
     code, `noise` for an error of the agent's own tools or the echo of another failure, and empty
     until the result arrives. Tools carry Claude Code's names (Bash, Read, Edit) for every agent.
+
+    A `plan` is one that the person accepted, and `tasks` is a change to the agent's list of tasks. Both are the agent's
+    words, which mining never reads.
     """
 
     kind: EventKind

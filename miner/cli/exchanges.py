@@ -3,59 +3,76 @@
 import shutil
 import sys
 import textwrap
+from typing import Any
 
 from miner.cli.output import print_json, print_table, say, to_minute
 from miner.model import Event
-from miner.recall import exchanges
-from miner.recall.exchanges import Found
-from miner.store.connection import Store
 from miner.text.normalize import clipped, one_line
 
 LONGEST_PROMPT, LONGEST_PASSAGE, LONGEST_CALL = 140, 460, 140
 WIDEST = 100
-SPEAKERS = {"prompt": "you", "reply": "agent", "interrupt": "you"}
+SPEAKERS = {"prompt": "you", "reply": "agent", "interrupt": "you", "plan": "plan"}
 
 
-def print_found(found: list[Found]) -> None:
+def print_found(found: list[dict[str, Any]]) -> None:
     """Print a short block for each exchange on a terminal, and a line of tab-separated cells in a pipe."""
     if not found:
         return
+    ids = {each["id"] for each in found}
     rows = [
-        (e.id, e.timestamp[:10], e.project, clipped(one_line(e.prompt), LONGEST_PROMPT), clipped(text, LONGEST_PASSAGE))
-        for e, text in ((each.exchange, each.passage) for each in found)
+        (
+            each["id"],
+            each["timestamp"][:10],
+            each["project"] + (f" (may revise {each['revises']})" if each["revises"] else ""),
+            clipped(one_line(each["prompt"]), LONGEST_PROMPT),
+            clipped(each["reply"], LONGEST_PASSAGE),
+            _sequel(each, ids),
+        )
+        for each in found
     ]
     if sys.stdout.isatty():
         say("\nPast exchanges", bold=True)
-        for *heading, prompt, passage in rows:
+        for *heading, prompt, passage, sequel in rows:
             say("\n" + "  ".join(heading), fg="cyan")
             _print_turn("you", prompt)
             _print_turn("agent", passage)
+            _print_turn("then", sequel)
     else:
-        print_table(["ID", "DAY", "PROJECT", "YOU", "AGENT"], rows)
-    say(f"\n`miner show {found[0].exchange.id}` opens an exchange.", err=True, dim=True)
+        print_table(["ID", "DAY", "PROJECT", "YOU", "AGENT", "THEN"], rows)
+    say(f"\n`miner show {found[0]['id']} --after 3` opens an exchange with the next three.", err=True, dim=True)
 
 
-def show_exchange(store: Store, exchange_id: str, with_calls: bool, as_json: bool) -> None:
-    exchange = exchanges.get(store, exchange_id)
+def _sequel(found: dict[str, Any], shown: set[str]) -> str:
+    """How it went on: the last of the next turns on the same matter, else the exchange's end, else the next turn."""
+    later = [each for each in found["after"] if each["on_topic"]][-1:]
+    for turn in later or ([] if found["ending"] else found["after"][:1]):
+        return str(turn["id"] if turn["id"] in shown else f'{turn["id"]} "{turn["prompt"]}" {turn["reply"]}')
+    return str(found["ending"])
+
+
+def show_exchange(exchange: dict[str, Any], with_calls: bool, as_json: bool) -> None:
     if as_json:
-        print_json(exchanges.as_json(exchange))
+        print_json(exchange)
         return
-    say(f"{exchange.id}  {to_minute(exchange.timestamp)} UTC  {exchange.project}", bold=True)
-    say(f"{exchange.path}:{exchange.line}", fg="cyan")
-    calls = sum(event.kind == "call" for event in exchange.events)
-    for event in exchange.events:
-        if event.kind in ("prompt", "reply"):
-            say()
-            _print_turn(SPEAKERS[event.kind], event.text)
-        elif event.kind == "call" and with_calls:
-            _print_turn("", _call_text(event))
-    if calls and not with_calls:
-        say(f"\n`miner show {exchange.id} --all` adds the agent's tool calls.", dim=True)
+    for each in (exchange, *exchange["after"]):
+        gap = "" if each is exchange else "\n"
+        say(f"{gap}{each['id']}  {to_minute(each['timestamp'])} UTC  {each['project']}", bold=True)
+        say(f"{each['path']}:{each['line']}", fg="cyan")
+        for event in each["events"]:
+            if event["kind"] in ("prompt", "reply", "plan"):
+                say()
+                _print_turn(SPEAKERS[event["kind"]], event["text"])
+            elif event["kind"] == "call" and with_calls:
+                _print_turn("", _call_text(event))
+    if not with_calls and any(event["kind"] == "call" for event in exchange["events"]):
+        say(f"\n`miner show {exchange['id']} --all` adds the agent's tool calls.", dim=True)
+    if exchange["next"]:
+        say(f"The session goes on: `miner show {exchange['next']} --after 2`.", dim=True)
 
 
-def _call_text(event: Event) -> str:
-    outcome = f" ({event.outcome}) {event.text}" if event.outcome in ("failed", "rejected") else ""
-    return clipped(one_line(f"{event.tool}: {event.command or ' '.join(event.paths)}{outcome}"), LONGEST_CALL)
+def _call_text(event: dict[str, Any]) -> str:
+    outcome = f" ({event['outcome']}) {event['text']}" if event["outcome"] in ("failed", "rejected") else ""
+    return clipped(one_line(f"{event['tool']}: {event['command'] or ' '.join(event['paths'])}{outcome}"), LONGEST_CALL)
 
 
 def _print_turn(speaker: str, text: str) -> None:

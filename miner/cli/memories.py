@@ -13,6 +13,8 @@ from miner.cli.output import json_option, print_fields, print_json, print_table,
 from miner.memory import serial
 from miner.model import EntityKind, Memory, Status, TriggerKind, Withheld
 from miner.recall.exchanges import ID as EXCHANGE_ID
+from miner.recall.exchanges import as_json as exchange_as_json
+from miner.recall.exchanges import get as get_exchange
 from miner.store import events, memories, projects
 
 DAY = click.DateTime(["%Y-%m-%d"])
@@ -106,11 +108,13 @@ def list_memories(
     is_flag=True,
     help=f"Show every source, not only the latest {SHOWN_SOURCES}, or an exchange's tool calls.",
 )
+@click.option("--after", type=click.IntRange(0, 1000), default=0, help="Add so many of the exchanges that followed.")
 @json_option
-def show(id_: str, everything: bool, as_json: bool) -> None:
+def show(id_: str, everything: bool, after: int, as_json: bool) -> None:
     """Show a memory with its sources, or a past exchange by its id, such as x:7."""
     if EXCHANGE_ID.fullmatch(id_.strip()):
-        show_exchange(user_store(), id_, everything, as_json)
+        store = user_store()
+        show_exchange(exchange_as_json(store, get_exchange(store, id_), after), everything, as_json)
         return
     memory_id = MEMORY_ID.convert(id_, None, click.get_current_context())
     store = user_store()

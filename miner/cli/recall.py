@@ -76,7 +76,7 @@ def recalls(memory_id: int | None, session: str | None, limit: int, as_json: boo
 
 def _explain(match: Match) -> None:
     cosine = "" if match.similarity is None else f" (cosine {match.similarity:.2f})"
-    say(f"[m:{match.memory.id}] {marked_summary(match.memory)}", bold=True)
+    say(f"[m:{match.memory.id}] {marked_summary(match.as_json())}", bold=True)
     say(f"  query    {match.query}: text weighs {match.text_weight:.1f}, vectors {1 - match.text_weight:.1f}")
     say(f"  ranks    text {match.text_rank or 'none'}, vector {match.vector_rank or 'none'}{cosine}")
     say(f"  score    {match.score:.2f} = " + " x ".join(f"{name} {part:.2f}" for name, part in match.parts.items()))

@@ -2,29 +2,29 @@
 
 from dataclasses import asdict
 from os.path import commonprefix
+from typing import Any
 
 import click
 
+import miner
 from miner.cli.exchanges import SPEAKERS, print_found
 from miner.cli.options import TAKES_TEXT, project_filter_option, text_argument
-from miner.cli.output import json_option, print_json, print_table, to_minute, user_store
+from miner.cli.output import counted, json_option, print_json, print_table, say, to_minute, user_store
 from miner.config.settings import load_config
 from miner.memory import serial
-from miner.model import Event, Memory
-from miner.recall import exchanges
-from miner.recall.about import about as find_about
-from miner.recall.search import load_meaning
-from miner.recall.search import search as search_memories
+from miner.model import Event
 from miner.store import events, outdated, projects
 from miner.store.connection import Store
+from miner.system import daemon_socket
 from miner.text.normalize import clipped, one_line, printable
-from miner.text.terms import stem, words
+from miner.text.terms import MAX_QUERY_CHARACTERS, stem, words
 
 NOTHING = "Nothing matches. Try other words, or `miner backfill` to read your latest sessions."
 LIMIT = click.IntRange(1, 100_000)
 # How many results are shown by default.
-MEMORIES, EXCHANGES, ONLY_EXCHANGES = 20, 3, 10
+MEMORIES, EXCHANGES, ONLY_EXCHANGES = 20, 5, 10
 EXCERPT = 240
+DAEMON_SECONDS = 10
 
 
 @click.command(context_settings=TAKES_TEXT)
@@ -48,18 +48,32 @@ def search(
     if conversations:
         _search_conversations(store, text, project_id, limit or MEMORIES, as_json)
         return
-    meaning = load_meaning(load_config().embedding)
-    matches, found = [], []
-    if not only_exchanges:
-        matches = search_memories(store, meaning, text, project_id, project_id is None, limit or MEMORIES)
-    if only_exchanges or not as_json:
-        most = (limit or ONLY_EXCHANGES) if only_exchanges else min(limit or EXCHANGES, EXCHANGES)
-        found = exchanges.search(store, meaning.embedder if meaning else None, text, project_id, most)
+    most = (limit or ONLY_EXCHANGES) if only_exchanges else 0 if as_json else min(limit or EXCHANGES, EXCHANGES)
+    memories = 0 if only_exchanges else limit or MEMORIES
+    found = _answers(
+        store, text=text[:MAX_QUERY_CHARACTERS], project_id=project_id, memories=memories, most_exchanges=most
+    )
     if as_json:
-        print_json([match.as_json() for match in matches] + [each.as_json() for each in found])
-    else:
-        _print_memories(store, [match.memory for match in matches], "" if found else NOTHING)
-        print_found(found)
+        print_json(found["memories"] + found["exchanges"])
+        return
+    shown = [each for each in found["memories"] if each["id"] in found["relevant"] or not found["exchanges"]]
+    _print_memories(shown, "" if found["exchanges"] else NOTHING)
+    print_found(found["exchanges"])
+    if loose := len(found["memories"]) - len(shown):
+        left_out = counted(loose, "looser match", "looser matches")
+        say(f"Left out: {left_out} among the memories. `miner recall TEXT` ranks them all.", err=True, dim=True)
+
+
+def _answers(store: Store, **question: Any) -> dict[str, Any]:
+    """Ask the daemon first, since loading the embedding model takes longer than the search."""
+    settings = load_config().embedding
+    answer = daemon_socket.ask({"search": {"version": miner.__version__, "question": question}}, DAEMON_SECONDS)
+    if answer and "exchanges" in answer:
+        return answer
+    from miner.recall.answers import answers
+    from miner.recall.search import load_meaning
+
+    return answers(store, load_meaning(settings), **question)
 
 
 @click.command()
@@ -75,29 +89,35 @@ def about(name: str, project: str | None, limit: int, as_json: bool) -> None:
     if not name.strip():
         raise click.UsageError("give the name of a file, person or tool. `miner entities` lists some.")
     store = user_store()
+    from miner.recall.about import about as find_about  # a search that the daemon answers need not load it
+
     found = find_about(store, name, projects.resolve_if_given(store, project), limit)
+    memories = [
+        serial.as_json(memory) | {"outdated": outdated.warning(outdated.missing_files(store.conn, memory.id))}
+        for memory in found.memories
+    ]
+    exchanges = [each.as_json() for each in found.exchanges]
     if as_json:
-        memories = [serial.as_json(memory) for memory in found.memories]
-        print_json({"name": found.name, "memories": memories, "exchanges": [e.as_json() for e in found.exchanges]})
+        print_json({"name": found.name, "memories": memories, "exchanges": exchanges})
         return
     nothing = "Nothing is known of that name. `miner entities` lists the names, and `miner search` looks by meaning."
-    _print_memories(store, found.memories, "" if found.exchanges else nothing)
-    print_found(found.exchanges)
+    _print_memories(memories, "" if exchanges else nothing)
+    print_found(exchanges)
 
 
-def marked_summary(memory: Memory) -> str:
-    """Return the summary, with a mark in front if hooks would not state the memory."""
-    if memory.status == "archived":
-        return f"(archived) {memory.summary}"
-    return memory.summary if memory.confirmed else f"[suggestion] {memory.summary}"
+def marked_summary(memory: dict[str, Any]) -> str:
+    """Return the summary in a memory's JSON, with a mark in front if agents are not told the memory."""
+    if memory["told"]:
+        return str(memory["summary"])
+    mark = "[suggestion]" if memory["withheld"] == "suggestion" else f"({memory['withheld']})"
+    return f"{mark} {memory['summary']}"
 
 
-def _print_memories(store: Store, memories: list[Memory], empty: str) -> None:
+def _print_memories(memories: list[dict[str, Any]], empty: str) -> None:
     rows = []
     for memory in memories:
-        warning = outdated.warning(outdated.missing_files(store.conn, memory.id))
-        text = f"{marked_summary(memory)} ({warning})" if warning else marked_summary(memory)
-        rows.append((memory.id, f"{memory.confidence:.2f}", memory.project or "(global)", text))
+        text = marked_summary(memory) + (f" ({memory['outdated']})" if memory["outdated"] else "")
+        rows.append((memory["id"], f"{memory['confidence']:.2f}", memory["project"] or "(global)", text))
     print_table(["ID", "CONF", "PROJECT", "MEMORY"], rows, empty)
 
 

@@ -50,6 +50,8 @@ class Daemon:
     def answer(self, request: dict[str, Any]) -> dict[str, Any]:
         if "event" in request:
             return self.responder.answer(request["event"])
+        if "search" in request:
+            return self.responder.search(request["search"])
         return {
             "pid": os.getpid(),
             "version": miner.__version__,

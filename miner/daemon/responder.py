@@ -1,7 +1,8 @@
-"""The daemon's side of a hook call. It runs the same code as the hook, but with the embedding model loaded."""
+"""The daemon's side of a hook call or a search. It runs the same code, but with the embedding model loaded."""
 
 import threading
 import time
+from contextlib import closing, suppress
 from typing import Any
 
 import miner
@@ -9,7 +10,12 @@ from miner.clients.hook_event import HookEvent
 from miner.config.settings import Config
 from miner.embedding import load_embedder, model_state
 from miner.recall.answer import answer
+from miner.recall.answers import answers
+from miner.recall.search import EMBEDDED_PER_SEARCH
 from miner.recall.vector_index import VectorIndex
+from miner.store.faults import EXPECTED
+from miner.store.opening import open_store
+from miner.system import locations
 
 # Embedding a memory takes about 5 ms, and the hook does not wait for long.
 EMBEDDED_PER_ANSWER = 16
@@ -25,6 +31,8 @@ class Responder:
         self._lock = threading.Lock()
         self._tasks: dict[str, str] = {}
         self._index: VectorIndex | None = None
+        self._search_lock = threading.Lock()
+        self._search_index: VectorIndex | None = None
         self._tried = float("-inf")
         self._load_model()
 
@@ -40,6 +48,18 @@ class Responder:
             except TimeoutError:
                 return {}
         return {} if output is None else {"output": output}
+
+    def search(self, request: dict[str, Any]) -> dict[str, Any]:
+        """Return what `miner search` prints, or an empty dict if it should search by itself. No hook waits for it."""
+        with self._lock:
+            self._load_model()
+        if request.get("version") != miner.__version__:
+            return {}
+        with self._search_lock, suppress(*EXPECTED), closing(open_store(locations.database())) as store:
+            if self._index and not self._search_index:
+                self._search_index = VectorIndex(self._index.embedder, EMBEDDED_PER_SEARCH)
+            return answers(store, self._search_index, **request["question"])
+        return {}
 
     def _task(self, event: HookEvent) -> str:
         """The session's latest prompt. A short one, such as "yes, go on", leaves the task as it was."""

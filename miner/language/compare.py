@@ -15,7 +15,7 @@ from itertools import zip_longest
 from miner.language import lexicon
 from miner.language.grammar import main_part
 from miner.language.words import FUNCTION_WORDS, overlap
-from miner.text.terms import index_text, stem
+from miner.text.terms import spaced, stem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:  # importing typing would slow the hook
@@ -257,6 +257,6 @@ def _clauses(text: str) -> Iterator[_Clause]:
 
 
 def _terms(text: str) -> list[str]:
-    tokens = [token for token in re.findall(TOKEN, index_text(text)) if len(token) > 1 or token < "\u3040"]
+    tokens = [token for token in re.findall(TOKEN, spaced(text)) if len(token) > 1 or token < "\u3040"]
     stemmed = ((token, stem(token) if token.isalpha() else token) for token in tokens)
     return [term for token, term in stemmed if token in SIGNIFICANT or not {token, term} & INSIGNIFICANT]

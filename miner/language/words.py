@@ -3,7 +3,7 @@
 import re
 
 from miner.language import lexicon
-from miner.text.terms import STOP_WORDS, index_text, stem
+from miner.text.terms import STOP_WORDS, spaced, stem
 
 WORD = re.compile(r"[^\W_]+(?:'[a-z]+)?|[?!]")
 FUNCTION_WORDS = STOP_WORDS | lexicon.FUNCTION_WORDS | {"?", "!"}
@@ -11,7 +11,7 @@ FUNCTION_WORDS = STOP_WORDS | lexicon.FUNCTION_WORDS | {"?", "!"}
 
 def words(text: str) -> list[str]:
     """The lower-case words of `text` in order, with its question and exclamation marks. CJK comes in pairs."""
-    return WORD.findall(index_text(text).lower().replace("’", "'"))
+    return WORD.findall(spaced(text).lower().replace("’", "'"))
 
 
 def terms(text: str) -> list[str]:

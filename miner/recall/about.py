@@ -8,7 +8,7 @@ from itertools import islice
 from miner.clients.hook_event import EDITING_TOOLS
 from miner.memory.edited_files import path_in_project
 from miner.model import Memory
-from miner.recall.exchanges import Found, best_passage, readable
+from miner.recall.exchanges import Found, found, readable
 from miner.store import exchanges, folders, links, memories
 from miner.store.connection import Store
 from miner.store.exchanges import Exchange
@@ -35,8 +35,8 @@ def about(store: Store, name: str, project_id: int | None, limit: int) -> About:
     candidates = exchanges.concerning(store, match_query('"' + name.replace('"', " ") + '"'), name, project_id)
     fitting = (each for each in readable(store, candidates) if mention.search(_searched_text(each)))
     weights = dict.fromkeys(stems(name), 1.0)
-    found = [Found(each, best_passage(each, weights)) for each in islice(fitting, limit)]
-    return About(name, sorted(memories.find(store, ids=ids), key=lambda memory: not memory.confirmed), found)
+    latest = [found(store, each, weights) for each in islice(fitting, limit)]
+    return About(name, sorted(memories.find(store, ids=ids), key=lambda memory: not memory.confirmed), latest)
 
 
 def _as_linked(store: Store, name: str) -> str:

@@ -6,16 +6,16 @@ at the time of the search, so exchanges cost a backfill nothing and leave no vec
 
 from __future__ import annotations
 
-import math
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from miner.config.settings import load_config
+from miner.language import lexicon
 from miner.memory.serial import event_as_json
+from miner.recall import passages
+from miner.recall.passages import Weights, gist
 from miner.recall.rank import UNRELATED
 from miner.store import exchanges
 from miner.store.connection import Store
@@ -23,33 +23,56 @@ from miner.store.exchanges import Exchange
 from miner.store.exclusions import Exclusions
 from miner.system.errors import MinerError
 from miner.text.normalize import clipped, one_line, printable
-from miner.text.terms import MAX_QUERY_CHARACTERS, MAX_QUERY_TERMS, match_query, stem, stems, words
+from miner.text.terms import MAX_QUERY_CHARACTERS, search_query
 
 if TYPE_CHECKING:
     from miner.embedding import Embedder
 
 ID = re.compile(r"\[?x:([0-9]{1,99})\]?,?", re.IGNORECASE)
 # The best-matching events lead to the exchanges that are scored by wording. The best of those are embedded.
-MATCHED_EVENTS, EMBEDDED_EXCHANGES = 300, 30
-# The model reads about this many characters of a text.
-PASSAGE = 450
-PASSAGES_PER_EXCHANGE = 3
-# The usual constants of BM25.
-SATURATION, LENGTH_EFFECT = 1.2, 0.75
+MATCHED_EVENTS, EMBEDDED_EXCHANGES = 300, 24
+PASSAGES_PER_EXCHANGE = 2
+# How many words the model sees of a prompt, of the last reply, and of a passage.
+PROMPT_WORDS, REPLY_WORDS, PASSAGE_WORDS = 14, 22, 36
 # What the best score by wording adds to a cosine. benchmarks/questions.py measures the effect.
-WORDING_WEIGHT = 0.15
-SHOWN_PROMPT = 300
+WORDING_WEIGHT = 0.25
+# A later exchange is on the same matter if it has this share of the question's words.
+SAME_MATTER = 0.5
+COMPARED_EXCHANGES, FOLLOWING_EXCHANGES = 8, 3
+SHOWN_PROMPT, SHOWN_ENDING = 300, 240
 
 
 @dataclass(frozen=True)
 class Found:
-    """An exchange that a search found, with the passage of the agent's replies that fits best."""
+    """An exchange that a search found, with the passage of the agent's replies that fits best.
+
+    `after` holds the next exchanges of its session, and `revises` names an earlier one whose decision it may change.
+    """
 
     exchange: Exchange
     passage: str
+    after: tuple[Found, ...] = ()
+    revises: str | None = None
+    is_on_topic: bool = True
 
     def as_json(self) -> dict[str, Any]:
-        return _heading(self.exchange) | {"prompt": clipped(self.exchange.prompt, SHOWN_PROMPT), "reply": self.passage}
+        ending = _ending(self.exchange)
+        return _heading(self.exchange) | {
+            "prompt": clipped(self.exchange.prompt, SHOWN_PROMPT),
+            "reply": self.passage,
+            "ending": "" if self.passage in one_line("".join(self.exchange.replies[-1:])) else ending,
+            "revises": self.revises,
+            "after": [
+                {
+                    "id": each.exchange.id,
+                    "timestamp": each.exchange.timestamp,
+                    "prompt": clipped(one_line(each.exchange.prompt), SHOWN_ENDING // 2),
+                    "reply": clipped(each.passage, SHOWN_ENDING),
+                    "on_topic": each.is_on_topic,
+                }
+                for each in self.after
+            ],
+        }
 
 
 def search(store: Store, embedder: Embedder | None, text: str, project_id: int | None, limit: int) -> list[Found]:
@@ -57,13 +80,32 @@ def search(store: Store, embedder: Embedder | None, text: str, project_id: int |
     text = printable(text)[:MAX_QUERY_CHARACTERS]
     if limit <= 0:
         return []
-    candidates = list(readable(store, exchanges.matching(store, match_query(text), project_id, MATCHED_EVENTS)))
-    weights = _word_weights(store, text)
-    wording = _bm25(candidates, weights)
+    candidates = list(readable(store, exchanges.matching(store, search_query(text), project_id, MATCHED_EVENTS)))
+    weights = passages.word_weights(store, text)
+    wording = passages.bm25({each.id: _said(each) for each in candidates}, weights)
     best = sorted(candidates, key=lambda each: -wording[each.id])[: max(limit, EMBEDDED_EXCHANGES)]
     if embedder and best and not _is_only_a_phrase(text):
         best = _by_meaning(embedder, text, best, wording, weights)
-    return [Found(each, best_passage(each, weights)) for each in best[:limit]]
+    revises = {}
+    if revision := _latest_revision(best[:COMPARED_EXCHANGES], text):
+        revises[revision.id] = best[0].id
+        best.sort(key=lambda each: each is not revision)
+    return [found(store, each, weights, revises.get(each.id)) for each in best[:limit]]
+
+
+def found(store: Store, exchange: Exchange, weights: Weights, revises: str | None = None) -> Found:
+    """The exchange with its best passage and the turns after it, where a first guess is often put right."""
+    after = tuple(
+        Found(each, _best_passage(each, weights), is_on_topic=_is_on_topic(exchange, each, weights))
+        for each in following(store, exchange, FOLLOWING_EXCHANGES)
+    )
+    return Found(exchange, _best_passage(exchange, weights), after, revises)
+
+
+def following(store: Store, exchange: Exchange, most: int) -> list[Exchange]:
+    """The next exchanges of the same session. An exclusion holds for a whole session, so they are readable too."""
+    later = (exchanges.load(store, first) for first in exchanges.following(store, exchange, most))
+    return list(filter(None, later))
 
 
 def readable(store: Store, first_events: Iterable[int]) -> Iterator[Exchange]:
@@ -85,15 +127,32 @@ def get(store: Store, exchange_id: str) -> Exchange:
     return exchange
 
 
-def as_json(exchange: Exchange) -> dict[str, Any]:
-    """Return the whole exchange."""
-    steps = [event_as_json(event) | {"paths": list(event.paths)} for event in exchange.events]
+def as_json(store: Store, exchange: Exchange, after: int = 0) -> dict[str, Any]:
+    """Return the whole exchange, with so many of the next ones. `next` is the id of the first that is left out."""
+    later = following(store, exchange, after + 1)
+    return _whole(exchange) | {
+        "after": list(map(_whole, later[:after])),
+        "next": later[after].id if later[after:] else None,
+    }
+
+
+def _whole(exchange: Exchange) -> dict[str, Any]:
+    steps = [event_as_json(event) | {"paths": list(event.paths)} for event in exchange.events if event.kind != "tasks"]
     return _heading(exchange) | {"events": steps}
 
 
-def best_passage(exchange: Exchange, weights: dict[str, float]) -> str:
+def _best_passage(exchange: Exchange, weights: Weights) -> str:
     """Return the passage of the replies that has the most of these stems, and of equal ones that of the last reply."""
-    return next(iter(_passages(exchange.replies[::-1], weights)), "")
+    return next(iter(passages.best_first(exchange.replies[::-1], weights)), "")
+
+
+def _ending(exchange: Exchange) -> str:
+    """How the agent's last reply begins, which is where it sums up."""
+    return clipped(one_line("".join(exchange.replies[-1:])), SHOWN_ENDING)
+
+
+def _said(exchange: Exchange) -> str:
+    return "\n".join([exchange.prompt, *exchange.replies])
 
 
 def _heading(exchange: Exchange) -> dict[str, Any]:
@@ -104,31 +163,11 @@ def _is_only_a_phrase(text: str) -> bool:
     return re.fullmatch(r'\s*"[^"]+"\s*', text) is not None
 
 
-def _word_weights(store: Store, text: str) -> dict[str, float]:
-    """Weigh the stem of each word by how rare it is in the stored conversations."""
-    distinct = islice(dict.fromkeys(words(text)), MAX_QUERY_TERMS)
-    return {stem(word): -math.log(exchanges.share_matching(store, f'"{word}"') * 0.99 + 0.001) for word in distinct}
-
-
-def _bm25(candidates: list[Exchange], weights: dict[str, float]) -> dict[str, float]:
-    """Score each exchange as one document, since a question's words are often spread over prompt and replies."""
-    counts = {each.id: Counter(map(stem, words("\n".join([each.prompt, *each.replies])))) for each in candidates}
-    usual_length = sum(count.total() for count in counts.values()) / max(len(counts), 1) or 1
-    scores = {}
-    for exchange_id, count in counts.items():
-        damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * count.total() / usual_length)
-        scores[exchange_id] = sum(weight * count[word] / (count[word] + damping) for word, weight in weights.items())
-    return scores
-
-
 def _by_meaning(
-    embedder: Embedder, text: str, candidates: list[Exchange], wording: dict[str, float], weights: dict[str, float]
+    embedder: Embedder, text: str, candidates: list[Exchange], wording: dict[str, float], weights: Weights
 ) -> list[Exchange]:
     """Order the candidates by their outline and best passages. Drop those that only share a stray word."""
-    views = [
-        [_outline(each), *_passages([each.prompt, *each.replies], weights)[:PASSAGES_PER_EXCHANGE]]
-        for each in candidates
-    ]
+    views = [_views(each, weights) for each in candidates]
     texts = list(dict.fromkeys(view for group in views for view in group))
     vectors = embedder.embed([text, *texts])
     cosine = dict(zip(texts, (vectors[1:] @ vectors[0]).tolist(), strict=True))
@@ -136,24 +175,32 @@ def _by_meaning(
     scores = {}
     for exchange, group in zip(candidates, views, strict=True):
         nearest = sorted((cosine[view] for view in group), reverse=True)[:2]
-        if nearest[0] >= UNRELATED or weights.keys() <= stems(" ".join(group)):
+        if nearest[0] >= UNRELATED or passages.share_of_words(text, _said(exchange)) == 1:
             meaning = (cosine[group[0]] + 2 * sum(nearest) / len(nearest)) / 3
             scores[exchange.id] = meaning + WORDING_WEIGHT * wording[exchange.id] / best_wording
     return sorted((each for each in candidates if each.id in scores), key=lambda each: -scores[each.id])
 
 
-def _outline(exchange: Exchange) -> str:
-    """What was asked, and how the agent's last reply begins, which is where it sums up."""
-    return "\n".join([exchange.prompt[:250], *(reply[:400] for reply in exchange.replies[-1:])])
+def _views(exchange: Exchange, weights: Weights) -> list[str]:
+    """What the model sees: what was asked together with how the last reply begins, and then the best passages."""
+    outline = f"{gist(exchange.prompt, PROMPT_WORDS)} . {gist(''.join(exchange.replies[-1:]), REPLY_WORDS)}"
+    best = passages.best_first([exchange.prompt, *exchange.replies], weights)[:PASSAGES_PER_EXCHANGE]
+    return [outline, *(gist(each, PASSAGE_WORDS) for each in best)]
 
 
-def _passages(texts: list[str], weights: dict[str, float]) -> list[str]:
-    """Cut the texts into passages of whole sentences, and put those with the weightiest words first."""
-    passages = []
-    for text in filter(None, texts):
-        passages.append("")
-        for sentence in re.split(r"(?<=[.!?])\s+|\n+", text):
-            if passages[-1] and len(passages[-1]) + len(sentence) > PASSAGE:
-                passages.append("")
-            passages[-1] += sentence + " "
-    return sorted(map(one_line, passages), key=lambda each: -sum(weights.get(word, 0) for word in sorted(stems(each))))
+def _latest_revision(best: list[Exchange], question: str) -> Exchange | None:
+    """The latest of the exchanges that may change what the best one decided."""
+    later = (each for each in best[1:] if each.project_id == best[0].project_id and each.timestamp > best[0].timestamp)
+    return max((each for each in later if _revises(each, question)), key=lambda each: each.timestamp, default=None)
+
+
+def _revises(exchange: Exchange, question: str) -> bool:
+    """Whether its main point, as the prompt and the last reply begin, is a change of mind on the question's subject."""
+    outline = f"{exchange.prompt[:SHOWN_PROMPT]}\n{_ending(exchange)}"
+    return passages.share_of_words(question, outline) >= SAME_MATTER and lexicon.has("changes a decision", outline)
+
+
+def _is_on_topic(earlier: Exchange, later: Exchange, weights: Weights) -> bool:
+    """Whether the later one has enough of the question's words that the earlier one has."""
+    shared = weights.keys() & set(passages.terms(_said(earlier)))
+    return len(shared.intersection(passages.terms(_said(later)))) >= SAME_MATTER * len(shared) > 0

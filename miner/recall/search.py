@@ -10,11 +10,12 @@ from miner.config.settings import Embedding
 from miner.embedding import load_embedder
 from miner.memory.serial import as_json
 from miner.model import Memory
-from miner.recall import match, rank
+from miner.recall import match, passages, rank
 from miner.store import memories
 from miner.store.connection import Store
 from miner.store.recallable import SEARCHABLE, MemoryLookup
 from miner.text.normalize import printable
+from miner.text.terms import in_another_script
 
 if TYPE_CHECKING:
     from miner.recall.rank import Meaning
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 # A search waits a few seconds at most for memories that no pass has embedded yet. The rest are found by text.
 EMBEDDED_PER_SEARCH = 500
 MOST_RESULTS = 100_000
+# A memory is about a question from this cosine on, or from the lower one if it also has half of the question's words.
+CLOSE, CLOSE_WITH_WORDS = 0.5, 0.35
 
 
 @dataclass(frozen=True)
@@ -38,12 +41,13 @@ class Match:
     vector_rank: int | None
     similarity: float | None
     would_recall: bool
+    is_relevant: bool
 
     def as_json(self) -> dict[str, Any]:
         return as_json(self.memory) | {"score": round(self.score, 4)}
 
     def explanation(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("memory", "score")}
+        return {name: value for name, value in vars(self).items() if name not in ("memory", "score", "is_relevant")}
 
 
 def load_meaning(settings: Embedding) -> VectorIndex | None:
@@ -77,7 +81,17 @@ def search(
             hit.vector_rank,
             hit.similarity,
             memory.id in recallable,
+            _is_about(hit, text),
         )
         for hit in hits
         if (memory := found.get(hit.memory.id))
     ]
+
+
+def _is_about(hit: rank.Hit, text: str) -> bool:
+    """Whether the memory is about what was asked, and does not merely share a word with it."""
+    if (shared := passages.share_of_words(text, hit.memory.summary)) == 1:
+        return True
+    if hit.similarity is None or in_another_script(text):
+        return shared >= 0.5
+    return hit.similarity >= (CLOSE_WITH_WORDS if shared >= 0.5 else CLOSE)

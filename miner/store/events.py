@@ -10,6 +10,7 @@ from miner.text import redact
 from miner.text.terms import index_text, match_query
 
 COLUMNS = "kind, at, events.text, via, tool, command, paths, outcome, seconds, key, events.id, doubt"
+NO_PLANS = "kind NOT IN ('plan', 'tasks')"
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,12 @@ class Hit:
 
 
 def load_session(store: Store, session_id: int) -> Session:
+    """The session as mining reads it. Plans are left out, so that no rule can come from one."""
     project_id, scripted = store.execute(
         "SELECT project_id, scripted FROM sessions WHERE id = ?", [session_id]
     ).fetchone()
-    rows = store.execute(f"SELECT {COLUMNS} FROM events WHERE session_id = ? ORDER BY position", [session_id])
+    sql = f"SELECT {COLUMNS} FROM events WHERE session_id = ? AND {NO_PLANS} ORDER BY position"
+    rows = store.execute(sql, [session_id])
     return Session(session_id, project_id, tuple(map(as_event, rows)), bool(scripted))
 
 
@@ -37,9 +40,9 @@ def exchange(store: Store, event_id: int, before: int = 2, after: int = 3) -> li
         f"""WITH centre AS (SELECT session_id AS session, position AS middle FROM events WHERE id = :id)
             SELECT {COLUMNS} FROM events WHERE id = :id
                OR id IN (SELECT id FROM events, centre WHERE session_id = session AND position < middle
-                         ORDER BY position DESC LIMIT :before)
+                         AND {NO_PLANS} ORDER BY position DESC LIMIT :before)
                OR id IN (SELECT id FROM events, centre WHERE session_id = session AND position > middle
-                         ORDER BY position LIMIT :after)
+                         AND {NO_PLANS} ORDER BY position LIMIT :after)
             ORDER BY position""",
         {"id": event_id, "before": before, "after": after},
     )
@@ -117,7 +120,7 @@ def reindex(store: Store) -> None:
 def index(store: Store, event_id: int, event: Event) -> None:
     """A call is indexed once, when it has its result."""
     text = f"{event.command}\n{event.text}" if event.outcome else event.text
-    if len(text) > 1:
+    if len(text) > 1 and event.kind != "tasks":
         store.execute("INSERT INTO event_index (rowid, text) VALUES (?, ?)", [event_id, index_text(text)])
 
 

@@ -3,6 +3,7 @@
 They are not stored as such. An exchange goes by the id of its first event.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from miner.clients.hook_event import EDITING_TOOLS
@@ -46,7 +47,8 @@ class Exchange:
 
     @property
     def replies(self) -> list[str]:
-        return [event.text for event in self.events if event.kind == "reply"]
+        """What the agent said, with the plans that the person accepted."""
+        return [event.text for event in self.events if event.kind in ("reply", "plan")]
 
 
 def load(store: Store, event_id: int) -> Exchange | None:
@@ -71,12 +73,23 @@ def load(store: Store, event_id: int) -> Exchange | None:
     return Exchange(tuple(map(events.as_event, rows)), project, project_id, session, *events.location(store, first))
 
 
+def following(store: Store, exchange: Exchange, most: int) -> list[int]:
+    """Return the first events of the next exchanges in the same session."""
+    rows = store.execute(
+        """SELECT later.id FROM events AS first JOIN events AS later USING (session_id)
+           WHERE first.id = ? AND later.position > first.position AND later.kind = 'prompt'
+           ORDER BY later.position LIMIT ?""",
+        [exchange.events[0].id, min(most, LARGEST_ID)],
+    )
+    return [first for (first,) in rows]
+
+
 def matching(store: Store, query: str, project_id: int | None, most_events: int) -> list[int]:
-    """Return the first events of the exchanges whose prompts and replies best match a full-text query."""
+    """Return the first events of the exchanges whose prompts, replies and plans best match a full-text query."""
     rows = store.execute(
         f"""SELECT {FIRST_EVENT} FROM (
                 SELECT session_id, position, rank FROM event_index JOIN events AS found ON found.id = event_index.rowid
-                WHERE event_index MATCH :query AND kind IN ('prompt', 'reply') AND {IN_PROJECT}
+                WHERE event_index MATCH :query AND kind IN ('prompt', 'reply', 'plan') AND {IN_PROJECT}
                 ORDER BY rank LIMIT :most) AS found ORDER BY rank""",
         {"query": query, "project": project_id, "most": most_events},
     )
@@ -98,10 +111,11 @@ def concerning(store: Store, query: str, file: str, project_id: int | None) -> l
     return [first for (first,) in rows]
 
 
-def share_matching(store: Store, term: str) -> float:
-    """Return the share of the indexed events that match a full-text term."""
-    matches = store.value("SELECT count(*) FROM event_index WHERE event_index MATCH ?", [term])
-    return float(matches / max(store.value("SELECT count(*) FROM event_index_docsize"), 1))
+def shares_matching(store: Store, terms: Iterable[str]) -> dict[str, float]:
+    """Return the share of the indexed events that hold each term."""
+    indexed = max(store.value("SELECT count(*) FROM event_index_docsize"), 1)
+    count = "SELECT count(*) FROM event_index WHERE event_index MATCH ?"
+    return {term: store.value(count, [f'"{term}"']) / indexed for term in terms}
 
 
 def is_excluded(store: Store, exchange: Exchange, exclusions: Exclusions) -> bool:

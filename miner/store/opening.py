@@ -6,10 +6,11 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from miner.config.settings import current_text
+from miner.store import meta
 from miner.store.backup import back_up
-from miner.store.connection import LOCK_WAIT_SECONDS, Store, format_of
+from miner.store.connection import LOCK_WAIT_SECONDS, Store, format_of, transaction
 from miner.store.database_file import FORMAT, connect_read_only, is_unwritable
-from miner.store.scrub import is_redacted, redact_again
+from miner.store.scrub import is_redacted, rebuild_indexes, redact_again
 from miner.system.errors import MinerError
 
 
@@ -74,6 +75,9 @@ def upgrade(store: Store) -> None:
         migrate(store)
     store.format = FORMAT
     redact_again(store)
+    if meta.get(store, "indexes") == "empty":  # a migration calls no live code, so it cannot stem
+        with transaction(store):
+            rebuild_indexes(store)
 
 
 def _enable_wal(store: Store) -> None:

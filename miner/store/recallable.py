@@ -7,7 +7,7 @@ import sqlite3
 from itertools import accumulate
 
 from miner.store.waiting import CONFLICTS
-from miner.text.terms import match_query, match_terms
+from miner.text.terms import match_query, match_terms, search_query
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -105,7 +105,7 @@ class MemoryLookup:
     def by_text(self, text: str, limit: int) -> dict[int, float]:
         """The best full-text matches, each with its BM25 score."""
         scores: dict[int, float] = {}
-        for query in self._narrow_queries(text) if self._is_for_hook else [match_query(text)]:
+        for query in self._narrow_queries(text) if self._is_for_hook else [search_query(text)]:
             scores.update(
                 self._rows(
                     f"""SELECT memories.id, -bm25(memory_index)

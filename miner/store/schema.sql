@@ -65,7 +65,7 @@ CREATE TABLE events (
     key TEXT NOT NULL UNIQUE,  -- the same on every machine and in every copy of the transcript
     session_id INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
     position INTEGER NOT NULL,  -- orders the events of a session
-    kind TEXT NOT NULL,  -- prompt, reply, call or interrupt
+    kind TEXT NOT NULL,  -- prompt, reply, call, interrupt, plan or tasks
     at TEXT NOT NULL,
     text TEXT NOT NULL DEFAULT '',
     via TEXT NOT NULL DEFAULT '',
@@ -417,8 +417,8 @@ CREATE TABLE audit (
 -- ===== Indexes. Any row can be dropped and computed again. =====
 
 -- rowid is the event's or the memory's id, and text is `index_text` of its words.
-CREATE VIRTUAL TABLE event_index USING fts5(text, content = '', tokenize = 'porter unicode61');
-CREATE VIRTUAL TABLE memory_index USING fts5(text, tokenize = 'porter unicode61');
+CREATE VIRTUAL TABLE event_index USING fts5(text, content = '', tokenize = 'unicode61');
+CREATE VIRTUAL TABLE memory_index USING fts5(text, tokenize = 'unicode61');
 
 CREATE TABLE vectors (
     digest BLOB PRIMARY KEY,  -- of the model's name and the text

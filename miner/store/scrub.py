@@ -40,13 +40,19 @@ def rewrite(store: Store, table: str, column: str, change: Callable[[str], str])
 
 def rebuild_derived(store: Store) -> None:
     """Rebuild the indexes and drop the vectors, which still reflect deleted text. Call it in a transaction."""
+    rebuild_indexes(store)
+    store.execute("DELETE FROM entities WHERE id NOT IN (SELECT entity_id FROM links)")
+    store.execute("DELETE FROM vectors")
+
+
+def rebuild_indexes(store: Store) -> None:
+    """Call it in a transaction."""
     events.reindex(store)
     store.conn.create_function("index_text", 1, index_text, deterministic=True)
     store.execute("DELETE FROM memory_index")
     store.execute("INSERT INTO memory_index (rowid, text) SELECT id, index_text(summary) FROM memories")
     store.execute("INSERT INTO memory_index (memory_index) VALUES ('rebuild')")
-    store.execute("DELETE FROM entities WHERE id NOT IN (SELECT entity_id FROM links)")
-    store.execute("DELETE FROM vectors")
+    store.execute("DELETE FROM meta WHERE key = 'indexes'")
 
 
 def erase_free_pages(store: Store) -> None:

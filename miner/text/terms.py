@@ -23,14 +23,48 @@ they this those to too up us use using ve very want was we were what when where 
 you your
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
-_stemmer = Stemmer("english")
+# Frequent words of other languages that are written in Latin letters. Words with accents need no entry.
+_FOREIGN_WORDS = """
+aber auf bei bitte das dass dem den der ein eine einen ich immer ist mit nicht nie noch oder sind und von warum weil wir
+wird wurde zu como con del el en es esta las los nunca para pero por porque que se siempre una ao da dos em foi mais
+na nas nos pois sempre uma avec ce dans de des du est et il jamais la le les nous pas pour pourquoi sur toujours un une
+che della di gli mai non per sono dat een het niet omdat van voor zijn att det inte och ikke og jest sie bir bu ve
+dan tidak untuk yang
+"""
+FOREIGN_WORDS = frozenset(_FOREIGN_WORDS.split()) - STOP_WORDS
+# Most forms of a word share this many first letters, in most languages. The mark keeps roots and stems apart.
+ROOT_LENGTH, ROOT_MARK = 5, "0r"
+# Each stemmer is used from this letter of Unicode on.
+STEMMERS = {"\u0b80": "tamil", "\u0600": "arabic", "\u0530": "armenian", "\u0400": "russian", "\u0370": "greek"}
+_stemmer = lru_cache(Stemmer)
+_ASCII_WORDS = {code: chr(code).lower() if chr(code).isalnum() else " " for code in range(128)}
 
 
 def index_text(text: str) -> str:
-    """The text as an FTS5 table stores it: CJK, which has no spaces between words, becomes overlapping pairs."""
+    """The text as an FTS5 table stores it: the stem of each word and, if it is not English, each word's root."""
+    tokens = _tokens(text)
+    stemmed = _stemmer("english").stemWords(tokens) if text.isascii() else map(stem, tokens)
+    return " ".join([*stemmed, *(filter(None, map(root, tokens)) if _is_foreign(tokens) else ())])
+
+
+def spaced(text: str) -> str:
+    """The text with spaces between its words. CJK, which has none, becomes overlapping pairs."""
     if text.isascii():
         return text.replace("\x00", " ")
     return re.sub(CJK, _pairs, unicodedata.normalize("NFKC", printable(text)))
+
+
+def _tokens(text: str) -> list[str]:
+    if text.isascii():
+        return text.translate(_ASCII_WORDS).split()
+    return re.findall(WORD, spaced(text).replace("İ", "i").lower())
+
+
+def _is_foreign(tokens: list[str]) -> bool:
+    if FOREIGN_WORDS.isdisjoint(tokens) and "".join(tokens).isascii():
+        return False
+    foreign = sum(token in FOREIGN_WORDS or not token.isascii() for token in tokens)
+    return foreign > sum(len(token) > 2 and token in STOP_WORDS for token in tokens)
 
 
 def _pairs(run: re.Match[str]) -> str:
@@ -40,12 +74,20 @@ def _pairs(run: re.Match[str]) -> str:
 
 def words(text: str) -> list[str]:
     """The lower-case words and CJK pairs of the text that carry meaning, in order."""
-    return [word for word in re.findall(WORD, index_text(text).lower()) if word not in STOP_WORDS]
+    return [word for word in _tokens(text) if word not in STOP_WORDS]
 
 
 def stem(word: str) -> str:
-    """The lower-case word without its English ending, so that "commits", "committed" and "committing" meet."""
-    return str(_stemmer.stemWord(word))
+    """The lower-case word without its ending, so that "commits" and "committed" meet. Its script picks the language."""
+    language = "english" if word.isascii() else next((STEMMERS[c] for c in STEMMERS if word >= c), "english")
+    return str(_stemmer(language).stemWord(word))
+
+
+def root(word: str) -> str:
+    """The term that joins a word's forms in a language that `stem` does not know. A short word has none."""
+    if len(word) < ROOT_LENGTH or not word.isalpha() or word in STOP_WORDS or word in FOREIGN_WORDS:
+        return ""
+    return ROOT_MARK + "".join(unicodedata.normalize("NFD", letter)[0] for letter in word[:ROOT_LENGTH])
 
 
 @lru_cache(maxsize=64)
@@ -58,11 +100,17 @@ def match_query(text: str, *, every: bool = False) -> str:
     return (" AND " if every else " OR ").join(match_terms(text)) or '""'
 
 
+def search_query(text: str) -> str:
+    """Like `match_query`, and a word outside double quotes also finds its other forms in text that is not English."""
+    roots = dict.fromkeys(filter(None, map(root, words(re.sub(r'"[^"]+"', " ", text[:MAX_QUERY_CHARACTERS])))))
+    return " OR ".join([match_query(text), *(f'"{each}"' for each in list(roots)[:MAX_QUERY_TERMS])])
+
+
 def match_terms(text: str) -> list[str]:
     """Each word, compound such as src/app.py, or phrase in double quotes, quoted so that none of it is syntax."""
     terms: list[list[str]] = []
     for phrase, word in re.findall(r'"([^"]+)"|([^\s"]+)', text[:MAX_QUERY_CHARACTERS]):
-        tokens = re.findall(WORD, index_text(phrase or word).lower())
+        tokens = _tokens(phrase or word)
         if any(map(_is_cjk, tokens)):
             terms += [[token] for token in tokens if len(token) > 1] or [[token] for token in tokens]
         elif tokens:
@@ -73,7 +121,7 @@ def match_terms(text: str) -> list[str]:
 
 def _quoted(term: list[str]) -> str:
     """The term in full-text syntax. A lone CJK character is a prefix, since the index holds pairs."""
-    phrase = f'"{" ".join(term)}"'
+    phrase = f'"{" ".join(map(stem, term))}"'
     return f"{phrase}*" if len(term[0]) == 1 and _is_cjk(term[0]) else phrase
 
 

@@ -22,6 +22,11 @@ def brief_reply(text: str) -> str:
     return _ends(text, 3000, 1000)
 
 
+def brief_plan(text: str) -> str:
+    """A plan gives its reasons and decisions first, and then the steps."""
+    return _ends(text, 7000, 1000)
+
+
 def brief_failure(text: str) -> str:
     return _ends(text, 900, 500)
 

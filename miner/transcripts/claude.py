@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from miner.model import Doubt, Event, Via
-from miner.transcripts.brief import brief_command, brief_name, brief_prompt, brief_reply
+from miner.model import Doubt, Event, EventKind, Via
+from miner.transcripts import plans
+from miner.transcripts.brief import brief_command, brief_name, brief_plan, brief_prompt, brief_reply
 from miner.transcripts.claude_records import (
     BOOKKEEPING,
     Arguments,
@@ -173,10 +174,21 @@ class ClaudeReader(Reader[Record]):
         elif call.tool == "AskUserQuestion":
             for index, (question, answer) in enumerate(typed_answers(arguments, line.record.tool_use_result)):
                 self._prompt(line, f"{call_id} {index}", answer, "answer", call.tool, brief_command(question))
+        elif outcome == "ok" and call.tool == "ExitPlanMode":
+            self._plan(line, call_id, "plan", plans.approved(arguments, output))
+        elif outcome == "ok":
+            self._plan(line, call_id, "tasks", plans.tasks(call.tool, arguments, output), call.tool)
+
+    def _plan(self, line: Line, block: str, kind: EventKind, text: str, tool: str = "") -> None:
+        if text and (text := brief_plan(text)):
+            event = Event(kind, line.spot.at, text, tool=tool, key=line.key(f"{block} {kind}"))
+            self.emit(event, line.spot, line.conversation)
 
     def _words(self, line: Line, text: str, via: Via) -> None:
         if not line.record.is_machine_made() and (said := spoken(text)):
             self._prompt(line, "text", said[0], via or said[1])
+        elif not line.record.is_sidechain:
+            self._plan(line, "text", "plan", plans.handed_over(text))
 
     def _enqueue(self, line: Line, text: str) -> None:
         """A queued prompt counts here until its delivery is written, which older versions never do."""

@@ -9,7 +9,8 @@ import msgspec
 from miner.model import Doubt, Event, EventKind, Via
 from miner.store.sessions import COPY_PREFIX
 from miner.transcripts import codex_records as records
-from miner.transcripts.brief import brief_command, brief_name, brief_prompt, brief_reply
+from miner.transcripts import plans
+from miner.transcripts.brief import brief_command, brief_name, brief_plan, brief_prompt, brief_reply
 from miner.transcripts.claude_records import text_of
 from miner.transcripts.codex_forks import Ancestry, turn_start
 from miner.transcripts.codex_records import Item, Payload, Record
@@ -18,6 +19,7 @@ from miner.transcripts.spoken import spoken
 
 FIRST_RECORD = re.compile(rb'"type": ?"(?:session_meta|event_msg|response_item|turn_context)"|\A[^[]{0,80}"payload":')
 REQUEST = "## My request for Codex:"
+ACCEPTED = "Implement the plan."
 CANNED = re.compile(
     r"Implement the plan\.$|PLEASE IMPLEMENT THIS PLAN|# AGENTS\.md instructions|<skill>"
     r"|Review the (?:current )?code changes (?:against|introduced|\(staged)|Generate a file named AGENTS\.md"
@@ -44,7 +46,7 @@ class CodexReader(Reader[Record]):
         self.meta = Payload()
         # The latest record of each kind that the lines after it depend on.
         self.context: dict[str, Spot] = {}
-        self.turn_id = self.turn_started = ""
+        self.turn_id = self.turn_started = self.proposed_plan = ""
         self.doubt: Doubt = ""
         self.is_inherited = False
         # Keyed by call id or, once a command runs on in the background, by "process N".
@@ -117,6 +119,8 @@ class CodexReader(Reader[Record]):
             self._prompt(spot, text_of(item.content))
         elif item.type == "AgentMessage":
             self._say(spot, "reply", brief_reply(text_of(item.content)))
+        elif item.type == "Plan":
+            self.context["plan"], self.proposed_plan = spot, text_of(item.text)
         elif step := records.step_of(item):
             self._step(step, text_of(item.id), spot)
 
@@ -129,6 +133,8 @@ class CodexReader(Reader[Record]):
             self._answers(spot, self._key(spot), [reply for reply in replies if reply[1] not in offered])
         elif (said := spoken(message.rpartition(REQUEST)[2])) and not CANNED.match(said[0]):
             self._say(spot, "prompt", brief_prompt(said[0]), said[1])
+        elif plan := self.proposed_plan if message.strip() == ACCEPTED else plans.handed_over(message):
+            self._say(spot, "plan", brief_plan(plan))
 
     def _answers(self, spot: Spot, key: str, answers: list[tuple[str, str]]) -> None:
         for index, (question, answer) in enumerate(answers):
@@ -151,6 +157,10 @@ class CodexReader(Reader[Record]):
         call = self._new_call(spot, tool, command, paths)
         self._emit(call, spot, text_of(arguments.get("workdir")))
         hold(self.calls, call_id, OpenCall([spot], call, arguments))
+        if payload.name == records.SCRIPT:
+            tool, arguments = "TodoWrite", plans.scripted_arguments(text_of(payload.input))
+        if tasks := plans.tasks(tool, arguments):
+            self._emit(Event("tasks", spot.at, brief_plan(tasks), tool=tool, key=event_key(call.key, "tasks")), spot)
 
     def _new_call(self, spot: Spot, tool: str, command: str, paths: list[str]) -> Event:
         names = tuple(map(brief_name, paths))

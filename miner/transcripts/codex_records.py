@@ -37,6 +37,7 @@ class Item(Struct, gc=False):
     type: str | None = None
     id: Any = None
     content: Any = None
+    text: Any = None
     command: Any = None
     cwd: Any = None
     source: Any = None

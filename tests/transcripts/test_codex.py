@@ -227,3 +227,19 @@ def test_a_rollout_is_recognised_whatever_its_name_and_the_order_of_its_keys(tmp
     payload = {"message": "word " * 99 + "end", "type": "user_message"}
     append_records(path := tmp_path / "copy.jsonl", {"ordinal": 1.0, "payload": payload, "type": "event_msg"})
     assert [event.text for event in read_events(path)] == [payload["message"]]
+
+
+def test_a_plan_is_kept_once_it_is_accepted_and_so_are_the_tasks(rollout):
+    for plan in ("Use Redis.", "Use SQLite."):
+        write(rollout, "event_msg", type="item_completed", item={"type": "Plan", "text": plan})
+    say(rollout, "Implement the plan.")
+    say(rollout, "PLEASE IMPLEMENT THIS PLAN:\nAdd an index.")
+    call(rollout, "update_plan", "Plan updated", plan=[{"step": "Migrate", "status": "pending"}])
+    script = 'await tools.update_plan({plan: [{step: "Migrate", status: "completed"}]})'
+    write(rollout, "response_item", type="custom_tool_call", name="exec", call_id="script", input=script)
+    assert [event.text for event in read_events(rollout) if event.kind in ("plan", "tasks")] == [
+        "Use SQLite.",
+        "Add an index.",
+        "1\tpending\tMigrate",
+        "1\tcompleted\tMigrate",
+    ]

@@ -5,6 +5,7 @@ FUNCTION_WORDS = """
 """
 
 PHRASES = {
+    "changes a decision": r"改用|换成|不再|回滚|真正的原因",
     "says no": r"^\W*(?:不是|不对|不對|不行|错|錯)",
     "hesitates": r"^\W*(?:等等|等一下|可是|但是)",
     "forbids": r"不要|不用|别|別|禁止",

@@ -100,6 +100,11 @@ PHRASES = {
     "states a decision": r"\bwe(?:'ve| have)? (?:now )?(?:decided|agreed|standardi[sz]ed|no longer"
     r"|stopped using|now use"
     r"|(?:moved|switched|migrated) (?:[\w-]+ ){0,4}?(?:from|to|off)|don'?t use \S+ any ?more)\b",
+    "changes a decision": r"\b(?:switch(?:ed|ing)?|mov(?:e|ed|ing)|migrat(?:e|ed|ing)|chang(?:e|ed|ing)"
+    r"|go(?:ing)?|went) (?:[\w-]+ ){0,4}?(?:from|off|away from|back to|over to)\b|\bswitch(?:ed)? (?:[\w-]+ ){0,4}?to\b"
+    r"|\b(?:revert(?:ed)?|roll(?:ed)? back|replaced?|drop(?:ped)?|ditch(?:ed)?|scrap(?:ped)?|abandon(?:ed)?)\b"
+    r"|\b(?:no longer|after all|on second thought|changed? (?:of plans?|(?:my|our) minds?)|turn(?:s|ed) out|was wrong)"
+    r"|\b(?:real|actual|true) (?:cause|reason|culprit|problem)|\binstead\b(?! of)|\bnow (?:uses?|lives?|runs?)\b",
     "states a convention": rf"\b(?:we|{_HERE}) (?:only |always )?uses? \S+(?: here\b| for |,? not )"
     rf"|^(?:we|{_HERE}) uses?\b|\b(?:our|the) (?:convention|policy|rule|standard) (?:here )?is\b|^(?:in|for) {_HERE}\b"
     rf"|^(?:no|use|don'?t|do not) .* in {_HERE}\W*$",

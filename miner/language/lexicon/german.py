@@ -6,6 +6,8 @@ verwenden wir zu
 """
 
 PHRASES = {
+    "changes a decision": r"\b(?:stattdessen|doch (?:lieber|nicht)|nicht mehr|umgestellt|ersetzt"
+    r"|eigentliche ursache)\b",
     "says no": r"^\W*nein\b",
     "forbids": r"\b(?:nie|niemals)\b",
     "asks for something else": r"\b(?:an)?statt\b",

@@ -5,6 +5,7 @@ FUNCTION_WORDS = """
 """
 
 PHRASES = {
+    "changes a decision": r"대신|되돌|실제 원인",
     "says no": r"^\W*아니",
     "hesitates": r"^\W*(?:잠깐|근데)",
     "forbids": r"지 ?마|말고|금지",

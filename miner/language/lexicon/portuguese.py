@@ -6,6 +6,7 @@ para pela pelo por que se sem sempre ser sim são um uma usa usar usamos é
 """
 
 PHRASES = {
+    "changes a decision": r"\b(?:em vez disso|mudamos|trocamos|substitu\w+|revert\w+|causa real)\b",
     "says no": r"^\W*(?:não|nao)\b",
     "hesitates": r"^\W*(?:espera|mas)\b",
     "forbids": r"\b(?:nunca|não (?:us|fa[çz]))",

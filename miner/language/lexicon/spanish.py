@@ -3,6 +3,7 @@
 FUNCTION_WORDS = "al con del el en es eso esto la las lo los pero siempre un una y"
 
 PHRASES = {
+    "changes a decision": r"\b(?:en su lugar|ya no|cambiamos|reemplaz\w+|revert\w+|causa real)\b",
     "asks for something else": r"\ben (?:vez|lugar) de\b",
     "speaks for all time": r"\b(?:siempre|jamás)\b",
     "says that it holds from now on": r"\b(?:a partir de ahora|de ahora en adelante)\b",
