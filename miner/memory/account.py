@@ -9,6 +9,7 @@ from miner.store import acts, derived, lessons
 from miner.store.acts import Act
 from miner.store.connection import Store
 from miner.store.lessons import Citation, Revision
+from miner.text.guess import masked_strictly
 
 # With these the user says that the memory should be told.
 KEEPING = ("add", "edit", "confirm", "pin")
@@ -116,6 +117,11 @@ def _latest(revisions: Sequence[Revision], rewound: set[int]) -> Revision:
     return current
 
 
+def _wording(revision: Revision) -> str:
+    """A lesson from before today's rules may hold a secret. The record keeps it, since the guess may be wrong."""
+    return revision.text if revision.author == "user" else masked_strictly(revision.text)
+
+
 def _before_acts(
     revisions: Sequence[Revision], revision: Revision, citations: Sequence[Citation], has_faded: bool
 ) -> Account:
@@ -126,7 +132,7 @@ def _before_acts(
         revision,
         citations,
         has_faded,
-        summary=revision.text or PURGED,
+        summary=_wording(revision) or PURGED,
         project_id=revision.project_id,
         probability=revision.probability,
         hold=Hold.DOUBTED if is_doubted else revision.hold,
@@ -168,6 +174,6 @@ def _apply(account: Account, act: Act) -> None:
             account.guarded = act.kind == "guard_on"
         case "revert" | "settle" if act.revision_uid == account.revision.uid:
             revision = account.revision
-            account.summary, account.probability, account.edited = revision.text, revision.probability, False
+            account.summary, account.probability, account.edited = _wording(revision), revision.probability, False
             account.hold = revision.hold if revision.waits else account.hold
             account.state, account.other_id, account.replaced_at = revision.state, revision.other_id, ""

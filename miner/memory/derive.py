@@ -16,6 +16,7 @@ from miner.store.connection import Store, transaction
 from miner.store.derived import Conflict
 from miner.store.lessons import Citation
 from miner.system import clock
+from miner.text.guess import masked_strictly
 
 
 def derive(store: Store) -> set[int]:
@@ -36,7 +37,7 @@ def derive(store: Store) -> set[int]:
         while waiting:
             memory_id = waiting.popleft()
             affected, columns = view.affected(memory_id), view.columns(memory_id)
-            sources = {citation.event_id: citation.chunk for citation in reversed(view.sources(memory_id))}
+            sources = {each.event_id: masked_strictly(each.chunk) for each in reversed(view.sources(memory_id))}
             has_moved = derived.save_sources(store, memory_id, sources) or memory_id in reworded
             names = derived.save(store, memory_id, columns)
             derived.save_conflicts(store, memory_id, view.conflicts(memory_id))
@@ -84,8 +85,9 @@ class _View:
             "sessions": sittings(sources) or int(account.origin == "mined"),
             "first_seen": min(times),
             "last_seen": max(times),
-            "steps": "\n".join(revision.steps),
-            **{name: getattr(revision, name) for name in ("kind", "trigger", "signature", "moment", "cue")},
+            "steps": "\n".join(map(masked_strictly, revision.steps)),
+            "cue": masked_strictly(revision.cue),
+            **{name: getattr(revision, name) for name in ("kind", "trigger", "signature", "moment")},
             **{name: getattr(account, name) for name in ("hold", "project_id", "probability", "key", "touched_at")},
             **{name: getattr(account, name) for name in ("votes", "user_votes", "pinned", "edited", "scoped")},
         }

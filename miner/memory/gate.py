@@ -3,7 +3,7 @@
 import re
 
 from miner.language import lexicon
-from miner.text.redact import redact
+from miner.text.guess import masked_strictly
 
 HEALTH = re.compile(
     r"\b(?:(?:my|our|his|her)(?: \w+'s| \w+ (?:is|has|was))?|i(?:'m| am| have| had| was| take|'ve))(?: \w+){0,2}"
@@ -59,7 +59,7 @@ CLAUSE_END = re.compile(r"[.;:,!?]\s|\n|[。；，]")
 
 def refusal(text: str) -> str | None:
     """Why `text` may not be remembered, or None if it may."""
-    if redact(text) != text or "[REDACTED" in text.upper():
+    if masked_strictly(text) != text or "[REDACTED" in text.upper():
         return "it holds a secret"
     if HEALTH.search(text):
         return "it is about someone's health"

@@ -45,7 +45,9 @@ def first_commit(checkout: str) -> str:
 
 def tracked(checkout: str, patterns: Sequence[str]) -> list[str]:
     """Return the files that fit one of the patterns, and that git tracks or would add. An ignored one is private."""
-    return _output(checkout, "ls-files", "--cached", "--others", "--exclude-standard", "-z", "--", *patterns).split("\0")[:-1]
+    return _output(checkout, "ls-files", "--cached", "--others", "--exclude-standard", "-z", "--", *patterns).split(
+        "\0"
+    )[:-1]
 
 
 def branches(checkout: str) -> list[str]:

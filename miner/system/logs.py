@@ -4,15 +4,15 @@ import logging
 from pathlib import Path
 
 from miner.system import locations
+from miner.text.guess import masked
 from miner.text.normalize import printable
-from miner.text.redact import redact
 
 LARGEST_LOG = 1_000_000
 
 
 class SafeFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return redact(printable(super().format(record)))
+        return masked(printable(super().format(record)))
 
 
 def log_to_terminal() -> None:

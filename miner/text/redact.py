@@ -1,17 +1,31 @@
-"""Replaces secrets in text with a placeholder, in time linear in the text's length."""
+"""Replaces what is surely a secret with a placeholder, in time linear in the text's length. guess.py goes further."""
 
-from miner.text.secrets import labelled, positional, shapes
+from collections.abc import Iterable
 
-# Raise it whenever a rule changes: stores that an older version wrote are then redacted again.
+from miner.text.secrets import labelled, labels, positional, shapes
+from miner.text.secrets.values import Span
+
+# Raise it when these rules find more: stores that an older version wrote are then redacted again.
 VERSION = 3
 PLACEHOLDER = "[REDACTED]"
 
 
 def redact(text: str) -> str:
-    """The text with each key, token and password replaced. Commit hashes and UUIDs stay, unless they are labelled."""
-    lowered = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
+    """The text without the values that a label, a position or a provider's shape shows to be secret."""
+    return replaced(text, sure(text, labels.find(text, lower(text))))
+
+
+def sure(text: str, found: Iterable[labels.Label]) -> list[Span]:
+    return [*labelled.find(text, found), *positional.find(text, lower(text)), *shapes.find(text)]
+
+
+def lower(text: str) -> str:
+    return text.replace("İ", "I").lower()  # the one letter whose lower case is longer
+
+
+def replaced(text: str, spans: Iterable[Span]) -> str:
     parts, done = [], 0
-    for start, end in sorted([*labelled.find(text, lowered), *positional.find(text, lowered), *shapes.find(text)]):
+    for start, end in sorted(spans):
         if start >= done:
             parts += [text[done:start], PLACEHOLDER]
         done = max(done, end)

@@ -1,8 +1,10 @@
 """Cuts text to what is worth keeping. All that is stored passes through here, and is redacted before it is cut."""
 
 import re
+from collections.abc import Container
 from functools import lru_cache
 
+from miner.text.guess import masked
 from miner.text.normalize import printable
 from miner.text.redact import redact
 
@@ -12,27 +14,27 @@ MARGIN = 20_000
 RECALL_START, RECALL_END = "<miner-recall", "</miner-recall>"
 
 
-def brief_prompt(text: str) -> str:
+def brief_prompt(text: str, commits: Container[str] = ()) -> str:
     """Keep both ends of a long prompt, since rules tend to come before or after a long paste."""
-    return _ends(text, 4000, 2000 - len(CUT))
+    return _ends(text, commits, 4000, 2000 - len(CUT))
 
 
-def brief_reply(text: str) -> str:
+def brief_reply(text: str, commits: Container[str] = ()) -> str:
     """Keep enough of a reply to answer a later question. Its conclusion may be at either end."""
-    return _ends(text, 3000, 1000)
+    return _ends(text, commits, 3000, 1000)
 
 
-def brief_plan(text: str) -> str:
+def brief_plan(text: str, commits: Container[str] = ()) -> str:
     """A plan gives its reasons and decisions first, and then the steps."""
-    return _ends(text, 7000, 1000)
+    return _ends(text, commits, 7000, 1000)
 
 
-def brief_failure(text: str) -> str:
-    return _ends(text, 900, 500)
+def brief_failure(text: str, commits: Container[str] = ()) -> str:
+    return _ends(text, commits, 900, 500)
 
 
-def brief_command(text: str) -> str:
-    return _ends(text, 450, 150 - len(CUT))
+def brief_command(text: str, commits: Container[str] = ()) -> str:
+    return _ends(text, commits, 450, 150 - len(CUT))
 
 
 def brief_name(text: str) -> str:
@@ -42,7 +44,7 @@ def brief_name(text: str) -> str:
 
 @lru_cache(maxsize=1024)  # the same few come up all the time
 def _name(text: str) -> str:
-    return _safe(text).replace("\n", " ")[:400]
+    return redact(printable(text)).replace("\n", " ")[:400]
 
 
 def without_recalls(text: str) -> str:
@@ -52,15 +54,11 @@ def without_recalls(text: str) -> str:
     return re.sub(rf"(?s){RECALL_START}(?:(?:(?!{RECALL_START}).)*?{RECALL_END}|>\n.*)", "", text)
 
 
-def _ends(text: str, head: int, tail: int) -> str:
+def _ends(text: str, commits: Container[str], head: int, tail: int) -> str:
     text = without_recalls(text)
     if len(text) > 2 * MARGIN:
         # A word that the margin cuts could be half of a secret.
         start, end = text[:MARGIN], text[-MARGIN:]
         text = re.sub(r"(?<![!-~])[!-~]{1,300}+\Z", "", start) + CUT + re.sub(r"\A[!-~]{1,300}+(?![!-~])", "", end)
-    text = _safe(text).strip()
+    text = masked(printable(text), commits).strip()
     return text if len(text) <= head + tail + len(CUT) else text[:head] + CUT + text[-tail:]
-
-
-def _safe(text: str) -> str:
-    return redact(printable(text))

@@ -21,7 +21,7 @@ from miner.transcripts.claude_records import (
     text_of,
     typed_answers,
 )
-from miner.transcripts.reader import Conversation, Reader, Setting, Spot, Turn, event_key, finished, hold
+from miner.transcripts.reader import Conversation, Reader, Setting, Spot, Turn, event_key, hold
 from miner.transcripts.spoken import INTERRUPT, rejection_words, spoken
 
 MESSAGE_TYPES = ("user", "assistant", "attachment", "queue-operation")
@@ -91,7 +91,7 @@ class ClaudeReader(Reader[Record]):
         if not line.record.is_sidechain:
             self.carried.last_reply_at = line.spot.at
             self.carried.has_parents |= bool(line.record.parent_uuid)
-        if (text := text_of(blocks)) and (text := brief_reply(text)):
+        if (text := text_of(blocks)) and (text := brief_reply(text, self.carried.commits)):
             if not line.record.is_sidechain:
                 hold(self.carried.replies, _short_id(line.record.uuid), line.spot.line)
             self.emit(Event("reply", line.spot.at, text, key=line.key("text")), line.spot, line.conversation)
@@ -106,7 +106,7 @@ class ClaudeReader(Reader[Record]):
             "call",
             line.spot.at,
             tool=brief_name(block.name or ""),
-            command=gist and brief_command(gist),
+            command=gist and brief_command(gist, self.carried.commits),
             paths=(brief_name(target),) if target else (),
             key=line.key(index),
         )
@@ -165,7 +165,7 @@ class ClaudeReader(Reader[Record]):
             call, arguments = Event("call", line.spot.at), {}
         outcome = outcome_of(call.tool, result.is_error, output)
         if call.key:
-            self.emit(finished(call, outcome, output, line.spot.at), line.spot, line.conversation)
+            self.emit(self.finished(call, outcome, output, line.spot.at), line.spot, line.conversation)
         if line.record.is_sidechain:
             return
         if outcome == "rejected":
@@ -173,14 +173,21 @@ class ClaudeReader(Reader[Record]):
             self._prompt(line, call_id, words, "rejection", call.tool, call.command, call.paths)
         elif call.tool == "AskUserQuestion":
             for index, (question, answer) in enumerate(typed_answers(arguments, line.record.tool_use_result)):
-                self._prompt(line, f"{call_id} {index}", answer, "answer", call.tool, brief_command(question))
+                self._prompt(
+                    line,
+                    f"{call_id} {index}",
+                    answer,
+                    "answer",
+                    call.tool,
+                    brief_command(question, self.carried.commits),
+                )
         elif outcome == "ok" and call.tool == "ExitPlanMode":
             self._plan(line, call_id, "plan", plans.approved(arguments, output))
         elif outcome == "ok":
             self._plan(line, call_id, "tasks", plans.tasks(call.tool, arguments, output), call.tool)
 
     def _plan(self, line: Line, block: str, kind: EventKind, text: str, tool: str = "") -> None:
-        if text and (text := brief_plan(text)):
+        if text and (text := brief_plan(text, self.carried.commits)):
             event = Event(kind, line.spot.at, text, tool=tool, key=line.key(f"{block} {kind}"))
             self.emit(event, line.spot, line.conversation)
 
@@ -206,7 +213,7 @@ class ClaudeReader(Reader[Record]):
         command: str = "",
         paths: tuple[str, ...] = (),
     ) -> None:
-        if not (text := brief_prompt(words)):
+        if not (text := brief_prompt(words, self.carried.commits)):
             return
         can_deliver = via not in ("answer", "comment")
         delivered = tuple(key for key, (_, queued) in self.queued.items() if can_deliver and queued in words)

@@ -14,7 +14,7 @@ from miner.transcripts.brief import brief_command, brief_name, brief_plan, brief
 from miner.transcripts.claude_records import text_of
 from miner.transcripts.codex_forks import Ancestry, turn_start
 from miner.transcripts.codex_records import Item, Payload, Record
-from miner.transcripts.reader import Conversation, Reader, Setting, Spot, Turn, event_key, finished, hold
+from miner.transcripts.reader import Conversation, Reader, Setting, Spot, Turn, event_key, hold
 from miner.transcripts.spoken import spoken
 
 FIRST_RECORD = re.compile(rb'"type": ?"(?:session_meta|event_msg|response_item|turn_context)"|\A[^[]{0,80}"payload":')
@@ -77,7 +77,7 @@ class CodexReader(Reader[Record]):
             case "event_msg", "user_message":
                 self._prompt(spot, text_of(payload.message))
             case "event_msg", "agent_message":
-                self._say(spot, "reply", brief_reply(text_of(payload.message)))
+                self._say(spot, "reply", brief_reply(text_of(payload.message), self.carried.commits))
             case "event_msg", "item_completed" if payload.item:
                 self._item(payload.item, spot)
             case "event_msg", "turn_aborted" if payload.reason in (None, "interrupted"):
@@ -118,7 +118,7 @@ class CodexReader(Reader[Record]):
         if item.type == "UserMessage":
             self._prompt(spot, text_of(item.content))
         elif item.type == "AgentMessage":
-            self._say(spot, "reply", brief_reply(text_of(item.content)))
+            self._say(spot, "reply", brief_reply(text_of(item.content), self.carried.commits))
         elif item.type == "Plan":
             self.context["plan"], self.proposed_plan = spot, text_of(item.text)
         elif step := records.step_of(item):
@@ -132,13 +132,20 @@ class CodexReader(Reader[Record]):
             offered = {option for _, options in self.questions.values() for option in options}
             self._answers(spot, self._key(spot), [reply for reply in replies if reply[1] not in offered])
         elif (said := spoken(message.rpartition(REQUEST)[2])) and not CANNED.match(said[0]):
-            self._say(spot, "prompt", brief_prompt(said[0]), said[1])
+            self._say(spot, "prompt", brief_prompt(said[0], self.carried.commits), said[1])
         elif plan := self.proposed_plan if message.strip() == ACCEPTED else plans.handed_over(message):
-            self._say(spot, "plan", brief_plan(plan))
+            self._say(spot, "plan", brief_plan(plan, self.carried.commits))
 
     def _answers(self, spot: Spot, key: str, answers: list[tuple[str, str]]) -> None:
         for index, (question, answer) in enumerate(answers):
-            said = Event("prompt", spot.at, brief_prompt(answer), "answer", "AskUserQuestion", brief_command(question))
+            said = Event(
+                "prompt",
+                spot.at,
+                brief_prompt(answer, self.carried.commits),
+                "answer",
+                "AskUserQuestion",
+                brief_command(question, self.carried.commits),
+            )
             self._emit(replace(said, key=event_key(key, index), doubt=self.doubt), spot)
 
     def _say(self, spot: Spot, kind: EventKind, text: str, via: Via = "") -> None:
@@ -160,11 +167,29 @@ class CodexReader(Reader[Record]):
         if payload.name == records.SCRIPT:
             tool, arguments = "TodoWrite", plans.scripted_arguments(text_of(payload.input))
         if tasks := plans.tasks(tool, arguments):
-            self._emit(Event("tasks", spot.at, brief_plan(tasks), tool=tool, key=event_key(call.key, "tasks")), spot)
+            self._emit(
+                Event(
+                    "tasks",
+                    spot.at,
+                    brief_plan(tasks, self.carried.commits),
+                    tool=tool,
+                    key=event_key(call.key, "tasks"),
+                ),
+                spot,
+            )
 
     def _new_call(self, spot: Spot, tool: str, command: str, paths: list[str]) -> Event:
         names = tuple(map(brief_name, paths))
-        return Event("call", spot.at, "", "", brief_name(tool), brief_command(command), names, key=self._key(spot))
+        return Event(
+            "call",
+            spot.at,
+            "",
+            "",
+            brief_name(tool),
+            brief_command(command, self.carried.commits),
+            names,
+            key=self._key(spot),
+        )
 
     def _step(self, step: records.Step, item_id: str, spot: Spot) -> None:
         """Take Codex's own report on a command or an edit. The output of the script that ran it can say anything."""
@@ -174,7 +199,7 @@ class CodexReader(Reader[Record]):
             done = replace(done, at=call.at, key=call.key)
         elif not item_id.startswith("exec-"):
             return  # a plain tool call, which its output has ended already
-        self._emit(finished(done, step.outcome, step.output, spot.at), spot, step.workdir)
+        self._emit(self.finished(done, step.outcome, step.output, spot.at), spot, step.workdir)
 
     def _caller(self, done: Event, item_id: str) -> str | None:
         """The open call that ran this step: the one with its id, else with its command, else a script of this turn."""
@@ -204,7 +229,7 @@ class CodexReader(Reader[Record]):
         if has_items and event.tool == "Bash" and outcome == "ok" and records.lacks_exit_code(output):
             return  # the command still runs, and its item will say how it ended
         del self.calls[name]
-        self._emit(finished(event, outcome, text, spot.at), spot, text_of(arguments.get("workdir")))
+        self._emit(self.finished(event, outcome, text, spot.at), spot, text_of(arguments.get("workdir")))
         if event.tool == "AskUserQuestion" and not self.conversation.subagent:
             self._answers(spot, event.key, records.typed_answers(arguments, output))
 

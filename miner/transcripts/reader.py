@@ -1,6 +1,7 @@
 """What the readers of all agents share: where a record lies, and the batch of events that they fill."""
 
 import hashlib
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -15,6 +16,9 @@ from miner.transcripts.brief import brief_failure
 MOST_WAITING = 100
 # A rewind is noticed if it goes back at most this many prompts.
 MOST_TURNS = 200
+MOST_COMMITS = 100
+# How `git log`, `git commit` and `git rev-parse` name a commit.
+COMMIT = re.compile(r"(?m)^(?:commit |\[\S+ |\* )?([\da-f]{7})(?:[\da-f]{33}|[\da-f]{0,5})\b")
 
 
 class Spot(msgspec.Struct, frozen=True, array_like=True, order=True, gc=False):
@@ -76,6 +80,8 @@ class CarriedState(msgspec.Struct, array_like=True):
     has_parents: bool = False
     # The lines of the latest replies, by a hash of their ids.
     replies: dict[str, int] = {}
+    # The first digits of the latest commits that git named, which are therefore no secrets.
+    commits: list[str] = []
 
 
 @dataclass
@@ -137,6 +143,15 @@ class Reader(ABC, Generic[R]):
             replaces = tuple(dict.fromkeys(earlier.replaces + replaces))
         self.batch.sightings[event.key] = Sighting(event, spot.line, conversation, self.setting, replaces, workdir)
 
+    def finished(self, call: Event, outcome: Outcome, output: str, at: str) -> Event:
+        """The call with its result."""
+        if "git " in call.command and (named := COMMIT.findall(output, 0, 20_000)):
+            self.carried.commits = list(dict.fromkeys(named + self.carried.commits))[:MOST_COMMITS]
+        seconds = (datetime.fromisoformat(at) - datetime.fromisoformat(call.at)).total_seconds()
+        text = brief_failure(output, self.carried.commits) if outcome in ("failed", "hidden") else ""
+        seconds = max(0, round(seconds, 1))
+        return Event("call", call.at, text, "", call.tool, call.command, call.paths, outcome, seconds, call.key)
+
     def move(self, setting: Setting) -> None:
         """Note where the session runs from here on. Events that came before any folder was named get the first."""
         if not self.setting.folder:
@@ -157,15 +172,6 @@ class Reader(ABC, Generic[R]):
 def event_key(*parts: object) -> str:
     """Hash the parts into an event's key. With 80 bits, a million events collide once in 10^12 stores."""
     return hashlib.blake2b("\n".join(map(str, parts)).encode(), digest_size=10).hexdigest()
-
-
-def finished(call: Event, outcome: Outcome, output: str, at: str) -> Event:
-    """The call with its result."""
-    seconds = (datetime.fromisoformat(at) - datetime.fromisoformat(call.at)).total_seconds()
-    text = brief_failure(output) if outcome in ("failed", "hidden") else ""
-    return Event(
-        "call", call.at, text, "", call.tool, call.command, call.paths, outcome, max(0, round(seconds, 1)), call.key
-    )
 
 
 def hold(waiting: dict[str, Any], name: str, value: Any) -> None:

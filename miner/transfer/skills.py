@@ -8,10 +8,11 @@ from miner.clients.client import Client
 from miner.model import Memory
 from miner.system.errors import MinerError
 from miner.system.files import replace_file
+from miner.text.guess import masked_strictly
 from miner.text.normalize import clipped, one_line
 from miner.text.redact import redact
 from miner.text.terms import words
-from miner.transfer.choice import check_exportable
+from miner.transfer.choice import check_exportable, outward_wording
 
 NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 LONGEST_NAME = 64
@@ -39,9 +40,9 @@ def write(memory: Memory, client: Client, name: str | None, repository: Path | N
         raise MinerError(f"{path.parent} is another skill. It is untouched. Choose a name with --name.")
     if client.name == "codex":  # first, so that the skill is never there without it
         replace_file(path.parent / "agents/openai.yaml", POLICY.encode(), mode=0o644)
-    summary = _inert(memory.summary)
+    summary = _inert(outward_wording(memory))
     front = [mark, f'name: "{name}"', f"description: {json.dumps(clipped(summary, 400), ensure_ascii=False)}"]
-    steps = [f"{number}. {_inert(step)}" for number, step in enumerate(memory.steps, 1)]
+    steps = [f"{number}. {_inert(masked_strictly(step))}" for number, step in enumerate(memory.steps, 1)]
     body = ["The user has asked for this routine.", "", summary, *(["", "Its steps:", *steps] if steps else [])]
     lines = ["---", *front, "disable-model-invocation: true", "---", "", *body, ""]
     replace_file(path, "\n".join(lines).encode(), mode=0o644)

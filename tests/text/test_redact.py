@@ -6,6 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from miner.text.contacts import without_contacts
+from miner.text.guess import masked, masked_strictly
 from miner.text.redact import redact
 
 ALPHANUMERIC = string.ascii_letters + string.digits
@@ -30,7 +32,6 @@ KEYS = [
     "hf" + "_" + made_up(34, string.ascii_letters),
     "npm" + "_" + made_up(36),
     "eyJ" + "hbGciOiJIUzI1NiJ9.eyJ" + "zdWIiOiIxMjMifQ." + made_up(43),
-    base64.b64encode(random.Random(1).randbytes(30)).decode(),
 ]
 PLACES = [
     "postgres://app:{}@db.internal:5432/shop",
@@ -121,7 +122,7 @@ def test_a_provider_key_is_replaced_without_any_label(key):
 @pytest.mark.parametrize("place", PLACES)
 @pytest.mark.parametrize("secret", ["hunter2hunter2", "Tr0ub4dor-3x!", "3f2a9c1e5b7d4f60812a3b4c5d6e7f80"])
 def test_a_value_in_a_secrets_place_is_replaced_and_the_rest_stays(place, secret):
-    assert redact(place.format(secret)) == place.format("[REDACTED]")
+    assert masked(place.format(secret)) == place.format("[REDACTED]")
 
 
 @pytest.mark.parametrize(
@@ -151,30 +152,89 @@ def test_a_private_key_goes_whole_even_if_it_is_cut_short(newline, ending):
 
 @pytest.mark.parametrize("text", HARMLESS)
 def test_text_without_a_secret_stays_as_it_is(text):
-    assert redact(text) == text
+    assert masked(text) == text
 
 
 @given(st.text(), st.sampled_from(KEYS), st.text())
 def test_a_key_is_found_whatever_surrounds_it(before, key, after):
-    assert key[-16:] not in redact(f"{before} {key} {after}")
+    assert key[-16:] not in masked(f"{before} {key} {after}")
 
 
 @given(st.lists(st.sampled_from(KEYS + HARMLESS + [place.format("hunter2hunter2") for place in PLACES]), max_size=6))
 def test_redacting_twice_changes_nothing_more(parts):
     once = redact("\n".join(parts))
     assert redact(once) == once
-    assert "hunter2" not in once
+    assert "hunter2" not in masked("\n".join(parts))
 
 
 @given(st.uuids(), st.binary(min_size=20, max_size=20))
 def test_any_uuid_and_commit_hash_survive(uuid, commit):
     text = f"revert {commit.hex()} from /tmp/{uuid}/out"
-    assert redact(text) == text
+    assert masked(text) == text
 
 
 @pytest.mark.parametrize(
-    "piece", ["a", "aB1", "-", "eyJ", "://a:", "password=", "token is ", "KEY_", "curl ", "-----BEGIN PRIVATE KEY-----"]
+    "piece",
+    [
+        "a",
+        "aB1",
+        "-",
+        "eyJ",
+        "://a:",
+        "password=",
+        "token is ",
+        "KEY_",
+        "curl ",
+        "-----BEGIN PRIVATE KEY-----",
+        "a1%20",
+        "PIN 1 ",
+        "Kd93x7Lq2mZ ",
+    ],
 )
 def test_a_huge_repetitive_paste_ends(piece):
     """A pattern that was quadratic would take hours here."""
-    assert redact(piece * (500_000 // len(piece)) + "\n\nDB_PASSWORD=hunter2").endswith("=[REDACTED]")
+    assert masked(piece * (500_000 // len(piece)) + "\n\nDB_PASSWORD=hunter2").endswith("=[REDACTED]")
+
+
+UNLABELLED = [
+    base64.b64encode(random.Random(1).randbytes(30)).decode(),
+    "Kd93xa7Lq2mZ",
+    "WalnutPepper921#tj",
+    "Tr0ub4dor",
+    "Girasol2023",
+    "Ромашка77!",
+    "9f86d081884c7d659a2feaa0c55ad015",
+]
+
+
+@pytest.mark.parametrize("place", ["{}", "try {} then", "client('app', '{}')", "https://a.test/v3/{}", "用{}登录"])
+@pytest.mark.parametrize("value", UNLABELLED)
+def test_a_value_that_looks_secret_goes_wherever_it_stands_but_only_by_the_guess(place, value):
+    assert masked(place.format(value)) == place.format("[REDACTED]")
+    assert redact(place.format(value)) == place.format(value)
+
+
+def test_a_hash_stays_once_git_has_named_it():
+    text = "what broke in 3f2a9c1e5b7d4f60812a3b4c5d6e7f8091a2b3c4?"
+    assert masked(text) == "what broke in [REDACTED]?"
+    assert masked(text, ["3f2a9c1"]) == text
+
+
+def test_the_way_out_is_stricter():
+    text = "sign in as admin with tulip7"
+    assert masked(text) == text
+    assert masked_strictly(text) == "sign in as admin with [REDACTED]"
+
+
+@pytest.mark.parametrize(
+    "contact", ["ana.reyes@example.com", "555-0142", "+49 170 1234567", "(415) 555-0142", "010-1234-5678"]
+)
+def test_a_contact_is_removed(contact):
+    assert without_contacts(f"Ana,{contact},active") == "Ana,[REDACTED],active"
+
+
+@pytest.mark.parametrize(
+    "text", ["git@github.com:a/b.git", "react@18.2.0", "2026-03-04 10:12", "192.168.100.200", "lines 120-135"]
+)
+def test_what_only_resembles_a_contact_stays(text):
+    assert without_contacts(text) == text

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from miner.text.redact import redact
+from miner.text.guess import masked
 
 
 def table(name):
@@ -14,20 +14,20 @@ def table(name):
 
 def test_at_least_95_percent_of_the_labelled_secrets_are_caught():
     rows = [row for row in table("secrets.jsonl") if row["labelled"]]
-    missed = [row["text"] for row in rows if row["secret"] in redact(row["text"])]
+    missed = [row["text"] for row in rows if row["secret"] in masked(row["text"])]
     assert len(missed) <= 0.05 * len(rows), missed
 
 
 def test_every_key_without_a_label_is_caught_by_its_shape():
-    assert [row for row in table("secrets.jsonl") if not row["labelled"] and row["secret"] in redact(row["text"])] == []
+    assert [row for row in table("secrets.jsonl") if not row["labelled"] and row["secret"] in masked(row["text"])] == []
 
 
 def test_at_most_5_percent_of_the_harmless_lines_are_touched():
     lines = [row["text"] for row in table("harmless.jsonl")]
-    touched = [line for line in lines if redact(line) != line]
+    touched = [line for line in lines if masked(line) != line]
     assert len(touched) <= 0.05 * len(lines), touched
 
 
 def test_redacting_the_table_twice_changes_nothing_more():
-    once = [redact(row["text"]) for row in table("secrets.jsonl")]
-    assert [redact(text) for text in once] == once
+    once = [masked(row["text"]) for row in table("secrets.jsonl")]
+    assert [masked(text) for text in once] == once

@@ -1,13 +1,16 @@
 """What the model is asked: the instructions, the project's journal, and its next sessions."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from miner.guards.for_model import EXPLANATION as GUARDS
 from miner.language.words import terms
 from miner.model import Hold, Memory
+from miner.text.contacts import without_contacts
+from miner.text.guess import masked_strictly
 from miner.text.normalize import clipped
+from miner.text.redact import redact
 from miner.transcripts.admission import SCRIBE_MARK
 
 # The entries nearest to the sessions are shown whole, in this many bytes, and the others by their start.
@@ -67,9 +70,19 @@ INSTRUCTIONS = f"{_TASK}{_FINE_POINTS}\n{_ANSWER}{_MORE_FIELDS}{GUARDS}".replace
 SHORT_INSTRUCTIONS = f"{_TASK}\n{_ANSWER}"
 
 
-def line(fields: dict[str, Any]) -> str:
+def _fit_to_send(text: str) -> str:
+    return without_contacts(masked_strictly(text))
+
+
+def line(fields: dict[str, Any], clean: Callable[[str], str] = _fit_to_send) -> str:
     """One object of the prompt. `claude -p` would replace @/path with that file, so no @ is written as such."""
-    given = {name: value for name, value in fields.items() if value}
+
+    def cleaned(value: Any) -> Any:
+        if isinstance(value, list | tuple):
+            return list(map(cleaned, value))
+        return clean(value) if isinstance(value, str) else value
+
+    given = {name: cleaned(value) for name, value in fields.items() if value}
     return json.dumps(given, ensure_ascii=False, separators=(",", ":")).replace("@", "\\u0040")
 
 
@@ -91,9 +104,11 @@ def journal_lines(
         fields = {"id": entry.id, "state": _state(entry), "sessions": entry.sessions, "last": entry.last_seen[:10]}
         fields |= {"kind": entry.kind != "rule" and entry.kind, "moment": entry.moment != "session" and entry.moment}
         fields |= {"text": entry.summary, "asks": entry.cue.splitlines(), "steps": entry.steps}
-        text = line(fields | details.get(entry.id, {}))
+        # A mined entry was masked when it was derived, and the user's own words get only the sure rules.
+        text = line(fields | details.get(entry.id, {}), redact)
         if used + size(text) > min(WHOLE_ENTRIES, room * 3 // 4):
-            text = line({"id": entry.id, "state": fields["state"], "text": clipped(entry.summary, START_OF_AN_ENTRY)})
+            start = clipped(entry.summary, START_OF_AN_ENTRY)
+            text = line({"id": entry.id, "state": fields["state"], "text": start}, redact)
             cut.add(entry.id)
         if (used := used + size(text)) > min(ALL_ENTRIES, room):
             break

@@ -1,9 +1,9 @@
-"""Finds secrets by their shape alone: providers' keys, private keys, JWTs and long random text."""
+"""Finds secrets by their shape alone: providers' keys, private keys and JWTs."""
 
 import re
 from collections.abc import Iterator
 
-from miner.text.secrets.values import Span, is_random
+from miner.text.secrets.values import Span
 
 _PEM_BODY = r"(?:[^-]|-(?!----))*+-----END [A-Z0-9 ]{0,48}-----|(?:(?:\s|\\[nr]){1,9}[A-Za-z0-9+/=]{16,}+)++"
 _BY_START = {
@@ -30,9 +30,6 @@ _PROVIDERS = {
     "Telegram": r"AA(?<=\d{8}:AA)[\w-]{33}",
 }
 _PROVIDER_KEY = f"[^A-Za-z0-9]({'|'.join(_PROVIDERS.values())})"
-_RANDOM_RUNS = (r"[A-Za-z0-9+/_-]{24,}+={0,2}", r"[A-Za-z0-9]{24,}+")
-# Random text that is public: a checksum, a public key, an image, or the id of an API's object.
-_PUBLIC = r"(?:(?i:sha\d{1,3})[-:]|h1:|ssh-\w{3,7} |base64,|\b(?:toolu|msg|req|call|pk_live|pk_test)_)"
 _WORD_BYTES = bytes(byte if chr(byte).isalnum() and byte < 128 or byte in b"+/_-.:" else 32 for byte in range(256))
 
 
@@ -47,21 +44,3 @@ def find(text: str) -> Iterator[Span]:
         return
     if re.search(_PROVIDER_KEY, f" {long_words}"):
         yield from ((match.start(), match.end() - 1) for match in re.finditer(_PROVIDER_KEY, f" {text}"))
-    if not long_words.islower() and any(
-        is_random(run) for each in _RANDOM_RUNS for run in re.findall(each, long_words)
-    ):
-        yield from _random_runs(text)
-
-
-def _random_runs(text: str) -> Iterator[Span]:
-    whole, part = map(re.compile, _RANDOM_RUNS)
-    for run in whole.finditer(text):
-        if re.match(_PUBLIC, run[0]) or _follows_public_prefix(text, run.start()):
-            continue
-        for match in [run] if is_random(run[0]) else part.finditer(text, *run.span()):
-            if is_random(match[0]) and not _follows_public_prefix(text, match.start()):
-                yield match.span()
-
-
-def _follows_public_prefix(text: str, start: int) -> bool:
-    return bool(re.search(_PUBLIC + "$", text[max(start - 12, 0) : start]))

@@ -1,11 +1,15 @@
 """Reads a value from text, and tells secrets from ordinary words, names and code."""
 
 import re
+from functools import cache
 
 from miner.text.secrets.words import FOREIGN_PASSWORDS, ORDINARY
 
 Span = tuple[int, int]
+compiled = cache(re.compile)
 
+# The alphabets that have capitals. The other scripts set no spaces around a value, or are not used in passwords.
+LETTERS = "A-Za-z\u00c0-\u024f\u0370-\u058f\u1e00-\u1eff"
 QUOTED = r"\"(?:[^\"\\\n]|\\.){1,300}+\"|\\?\"[^\"\n]{1,300}\"|'[^'\n]{1,300}'|`[^`\n]{1,300}`"
 # A bare value ends before the next field of a query or a connection string.
 BARE = r"[\"'`]?(?:(?![&;][\w ]{1,30}=|\\n)[!#-&(-_a-~\u00c0-\u024f\u0400-\u04ff]){1,2000}+"
@@ -21,7 +25,7 @@ _CODE_OR_PATH = (
     r"|[&*!(\[{]*[A-Za-z_][\w.:?>-]*[(\[<](?:[\w\"'$.,=&*\[\]<>()? -]*)$"
     r"|[@\w/.-]+\.[a-z]{1,4}(?::\d+)*$|[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]+\d?)+!?$|[&*:@][A-Za-z_]+$"
 )
-_TECHNICAL_TERM = (
+TECHNICAL_TERM = (
     r"(?i)(?:argon|sha|md|pbkdf|aes|rsa|base|utf|oauth|[hre]s|ed|x|pkcs|u?int|float|ipv|tls|http|fido|iso|rfc|v)"
     r"-?[\d.]+(?:id|url|[a-z])?(?:-\w+)*$|\d+(?:-\d+)?-?[a-z]{1,12}$|1password$"
 )
@@ -62,11 +66,6 @@ def is_uncommon(value: str) -> bool:
     return is_chosen(value) and not re.match(_CODE_OR_PATH, value) and not re.fullmatch("[a-z]+(?:ed|ing|ly)", value)
 
 
-def is_key_argument(value: str) -> bool:
-    """Whether a call's argument could be a key, rather than the name of an algorithm or an encoding."""
-    return len(value) >= 6 and is_chosen(value) and not re.match(_TECHNICAL_TERM, value)
-
-
 def is_identifier(value: str) -> bool:
     """Whether it is written like a variable or a type of several words."""
     return bool(re.fullmatch(r"_*[A-Za-z][a-z]*(?:_[a-z]+|[A-Z][a-z]{2,})+|[A-Z]+(?:_[A-Z]+)+", value))
@@ -76,7 +75,7 @@ def is_opaque(value: str) -> bool:
     """Whether it mixes letters with digits or symbols, or is random, as no word, number or path does."""
     if len(value) < 6 or " " in value or not is_literal(value):
         return False
-    if re.match(_CODE_OR_PATH, value) or re.match(_TECHNICAL_TERM, value):
+    if re.match(_CODE_OR_PATH, value) or re.match(TECHNICAL_TERM, value):
         return False
     return bool(re.search(r"\d|\w[!#$%@^]\w", value) and re.search("[A-Za-z]", value)) or is_random(value)
 

@@ -1,0 +1,2 @@
+-- Deriving a memory now masks the values that look secret in what was mined.
+INSERT INTO underived SELECT id FROM memories;
