@@ -37,7 +37,7 @@ def recall(text: str, project: str | None, explain: bool, limit: int, as_json: b
             _explain(match)
     else:
         rows = [
-            (m.memory.id, f"{m.score:.2f}", "yes" if m.would_recall else "no", marked_summary(match.as_json()))
+            (m.memory.id, f"{m.score:.2f}", "yes" if m.would_recall else "no", marked_summary(m.as_json()))
             for m in matches
         ]
         print_table(["ID", "SCORE", "HOOK", "MEMORY"], rows, NOTHING)

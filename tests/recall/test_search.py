@@ -61,6 +61,7 @@ def test_the_weights_follow_the_query_and_the_parts_make_the_score(remember, cli
         assert match["score"] == pytest.approx(product, abs=1e-3)
     assert weights == {"phrase": 0.8, "keywords": 0.5, "question": 0.3}
     explained = cli("recall", "pull requests", "--explain").stdout
+    assert [len(row.split("\t")) for row in cli("recall", "pull requests").stdout.splitlines()][:1] == [4]
     assert all(part in explained for part in ("text 1", "vector 1", "confidence", "importance", "recency", "project"))
 
 
