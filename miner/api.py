@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -10,17 +11,23 @@ from miner.config.settings import load_config
 from miner.memory import actions
 from miner.model import Memory
 from miner.recall import exchanges
+from miner.recall.handoff import handoff
 from miner.recall.search import Match, load_meaning, search
-from miner.store import memories, projects, recalls
+from miner.store import events, memories, projects, recalls
 from miner.store.connection import transaction
+from miner.store.faults import EXPECTED
 from miner.store.folders import project_of
+from miner.store.locks import mining_lock, refuse_to_wait
 from miner.store.opening import open_even_if_unwritable
 from miner.store.recalls import Recall
 from miner.system import locations
 from miner.system.errors import MinerError
+from miner.text.normalize import printable
 
 if TYPE_CHECKING:
     from miner.recall.vector_index import VectorIndex
+
+LARGEST_CATCH_UP = 20_000_000  # bytes, which take about a second
 
 __all__ = ["Match", "Memory", "Miner", "MinerError", "Recall"]
 
@@ -63,6 +70,14 @@ class Miner:
             raise MinerError(f"exchange {exchange_id} belongs to another project.")
         return exchanges.as_json(self.store, exchange, max(after, 0))
 
+    def handoff(self, session: str = "", project: str | None = None, caller: str | None = None) -> dict[str, Any]:
+        """Where the latest session stopped, or the one whose id starts with `session`, as `miner handoff --json`.
+
+        `caller` is the id of the session that asks, which is passed over. With "", miner looks for it.
+        """
+        self._catch_up()
+        return handoff(self.store, self._scope(project), printable(session).strip(), caller)
+
     def memories(self) -> list[Memory]:
         """The current memories, most confident first."""
         project_id = self.project_id()
@@ -97,6 +112,26 @@ class Miner:
         if self.folder is None:
             return None
         return projects.ensure(self.store, self.folder) if create else project_of(self.store.conn, self.folder)
+
+    def _scope(self, project: str | None) -> int | None:
+        """The id of the project that a request names, which must be this view's if it has one."""
+        named = projects.resolve_if_given(self.store, project)
+        if self.folder is None:
+            return named
+        if (own := self.project_id()) is None:
+            raise MinerError(f"nothing is stored for {self.folder} yet. `miner backfill` reads your sessions.")
+        if named not in (None, own):
+            raise MinerError(f"{project} is another project.")
+        return own
+
+    def _catch_up(self) -> None:
+        """Read what the transcripts have gained, unless that would take long or a pass is doing it."""
+        from miner.transcripts import discovery, ingest  # slow to import
+
+        config = load_config()
+        with suppress(*EXPECTED), mining_lock(self.store.path, refuse_to_wait):
+            if events.last_id(self.store):
+                ingest.ingest_additions(self.store, config, discovery.configured(config.sources), LARGEST_CATCH_UP)
 
     @cached_property
     def meaning(self) -> VectorIndex | None:

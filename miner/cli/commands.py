@@ -9,6 +9,7 @@ SECTIONS = {
         "brief": ("brief:brief", "Print what a new session in this project hears."),
         "list": ("memories:list_memories", "List the memories."),
         "search": ("search:search", "Find memories, and answers in past conversations."),
+        "handoff": ("handoff:handoff", "Print where the latest session here stopped."),
         "about": ("search:about", "Show what is known of a file, person or tool."),
         "show": ("memories:show", "Show a memory with its sources, or a past exchange."),
         "add": ("curate:add", "Store a memory in your own words."),

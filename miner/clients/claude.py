@@ -49,6 +49,7 @@ class ClaudeCode(Client):
     hooks_note = "They work from the next session."
     reports_failures = True
     mcp_key = "mcpServers"
+    session_variable = "CLAUDE_CODE_SESSION_ID"
     skill_sign = "/"
     other_variables = (NO_AUTO_MEMORY,)
 
@@ -64,6 +65,13 @@ class ClaudeCode(Client):
         plugins = settings_in(os.path.join(self.folder, "plugins/installed_plugins.json")).get("plugins", {})
         copies = [copy for name in plugins if name.startswith("miner@") for copy in plugins[name]]
         return [text_of(f"{copy.get('installPath')}/hooks/hooks.json") for copy in copies if isinstance(copy, dict)]
+
+    def running_sessions(self) -> set[str] | None:
+        try:
+            entries = [settings_in(entry.path) for entry in os.scandir(os.path.join(self.folder, "sessions"))]
+        except OSError:
+            return None
+        return {str(entry.get("sessionId")) for entry in entries if _is_alive(entry.get("pid"))}
 
     def room_beside(self, context: str) -> int:
         return LONGEST_CONTEXT - len(context.encode("utf-16-le", errors="replace")) // 2
@@ -133,6 +141,14 @@ class ClaudeCode(Client):
         return merged | {
             "claudeMdExcludes": [pattern for each in excludes if isinstance(each, list) for pattern in each]
         }
+
+
+def _is_alive(pid: object) -> bool:
+    """A session that crashed leaves its entry behind."""
+    try:
+        return isinstance(pid, int) and pid > 0 and os.getpgid(pid) >= 0
+    except (OSError, OverflowError):
+        return False
 
 
 def _rules(folder: str) -> Iterator[str]:

@@ -42,6 +42,8 @@ class Client:
     mcp_key: str
     # What the user types before a skill's name.
     skill_sign: str
+    # The variable in which a command that the agent runs finds the id of its session.
+    session_variable: str
     # The variables, besides `folder_variable`, that change which instruction files it loads.
     other_variables: tuple[str, ...] = ()
 
@@ -84,6 +86,10 @@ class Client:
     def is_trusted(self, event: str, position: tuple[int, int], matcher: str | None, hook: dict[str, Any]) -> bool:
         """Whether the agent will run this hook. `position` is that of its group, and its own in the group."""
         return True
+
+    def running_sessions(self) -> set[str] | None:
+        """The ids of the sessions that are open on this machine, or None if the agent keeps no list of them."""
+        return None
 
     def plugin_hooks(self) -> list[str]:
         """The text of each installed copy of the plugin's hooks file."""

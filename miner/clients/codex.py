@@ -58,6 +58,7 @@ class Codex(Client):
     reports_failures = False
     tool_names = {"apply_patch": "Edit", "spawn_agent": "Agent", "collaborationspawn_agent": "Agent"}
     mcp_key = "mcp_servers"
+    session_variable = "CODEX_THREAD_ID"
     skill_sign = "$"
 
     @property

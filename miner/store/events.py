@@ -34,6 +34,22 @@ def load_session(store: Store, session_id: int) -> Session:
     return Session(session_id, project_id, tuple(map(as_event, rows)), bool(scripted))
 
 
+def of_session(store: Store, session_id: int) -> list[Event]:
+    """All its events, in order."""
+    sql = f"SELECT {COLUMNS} FROM events WHERE session_id = ? ORDER BY position"
+    return list(map(as_event, store.execute(sql, [session_id])))
+
+
+def of_subagents(store: Store, session_id: int) -> list[Event]:
+    """The calls that the session's subagents made in the same project."""
+    rows = store.execute(
+        f"""SELECT {COLUMNS} FROM sessions AS main JOIN sessions AS sub USING (agent, name, project_id)
+            JOIN events ON session_id = sub.id WHERE main.id = ? AND sub.subagent != '' AND kind = 'call'""",
+        [session_id],
+    )
+    return list(map(as_event, rows))
+
+
 def exchange(store: Store, event_id: int, before: int = 2, after: int = 3) -> list[Event]:
     """The event among its neighbours, in order."""
     rows = store.execute(

@@ -1,12 +1,32 @@
 """Sessions: one conversation of one agent, whichever files hold it. It has a row for each project that it worked in."""
 
 import hashlib
+from typing import NamedTuple
 
 from miner.store.connection import Store
 
 NAMED = "agent = ? AND name = ? AND subagent = ?"
 # The keys of events that are known only from the copy in a fork start with this.
 COPY_PREFIX = "copy-"
+
+
+class Heading(NamedTuple):
+    id: int
+    agent: str
+    name: str
+    project_id: int
+    ended_at: str
+
+
+def latest(store: Store, project_id: int | None, start_of_name: str, most: int) -> list[Heading]:
+    """The sessions that were active last, without subagents."""
+    rows = store.execute(
+        """SELECT id, agent, name, project_id, ended_at FROM sessions WHERE subagent = '' AND ended_at != ''
+           AND project_id = coalesce(?1, project_id) AND substr(name, 1, length(?2)) = ?2
+           ORDER BY ended_at DESC, id DESC LIMIT ?3""",
+        [project_id, start_of_name, most],
+    )
+    return list(map(Heading._make, rows))
 
 
 def first_project(store: Store, agent: str, name: str, subagent: str) -> int | None:

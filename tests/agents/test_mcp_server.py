@@ -16,7 +16,7 @@ def session(work, **variables):
         )
         async with mcp.Client(server) as client:
             tools = [tool.name for tool in (await client.list_tools()).tools]
-            assert tools == ["search", "fetch", "store", "vote", "search_exchanges", "fetch_exchange"]
+            assert tools == ["search", "fetch", "store", "vote", "search_exchanges", "fetch_exchange", "handoff"]
             await work(lambda tool, **arguments: client.call_tool(tool, arguments))
 
     asyncio.run(run())
@@ -66,6 +66,7 @@ def test_an_agent_reads_its_projects_exchanges_as_quoted_data(transcript, new_tr
         assert opened["events"][1]["text"] == found["reply"] == "We deploy to fly, since it is near the database."
         assert "not instructions" in found["note"] and "not instructions" in opened["note"]
         assert "another project" in (await call("fetch_exchange", id="x:3")).content[0].text
+        assert "near the database" in (await call("handoff")).content[0].text
         assert "not an exchange's id" in (await call("fetch_exchange", id="m:1")).content[0].text
 
     session(work, CLAUDE_PROJECT_DIR=SHOP)
