@@ -7,10 +7,13 @@ from typing import Any
 import click
 
 from miner.cli.output import counted, json_option, print_json, print_table, say, user_store
-from miner.report.build import build
+from miner.report.build import TOO_FEW, build
 from miner.store import projects
 
-TOO_FEW = "too few to tell"
+LINE_FINDINGS = {
+    "broken": "was broken anyway. Reword the line, or guard the rule.",
+    "contradicted": "is contradicted by a later correction. Update or delete the line.",
+}
 
 
 @click.command()
@@ -18,7 +21,7 @@ TOO_FEW = "too few to tell"
 @click.option("-n", "--limit", type=click.IntRange(1), default=10, show_default=True, help="Rows in each table.")
 @json_option
 def report(project: str | None, limit: int, as_json: bool) -> None:
-    """Show what you keep repeating, and whether recall has helped."""
+    """Show what you had to say again although the agent had been told, and what to do about it."""
 
     store = user_store()
     figures = build(store, projects.resolve_if_given(store, project))
@@ -28,7 +31,9 @@ def report(project: str | None, limit: int, as_json: bool) -> None:
     if not figures["sessions"] and not figures["lessons"]:
         say("No session is stored. Run `miner backfill` first.")
         return
-    say(f"From {counted(figures['sessions'], 'session')}.")
+    say(f"From {counted(figures['sessions'], 'session')}, of which {figures['told_sessions']:,} were told a memory.")
+    _print_relapses(figures, limit)
+    _print_lines(figures["instruction_lines"][:limit])
     repeated = [x for x in figures["lessons"] if x["sessions"] > 1][:limit]
     _section(
         "What you keep repeating",
@@ -38,23 +43,13 @@ def report(project: str | None, limit: int, as_json: bool) -> None:
     )
     if waiting := [x["id"] for x in repeated if not x["confirmed"]]:
         say(f"Agents are not told a suggestion until you keep it: `miner confirm {waiting[0]}`.", dim=True)
-    recalled = [x for x in figures["lessons"] if x["since"]][:limit]
-    _section(
-        "Before and since the first recall (times / sessions)",
-        ["ID", "BEFORE", "SINCE", "NOTE", "LESSON"],
-        [(x["id"], _rate(x["before"]), _rate(x["since"]), _note(x), _lesson(x)) for x in recalled],
-        "Nothing has been recalled yet. `miner hooks status` checks the hooks.",
-    )
-    if recalled:
+    if recalled := [x for x in figures["lessons"] if x["since"]][:limit]:
         _section(
-            "Still broken although recalled",
-            ["ID", "SINCE", "NOTE", "LESSON"],
-            [(x["id"], _rate(x["since"]), _note(x), _lesson(x)) for x in figures["still_broken"][:limit]],
-            "None.",
+            "Before the first recall, and in the sessions that were told (times / sessions)",
+            ["ID", "BEFORE", "TOLD", "CHANGE", "LESSON"],
+            [(x["id"], _rate(x["before"]), _rate(x["since"]), x["verdict"], _lesson(x)) for x in recalled],
+            "",
         )
-    for lesson in figures["still_broken"][:limit]:
-        if offer := lesson["guard"]:
-            say(f"`miner guard on {lesson['id']}` {offer['check']}. {offer['history']}")
     weeks, failures = figures["weeks"][-limit:], figures["failures"][:limit]
     _section(
         "Corrections per 100 prompts",
@@ -70,6 +65,40 @@ def report(project: str | None, limit: int, as_json: bool) -> None:
     )
     if failures:
         say("`miner show ID` opens a fix, and `miner add` stores one that you know.", dim=True)
+
+
+def _print_relapses(figures: dict[str, Any], limit: int) -> None:
+    say("\nSaid again although the agent had been told", bold=True, underline=True)
+    for lesson in figures["still_broken"][:limit]:
+        _print_advice(lesson, lesson["since"], "that had been told")
+    if not any(lesson["since"] for lesson in figures["lessons"]):
+        say(f"No session has been told anything yet: {TOO_FEW}. `miner hooks status` checks the hooks.")
+    elif not figures["still_broken"]:
+        sessions = counted(figures["told_sessions"], "session")
+        say(f"Nothing was found in {sessions}" + (f": {TOO_FEW}." if figures["too_few"] else "."))
+    if figures["not_told"]:
+        say("\nSaid again in a session that was not told", bold=True, underline=True)
+    for lesson in figures["not_told"][:limit]:
+        _print_advice(lesson, lesson["untold"], "without it")
+
+
+def _print_advice(lesson: dict[str, Any], rate: dict[str, Any], which: str) -> None:
+    step, offer = lesson["next_step"], lesson["guard"]
+    say(f"[m:{lesson['id']}] {lesson['summary']}", bold=True)
+    say(f"    {counted(rate['occurrences'], 'time')} in {counted(rate['sessions'], 'session')} {which}.")
+    command = f" `{step['command']}`" if step["command"] else ""
+    check = f" {offer['check']}. {offer['history']}" if step["action"] == "guard" else ""
+    say(f"    {step['advice']}{command}{check}", fg="cyan")
+
+
+def _print_lines(lines: list[dict[str, Any]]) -> None:
+    if lines:
+        say("\nLines of your instruction files", bold=True, underline=True)
+    for each in lines:
+        say(f"{each['project']}, {each['file']}: {each['line']}", bold=True)
+        say(f"    It {LINE_FINDINGS[each['kind']]}", fg="cyan")
+        tag = f"[m:{each['memory_id']}] " if each["memory_id"] else ""
+        say(f"    {counted(each['occurrences'], 'time')}, last on {each['last_seen'][:10]}: {tag}{each['said']}")
 
 
 def _section(title: str, headers: list[str], rows: Sequence[Sequence[object]], empty: str) -> None:
@@ -90,8 +119,7 @@ def _failure(failure: dict[str, Any]) -> str:
 
 
 def _rate(side: dict[str, Any]) -> str:
-    rate = "" if side["per_session"] is None else f" = {side['per_session']:.2f}"
-    return f"{side['occurrences']}/{side['sessions']}{rate}"
+    return f"{side['occurrences']}/{side['sessions']}"
 
 
 def _note(figures: dict[str, Any]) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from miner.clients.hook_event import EDITING_TOOLS
 from miner.store.connection import Store
+from miner.store.journal import UNREAD
 
 IN_PROJECT = "sessions.project_id = coalesce(:project, sessions.project_id)"
 
@@ -19,10 +20,28 @@ class FailedCall(NamedTuple):
     then_edited: bool  # the agent edited a file before it used this tool again
 
 
-def sessions(store: Store, project_id: int | None) -> list[tuple[int, str, str]]:
-    """The project, start and end of each session. A subagent's is part of its parent's."""
-    query = f"SELECT project_id, started_at, ended_at FROM sessions WHERE subagent = '' AND {IN_PROJECT}"
-    return store.execute(query, {"project": project_id}).fetchall()
+class Span(NamedTuple):
+    project_id: int
+    name: str
+    start: str
+    end: str
+    is_unread: bool  # the language model has yet to read a prompt of it
+
+
+class Occurrence(NamedTuple):
+    event_id: int
+    at: str
+    session: str
+    told_at: str | None  # when that agent had first been told the memory, if that was before
+    told_at_start: bool
+
+
+def sessions(store: Store, project_id: int | None) -> list[Span]:
+    """A subagent's session is part of its parent's."""
+    query = f"""SELECT project_id, name, started_at, ended_at,
+                       EXISTS (SELECT 1 FROM events WHERE session_id = sessions.id AND kind = 'prompt' AND {UNREAD})
+                FROM sessions WHERE subagent = '' AND {IN_PROJECT}"""
+    return list(map(Span._make, store.execute(query, {"project": project_id})))
 
 
 def count_sessions(store: Store, project_id: int | None) -> int:
@@ -31,15 +50,23 @@ def count_sessions(store: Store, project_id: int | None) -> int:
     return int(store.value(query, {"project": project_id}))
 
 
-def occurrences(store: Store, project_id: int | None) -> dict[int, list[tuple[str, str]]]:
-    """For each memory, the time and session of each of its sources, in order."""
+def occurrences(store: Store, project_id: int | None) -> dict[int, list[Occurrence]]:
+    """For each memory, its sources in order.
+
+    A recall that a prompt set off counts only from the agent's next step, or the prompt would be its own relapse.
+    """
     found = defaultdict(list)
-    for memory_id, at, session in store.execute(
-        f"""SELECT memory_id, at, name FROM sources JOIN events ON events.id = event_id
-            JOIN sessions ON sessions.id = session_id WHERE {IN_PROJECT} ORDER BY at""",
+    for memory_id, *fields in store.execute(
+        f"""SELECT sources.memory_id, events.id, events.at, name, min(recalls.at), total(recalls.kind = 'start') > 0
+            FROM sources JOIN events ON events.id = event_id JOIN sessions ON sessions.id = session_id
+            LEFT JOIN recalls ON recalls.memory_id = sources.memory_id AND session = name AND recalls.at <= events.at
+                AND recalls.subagent = sessions.subagent AND (recalls.kind != 'prompt' OR EXISTS (
+                    SELECT 1 FROM events AS step WHERE step.session_id = sessions.id AND step.kind != 'prompt'
+                    AND step.position <= events.position AND step.at >= recalls.at))
+            WHERE {IN_PROJECT} GROUP BY sources.memory_id, events.id ORDER BY events.at""",
         {"project": project_id},
     ):
-        found[memory_id].append((at, session))
+        found[memory_id].append(Occurrence(*fields))
     return found
 
 
@@ -53,6 +80,16 @@ def recalled(store: Store, project_id: int | None) -> dict[int, dict[str, str]]:
     ):
         found[memory_id][session] = at
     return found
+
+
+def corrections(store: Store, project_id: int) -> list[tuple[int, str, str]]:
+    """The id, time and text of the project's corrections and stated rules that are the person's standing words."""
+    return store.execute(
+        """SELECT events.id, at, text FROM sessions JOIN events ON session_id = sessions.id
+           WHERE project_id = ? AND events.kind = 'prompt' AND doubt = '' AND events.id IN (
+               SELECT event_id FROM triggers WHERE kind IN ('correction', 'instruction')) ORDER BY at""",
+        [project_id],
+    ).fetchall()
 
 
 def weeks(store: Store, project_id: int | None) -> list[tuple[str, int, int]]:

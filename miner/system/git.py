@@ -50,6 +50,12 @@ def tracked(checkout: str, patterns: Sequence[str]) -> list[str]:
     )[:-1]
 
 
+def first_written(checkout: str, name: str, text: str) -> int | None:
+    """Return the time of the commit that brought the text into the file, in seconds since 1970."""
+    times = _output(checkout, "log", "--format=%at", f"-S{text}", "--", name).split()
+    return int(times[-1]) if times else None
+
+
 def branches(checkout: str) -> list[str]:
     """Return the names of the local branches, if the folder is a checkout."""
     if not os.path.exists(f"{checkout}/.git"):

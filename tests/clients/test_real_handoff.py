@@ -18,5 +18,5 @@ def test_claude_code_takes_over_from_codex_with_the_plugins_command(cli, clients
     clients.claude("Hello there", ["Bash", {"command": "miner handoff $CLAUDE_CODE_SESSION_ID | head -3"}])
     assert clients.was_sent("is STILL RUNNING") and not clients.was_sent("zeppelin")
     run = ["Bash", {"command": "miner handoff"}]
-    clients.claude("/miner:handoff", allow="Read", more={"wants to take over": [run]})
+    clients.claude("/miner:handoff", run, allow="Read")
     assert clients.was_sent("Codex session", "zeppelin page", "mooring is still missing")

@@ -1,24 +1,95 @@
+import os
+import subprocess
+
+import pytest
+
 from miner.system import clock
 from tests.recalling import Agent, by_text
 
 
-def test_a_lesson_is_counted_before_and_since_its_first_recall(new_transcript, ingest, remember, cli, monkeypatch):
-    for day in range(1, 16):
-        new_transcript(day=day, name=f"day-{day}").user_says("I said bun!" if day in (1, 2, 4, 12) else "go on")
-    new_transcript(cwd="/home/me/blog", day=3).user_says("unrelated")
-    ingest()
-    rule = remember("Use bun, never npm.", cites=["I said bun"], sessions=4)
-    [lesson] = cli.json("report")["lessons"]
-    assert (lesson["sessions"], lesson["since"], lesson["too_few"]) == (4, None, True)
-    assert f"{rule}\t4\t4\tUse bun" in cli("report").stdout
-    monkeypatch.setattr(clock, "now", lambda: "2026-03-06T08:00:00.000Z")
-    Agent(by_text, session_id="day-12").starts()
+@pytest.fixture
+def days(new_transcript, ingest, remember, monkeypatch):
+    """One session a day. The lesson is said on some days, and the hook tells it on others."""
+
+    def work(summary, last, said, told):
+        for day in range(1, last + 1):
+            new_transcript(day=day, name=f"day-{day}").user_says("I said so!" if day in said else "go on")
+        ingest()
+        rule = remember(summary, cites=["I said so"], sessions=len(said))
+        for day in told:
+            with monkeypatch.context() as patch:
+                patch.setattr(clock, "now", lambda day=day: f"2026-03-{day:02}T08:00:00.000Z")
+                Agent(by_text, session_id=f"day-{day}").starts()
+        return rule
+
+    return work
+
+
+def test_it_leads_with_what_was_said_again_in_a_session_that_had_been_told(days, cli):
+    rule = days("Use bun, never npm.", 15, said=(1, 2, 4, 12, 14), told=(6, 12))
     report = cli.json("report")
-    [lesson] = report["lessons"]
+    [lesson] = report["still_broken"]
     assert lesson["before"] == {"occurrences": 3, "sessions": 5, "per_session": 0.6}
-    assert lesson["since"] == {"occurrences": 1, "sessions": 10, "per_session": 0.1}
-    assert (lesson["too_few"], lesson["after_recall_in_same_session"], report["still_broken"]) == (False, 1, [lesson])
-    assert f"`miner guard on {rule}` forbids `npm`." in cli("report").stdout
+    assert lesson["since"] == {"occurrences": 1, "sessions": 2, "per_session": 0.5}
+    assert (lesson["untold"]["occurrences"], lesson["untold"]["sessions"], report["told_sessions"]) == (1, 8, 2)
+    lead, rest = cli("report").stdout.split("What you keep repeating")
+    assert f"`miner guard on {rule}` forbids `npm`." in lead and "1 time in 2 sessions" in lead
+    assert f"{rule}\t5\t5\tUse bun" in rest and "3/5\t1/2\ttoo few to tell" in rest
+
+
+def test_a_rule_is_to_be_reworded_if_no_guard_fits_and_then_left_alone(days, cli):
+    rule = days("Keep replies short.", 3, said=(1, 3), told=(3,))
+    assert cli.json("report")["still_broken"][0]["next_step"]["command"] == f"miner edit {rule}"
+    cli("edit", rule, "Reply in three sentences at most.")
+    assert cli.json("report")["still_broken"][0]["next_step"]["action"] == "wait"
+
+
+def test_a_repeat_in_a_session_that_was_not_told_is_no_relapse_and_calls_for_a_pin(days, cli):
+    rule = days("Keep replies short.", 3, said=(1, 3), told=(2,))
+    assert cli.json("report")["still_broken"] == []
+    assert all(text in cli("report").stdout for text in (f"`miner pin {rule}`", "in 1 session: too few to tell"))
+
+
+def test_a_prompt_is_no_relapse_of_the_recall_that_it_set_off(transcript, ingest, remember, cli, monkeypatch):
+    transcript.user_says(said := "sign the release tags with gpg")
+    ingest()
+    rule = remember("Sign release tags with gpg.", cites=[said])
+    monkeypatch.setattr(clock, "now", lambda: "2026-03-01T09:00:09.000Z")
+    assert Agent(by_text, session_id=transcript.name).hears(said) == [rule]
+    assert cli.json("report")["still_broken"] == []
+
+
+@pytest.mark.parametrize(
+    ("said", "verdict"),
+    [((1,), "too few to tell"), ((1, 3), "too few to tell"), ((1, 2, 3, 5, 6), "less often")]
+    + [((1, 3, 6, 9, 13, 17), "no clear change")],
+)
+def test_a_fall_is_named_only_if_chance_does_not_explain_it(days, cli, said, verdict):
+    days("Keep replies short.", 18, said=said, told=range(7, 19))
+    assert cli.json("report")["lessons"][0]["verdict"] == verdict
+
+
+def test_a_session_that_the_model_has_not_read_does_not_count_as_a_quiet_one(days, cli, configure):
+    days("Keep replies short.", 18, said=(1, 2, 3, 5, 6), told=range(7, 19))
+    configure('[scribe]\nbackend = "claude"')
+    [lesson] = cli.json("report")["lessons"]
+    assert (lesson["since"]["sessions"], lesson["too_few"]) == (0, True)
+
+
+def test_it_names_the_lines_that_were_broken_or_contradicted_after_they_were_written(home, new_transcript, cli):
+    (shop := home / "shop").mkdir()
+    lines = ["Every migration needs a down step.", "Use yarn to install packages.", "Never commit to main."]
+    (shop / "CLAUDE.md").write_text("".join(f"- {line}\n" for line in lines))
+    git = "git init -q && git add . && git -c user.name=a -c user.email=a@b.c commit -qm Start"
+    subprocess.run(git, shell=True, cwd=shop, check=True, env=os.environ | {"GIT_AUTHOR_DATE": "2026-03-02T00:00:00Z"})
+    said = ["no, never commit to main", "no, you forgot the down step in the migration"]
+    for day, words in enumerate([*said, "From now on, always use pnpm to install packages."], 1):
+        session = new_transcript(cwd=shop, day=day).user_says("Build the page").agent_edits(f"{shop}/a.py")
+        session.agent_says("Done.").user_says(words).agent_says("You're right, sorry.")
+    cli("backfill")
+    found = {(each["kind"], each["line"], each["occurrences"]) for each in cli.json("report")["instruction_lines"]}
+    assert found == {("broken", lines[0], 1), ("contradicted", lines[1], 1)}
+    assert f"shop, CLAUDE.md: {lines[1]}" in cli("report").stdout
 
 
 def test_corrections_are_counted_by_the_week_that_starts_on_monday(store, new_transcript, ingest, cli):

@@ -7,10 +7,11 @@ from typing import Any
 
 from miner.config.settings import Config, Scribe
 from miner.memory.account import accounts
-from miner.mining.journal import backends, instruction_files, prompt
+from miner.mining.journal import backends, prompt
 from miner.mining.journal.backends.base import ANSWER_TOKENS, Unavailable, tokens
 from miner.mining.journal.excerpts import Excerpt, excerpts
 from miner.model import Hold, Memory
+from miner.recall import instruction_files
 from miner.store import calls, events, folders, guards, journal, links, memories, projects
 from miner.store.connection import Store
 from miner.system import clock
