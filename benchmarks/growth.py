@@ -17,7 +17,9 @@ def write_rules(path: Path, count: int) -> Path:
     """A teammate's rules. Most of their words are shared, which is the hard case for finding duplicates."""
     header = {"type": "miner-rules", "format": 1, "repository": "shop", "remote": "example.test/team/shop"}
     texts = (f"{VERBS[n % 6]} the {_name(n)} helper of {_name(-1 - n % 97)} {PLACES[n % 5]}." for n in range(count))
-    path.write_text("".join(f"{json.dumps(each)}\n" for each in [header, *({"type": "rule", "text": t} for t in texts)]))
+    path.write_text(
+        "".join(f"{json.dumps(each)}\n" for each in [header, *({"type": "rule", "text": t} for t in texts)])
+    )
     return path
 
 

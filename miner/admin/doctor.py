@@ -17,6 +17,7 @@ from miner.clients import accounts
 from miner.clients.client import Client
 from miner.config.settings import Config, load_config
 from miner.embedding import model_state
+from miner.embedding.backends import why_it_does_not_load
 from miner.guards import definition, history, switch
 from miner.guards.check import Guard
 from miner.mining.journal.backends.base import Unavailable
@@ -116,6 +117,8 @@ def _transcripts(config: Config) -> Result:
 
 def _model(config: Config) -> Result:
     is_ready, detail = model_state(config.embedding)
+    if is_ready and (problem := why_it_does_not_load(config.embedding)):
+        return "warning", f"{problem}. miner works on text alone."
     return "ok" if is_ready or config.embedding.backend == "none" else "warning", detail
 
 

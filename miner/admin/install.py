@@ -18,6 +18,7 @@ from miner.system import locations
 from miner.system.errors import MinerError
 from miner.system.files import replace_file
 from miner.text import shell
+from miner.text.decoding import decoded
 from miner.transcripts import discovery
 
 Settings = dict[str, Any]
@@ -171,8 +172,7 @@ def _original(path: Path) -> Settings:
 
 def _read(path: Path) -> Settings:
     try:
-        data = path.read_bytes()
-        settings = json.loads(data.decode(json.detect_encoding(data)).strip("\ufeff\0 \t\r\n") or "{}")
+        settings = json.loads(decoded(path.read_bytes()).strip() or "{}")
     except FileNotFoundError:
         return {}
     except (ValueError, RecursionError) as error:

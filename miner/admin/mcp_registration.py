@@ -15,6 +15,7 @@ from miner.clients.client import Client
 from miner.system import locations
 from miner.system.errors import MinerError
 from miner.system.files import replace_file
+from miner.text.decoding import decoded
 
 NAME = "miner"
 # An agent passes few variables on to a server. These decide which files miner uses.
@@ -75,8 +76,7 @@ def _is_ours(server: Any) -> bool:
 def _read(client: Client) -> Settings:
     path = Path(client.mcp_path)
     try:
-        data = path.read_bytes()
-        text = data.decode(json.detect_encoding(data)).rstrip("\0")
+        text = decoded(path.read_bytes())
         settings = tomlkit.parse(text) if path.suffix == ".toml" else json.loads(text.strip() or "{}")
     except FileNotFoundError:
         return {}

@@ -1,6 +1,5 @@
 """Arguments and options that several commands take."""
 
-import json
 import re
 import sys
 from collections.abc import Callable
@@ -11,6 +10,7 @@ from typing import Any
 import click
 
 from miner.system import clock
+from miner.text.decoding import decoded
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 UNITS = {"h": timedelta(hours=1), "d": timedelta(days=1), "w": timedelta(weeks=1)}
@@ -68,8 +68,7 @@ def _joined(ctx: click.Context, param: click.Parameter, words: tuple[str, ...]) 
         click.echo(ctx.get_help())
         ctx.exit()
     if words == ("-",) and not ctx.resilient_parsing:
-        data = sys.stdin.buffer.read()
-        return data.decode(json.detect_encoding(data), errors="replace").strip()
+        return decoded(sys.stdin.buffer.read(), "replace").strip()
     # A text may hold a word such as --force, but one that is nearly an option of this command is a typing mistake.
     options = [name for each in ctx.command.params for name in each.opts if name.startswith("--")]
     for word in words if len(words) > 1 else ():

@@ -102,7 +102,7 @@ def import_(file: str, maps: tuple[str, ...], project: str | None, as_json: bool
         raise click.UsageError("--map takes OLD=NEW, such as /Users/me/code=/home/me/src.")
     moves = {old.rstrip("/"): locations.absolute(new) for old, _, new in pairs}
     with click.open_file(file, "rb") as source:
-        incoming = records.read(source.read(), file)
+        incoming = records.read(source, file)
     if isinstance(header := incoming[0], RulesHeader):
         if maps:
             raise click.UsageError("a teammate's rules hold no folders to map. --project says where they belong.")

@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import os
 
+from miner.text.decoding import decoded
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -20,7 +22,7 @@ def text_of(path: str, largest: int | None = LARGEST_FILE) -> str:
             data = file.read()
     except (OSError, ValueError):
         return ""
-    return data.decode(json.detect_encoding(data), errors="replace")
+    return decoded(data, "replace")
 
 
 def settings_in(path: str) -> dict[str, Any]:

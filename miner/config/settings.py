@@ -1,6 +1,5 @@
 """The settings, and the code that reads and validates them. config/default.toml explains each key."""
 
-import json
 import re
 import tomllib
 from pathlib import Path
@@ -13,6 +12,7 @@ from miner.config.durations import Duration
 from miner.config.mistakes import describe_mistake
 from miner.system import locations
 from miner.system.errors import MinerError
+from miner.text.decoding import decoded
 
 ScribeBackend = Literal["offline", "claude", "anthropic", "openai", "command"]
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
@@ -136,8 +136,7 @@ def read_text() -> str:
     path = Path(locations.config())
     try:
         content = path.read_bytes()
-        text = content.decode(json.detect_encoding(content))
-        return re.sub(r"\r\n?", "\n", text).strip("\ufeff\x00\x1a")
+        return re.sub(r"\r\n?", "\n", decoded(content))
     except FileNotFoundError:
         return ""
     except OSError as error:

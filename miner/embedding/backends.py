@@ -42,6 +42,15 @@ def load_embedder(settings: Embedding, download: bool) -> Embedder | None:
         return None
 
 
+def why_it_does_not_load(settings: Embedding) -> str:
+    """Load the model as a trial. Empty if that works."""
+    try:
+        _backend(settings).load(model_name(settings), settings.model, False)
+    except MinerError as error:
+        return str(error)
+    return ""
+
+
 def _backend(settings: Embedding) -> Backend:
     # huggingface_hub and onnxruntime read these when they are imported.
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,10 @@ from miner.embedding.protocol import Embedder, Vectors
 from miner.system.errors import MinerError
 
 OTHER_MODEL = f'the onnx backend runs only {files.MODEL}: set embedding.backend = "sentence-transformers"'
+NO_RUNTIME = (
+    "ONNX Runtime is not installed, since it has no build for some Pythons and systems. miner works on text alone. "
+    "The extra `onnx` installs it where it has one"
+)
 DIMENSIONS = 384
 MAX_TOKENS = 128
 MAX_CHARACTERS = 1000
@@ -21,6 +26,8 @@ THREADS = min(4, os.cpu_count() or 1)
 def state(model: str) -> tuple[bool, str]:
     if model != files.MODEL:
         return False, OTHER_MODEL
+    if not _has_runtime():
+        return False, NO_RUNTIME
     if files.are_intact():
         return True, f"{model} on ONNX Runtime"
     return False, f"{model} is not downloaded yet: miner works on text alone until a pass can fetch it"
@@ -29,26 +36,30 @@ def state(model: str) -> tuple[bool, str]:
 def load(name: str, model: str, download: bool) -> Embedder:
     if model != files.MODEL:
         raise MinerError(OTHER_MODEL)
-    return OnnxEmbedder(name, *files.verified(download))
+    if not _has_runtime():
+        raise MinerError(NO_RUNTIME)
+    try:
+        return OnnxEmbedder(name, *files.verified(download))
+    except ImportError as error:
+        raise MinerError(f"ONNX Runtime does not load on this system ({error})") from error
+
+
+def _has_runtime() -> bool:
+    return all(map(find_spec, ("onnxruntime", "tokenizers")))
 
 
 class OnnxEmbedder:
     def __init__(self, name: str, weights: Path, tokenizer: Path) -> None:
-        self.name, self._files = name, (weights, tokenizer)
-        self._model: _Model | None = _Model(*self._files)
+        self.name, self._model = name, _Model(weights, tokenizer)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        model = self._model = self._model or _Model(*self._files)
         # Texts are not batched: the 8-bit model scales by the whole batch, so a vector would depend on the others.
         if len(texts) < 2:
-            rows = [model.embed(text) for text in texts]
+            rows = [self._model.embed(text) for text in texts]
         else:
             with ThreadPoolExecutor(THREADS) as pool:
-                rows = list(pool.map(model.embed, texts))
+                rows = list(pool.map(self._model.embed, texts))
         return np.array(rows, dtype=np.float32).reshape(len(texts), DIMENSIONS)
-
-    def release(self) -> None:
-        self._model = None
 
 
 class _Model:

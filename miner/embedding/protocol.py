@@ -20,9 +20,6 @@ class Embedder(Protocol):
     def embed(self, texts: Sequence[str]) -> Vectors:
         """Return a unit vector for each text, on the common scale."""
 
-    def release(self) -> None:
-        """Free the model's memory, if it is quick to load again. `embed` still works afterwards."""
-
 
 class Backend(Protocol):
     """A module that runs models."""

@@ -43,6 +43,3 @@ class Rescaled:
     def embed(self, texts: Sequence[str]) -> Vectors:
         rows = self._raw.embed(texts) - self._shared
         return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True), np.float32)
-
-    def release(self) -> None:
-        self._raw.release()

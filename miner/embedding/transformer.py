@@ -44,6 +44,3 @@ class TransformerEmbedder:
         clean = [text.encode(errors="replace").decode() for text in texts]
         rows = self._model.encode(clean or [""], normalize_embeddings=True, show_progress_bar=False)
         return np.asarray(rows, dtype=np.float32)[: len(texts)]
-
-    def release(self) -> None:
-        """Keeps the model, which takes seconds to load."""

@@ -81,6 +81,8 @@ class _Claim:
         self.values = frozenset(term for clause in self.clauses for term in clause.values)
         self.cases = frozenset(term for clause in self.clauses for term in clause.cases)
         names = (name for found in lexicon.pattern("abandons").finditer(self.text) for name in found.groups() if name)
+        self.retracts = lexicon.has("retracts a rule", self.text)
+        self.is_for_once = lexicon.has("one occasion", self.text)
         self.abandons = frozenset(term for name in names for term in _terms(name))
 
     def bearing_on(self, other: _Claim) -> set[str]:
@@ -95,6 +97,7 @@ class _Claim:
 _claim = lru_cache(maxsize=4_000)(_Claim)
 
 
+@lru_cache(maxsize=1_000)  # deriving a memory asks about each neighbour several times
 def compare(earlier: str, later: str) -> Comparison:
     """How the later lesson relates to the earlier one. "opposite" means that it plainly retires the earlier one."""
     old, new = _claim(earlier), _claim(later)
@@ -108,7 +111,7 @@ def compare(earlier: str, later: str) -> Comparison:
         return Comparison("different", "they are about different things", vague=True)
     if given_up := (new.abandons - old.abandons) & (old.terms - old.refused):
         return _after_a_move(old, new, min(given_up))
-    if lexicon.has("retracts a rule", new.text) != lexicon.has("retracts a rule", old.text):
+    if new.retracts != old.retracts:
         return _with_reversed_terms(old, new)
     flipped = (old.wanted - old.refused) & (new.refused - new.wanted)
     flipped |= (old.refused - old.wanted) & (new.wanted - new.refused)
@@ -165,7 +168,7 @@ def _after_a_move(old: _Claim, new: _Claim, name: str) -> Comparison:
     subject = re.search(r"(?:ed|ing) ((?:[\w-]+ ){1,4}?)(?:from|off)\b", new.text)
     scope = set(_terms(subject[1])) - {"away"} if subject else set()
     is_aside = not relies or bool(scope and not scope & old.terms)
-    if is_aside or lexicon.has("one occasion", new.text):
+    if is_aside or new.is_for_once:
         return Comparison("unsure", f"the newer one gives up {name}, which the older one names", vague=is_aside)
     return Comparison("opposite", f"the newer one gives up {name}")
 
@@ -173,13 +176,13 @@ def _after_a_move(old: _Claim, new: _Claim, name: str) -> Comparison:
 def _with_reversed_terms(old: _Claim, new: _Claim) -> Comparison:
     """One lesson rules out something that the other asks for."""
     only_old, only_new = old.bearing_on(new) - new.terms, new.bearing_on(old) - old.terms
-    is_limited = lexicon.has("one occasion", new.text)
+    is_limited = new.is_for_once
     loses_a_rule = len(old.terms - new.terms) > MOST_IN_AN_ALTERNATIVE
     if not (only_old or only_new or is_limited or loses_a_rule):
         return Comparison("opposite", "the newer one reverses the older one")
-    if only_old and only_new and not is_limited and not lexicon.has("retracts a rule", new.text):
+    if only_old and only_new and not is_limited and not new.retracts:
         return Comparison("different", "they are about different cases")
-    if _only_mentions(old, new, only_old | only_new) and not lexicon.has("retracts a rule", new.text):
+    if _only_mentions(old, new, only_old | only_new) and not new.retracts:
         return Comparison("different", "one only mentions what the other rules out")
     return Comparison("unsure", "the newer one reverses the older one, but perhaps only in part")
 

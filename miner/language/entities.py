@@ -32,10 +32,11 @@ def entities(text: str, projects: Iterable[str] = ()) -> list[Entity]:
     """Return the entities that `text` names. `projects` holds the names of the known projects."""
     tokens = [token.rstrip(".-") for token in TOKEN.findall(re.sub(r"\w+://\S+", " ", text))]
     lowered = {token.lower() for token in tokens}
+    names = lowered - FUNCTION_WORDS
     found = [
         *(Entity("file", name) for name in _files(tokens)),
         *(Entity("tool", name) for name in _tools(text, lowered)),
-        *(Entity("project", name) for name in projects if name.lower() in lowered - FUNCTION_WORDS),
+        *(Entity("project", name) for name in projects if name.lower() in names),
         *(Entity("person", name) for name in people(text) if name.lower() not in TOOLS),
     ]
     return sorted(set(found), key=lambda entity: (entity.kind, entity.name))

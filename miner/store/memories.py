@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import Any
 
 from miner.config.recall import Settings
@@ -10,10 +11,12 @@ from miner.model import Entity, Hold, Memory, Source, Status, Withheld
 from miner.store.connection import Store
 from miner.store.recallable import CONFIDENCE, WITHHELD
 from miner.system.errors import MinerError
-from miner.text.terms import match_query
+from miner.text.terms import match_terms
 
 LISTED: tuple[Status, ...] = ("active", "superseded", "archived")
 AMONG = "IN (SELECT value FROM json_each(?))"
+# A project with few memories has them all compared, however common its words are elsewhere.
+MOST_RANKED, FEW = 400, 30
 LARGEST_ID = 2**63 - 1
 
 
@@ -66,15 +69,33 @@ def find(
 def matching(store: Store, text: str, project_id: int | None) -> list[int]:
     """Return the ids of the memories nearest to `text` in wording, among the project's and the global ones.
 
-    Without a project, all memories count.
+    Without a project, all memories count. Ranking takes time for each match, so the rarest terms are used, as many as
+    match MOST_RANKED memories together. If some had to be left out, the latest memories with every term are added.
     """
-    rows = store.execute(
-        """SELECT memories.id FROM memory_index JOIN memories ON memories.id = memory_index.rowid
-           WHERE memory_index MATCH :query AND (:project IS NULL OR coalesce(project_id, :project) = :project)
-           ORDER BY rank LIMIT 30""",
-        {"query": match_query(text), "project": project_id},
-    )
-    return [memory_id for (memory_id,) in rows]
+    scope = "JOIN memories ON memories.id = memory_index.rowid WHERE memory_index MATCH :query"
+    scope += " AND (:project IS NULL OR coalesce(project_id, :project) = :project)"
+
+    def found(query: str, order: str) -> list[int]:
+        sql = f"SELECT memories.id FROM memory_index {scope} ORDER BY {order} LIMIT 30"
+        return [memory_id for (memory_id,) in store.execute(sql, {"query": query or '""', "project": project_id})]
+
+    count = f"SELECT count(*) FROM (SELECT 1 FROM memory_index WHERE memory_index MATCH ? LIMIT {MOST_RANKED + 1})"
+    matches = {term: number for term in match_terms(text) if (number := store.value(count, [term]))}
+    terms = sorted(matches, key=matches.__getitem__)
+    rare = terms[: sum(total <= MOST_RANKED for total in accumulate(map(matches.__getitem__, terms)))]
+    if rare == terms:
+        return found(" OR ".join(terms), "rank")
+    if project_id is not None and len(few := _first_in_scope(store, project_id)) <= FEW:
+        sql = f"SELECT rowid FROM memory_index WHERE memory_index MATCH ? AND rowid {AMONG}"
+        return [memory_id for (memory_id,) in store.execute(sql, [" OR ".join(terms), json.dumps(few)])]
+    latest = "memory_index.rowid DESC"
+    nearest = found(" OR ".join(rare), "rank") if rare else found(" OR ".join(terms), latest)
+    return list(dict.fromkeys(nearest + found(" AND ".join(terms), latest)))
+
+
+def _first_in_scope(store: Store, project_id: int) -> list[int]:
+    sql = "SELECT id FROM memories WHERE project_id = ? OR project_id IS NULL LIMIT ?"
+    return [memory_id for (memory_id,) in store.execute(sql, [project_id, FEW + 1])]
 
 
 def neighbours(store: Store, memory_id: int) -> list[int]:

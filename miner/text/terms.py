@@ -23,6 +23,7 @@ they this those to too up us use using ve very want was we were what when where 
 you your
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
+_ENGLISH = frozenset(word for word in STOP_WORDS if len(word) > 2)
 # Frequent words of other languages that are written in Latin letters. Words with accents need no entry.
 _FOREIGN_WORDS = """
 aber auf bei bitte das dass dem den der ein eine einen ich immer ist mit nicht nie noch oder sind und von warum weil wir
@@ -43,8 +44,7 @@ _ASCII_WORDS = {code: chr(code).lower() if chr(code).isalnum() else " " for code
 def index_text(text: str) -> str:
     """The text as an FTS5 table stores it: the stem of each word and, if it is not English, each word's root."""
     tokens = _tokens(text)
-    stemmed = _stemmer("english").stemWords(tokens) if text.isascii() else map(stem, tokens)
-    return " ".join([*stemmed, *(filter(None, map(root, tokens)) if _is_foreign(tokens) else ())])
+    return " ".join([*map(stem, tokens), *(filter(None, map(root, tokens)) if _is_foreign(tokens) else ())])
 
 
 def spaced(text: str) -> str:
@@ -63,8 +63,8 @@ def _tokens(text: str) -> list[str]:
 def _is_foreign(tokens: list[str]) -> bool:
     if FOREIGN_WORDS.isdisjoint(tokens) and "".join(tokens).isascii():
         return False
-    foreign = sum(token in FOREIGN_WORDS or not token.isascii() for token in tokens)
-    return foreign > sum(len(token) > 2 and token in STOP_WORDS for token in tokens)
+    foreign = sum(map(FOREIGN_WORDS.__contains__, tokens)) + len(tokens) - sum(map(str.isascii, tokens))
+    return foreign > sum(map(_ENGLISH.__contains__, tokens))
 
 
 def _pairs(run: re.Match[str]) -> str:
@@ -77,10 +77,11 @@ def words(text: str) -> list[str]:
     return [word for word in _tokens(text) if word not in STOP_WORDS]
 
 
+@lru_cache(maxsize=30_000)
 def stem(word: str) -> str:
     """The lower-case word without its ending, so that "commits" and "committed" meet. Its script picks the language."""
     language = "english" if word.isascii() else next((STEMMERS[c] for c in STEMMERS if word >= c), "english")
-    return str(_stemmer(language).stemWord(word))
+    return str(_stemmer(language, 0).stemWord(word))
 
 
 def root(word: str) -> str:

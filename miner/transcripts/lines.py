@@ -9,10 +9,16 @@ from typing import Any, BinaryIO, TypeVar, cast
 
 import msgspec
 
+from miner.text.decoding import encoding_of
+
 T = TypeVar("T")
 
 # The API refuses a larger request, so no real message is longer. The longest line seen in use is 1 MB.
 LONGEST_LINE = 32 * 2**20
+# The longest transcript seen in use has 25,000 lines. Real ones shrink to a fifth or a thirtieth when compressed.
+MOST_LINES = 1_000_000
+LARGEST_EXPANDED, MOST_EXPANSION = 512 * 2**20, 100
+TOO_MANY_LINES = f"it has more than {MOST_LINES:,} lines, which is the limit"
 BUFFER = 2**18
 PADDING = re.compile(r"[\s\ufeff\x1a]*")
 RECORD_START = re.compile(r'\{"(?:parentUuid|timestamp)":|\{"type": ?"(?:user|assistant|queue-operation)"')
@@ -23,16 +29,41 @@ BROKEN = "not valid JSON"
 
 def open_text(path: Path) -> "tuple[io.BufferedReader[Any], bool]":
     """The file as UTF-8 bytes, and whether offsets into those are offsets into the file, so that it can be tailed."""
-    file = io.BufferedReader(io.FileIO(path), BUFFER)
     if path.suffix == ".zst":
-        import zstandard
-
-        stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
-        return io.BufferedReader(_Converted(stream, zstandard.ZstdError), BUFFER), False
-    if not (encoding := json.detect_encoding(file.peek(4))).startswith("utf-8"):
+        _check_expanded_size(path)
+        return _expanded(path), False
+    file = io.BufferedReader(io.FileIO(path), BUFFER)
+    if not (encoding := encoding_of(file.peek(4))).startswith("utf-8"):
         text = io.TextIOWrapper(file, encoding, errors="replace", newline="")
         return io.BufferedReader(_Converted(text, UnicodeError), BUFFER), False
     return file, True
+
+
+def _expanded(path: Path) -> "io.BufferedReader[Any]":
+    import zstandard
+
+    stream = zstandard.ZstdDecompressor().stream_reader(path.open("rb"), read_across_frames=True)
+    return io.BufferedReader(_Converted(stream, zstandard.ZstdError), BUFFER)
+
+
+def _check_expanded_size(path: Path) -> None:
+    """Refuse a file that is past the limits before parsing it, which is a hundred times slower than expanding it."""
+    largest, size, count = max(LARGEST_EXPANDED, MOST_EXPANSION * path.stat().st_size), 0, 0
+    with _expanded(path) as file:
+        while size <= largest and count <= MOST_LINES and (part := _read_unless_damaged(file)):
+            size, count = size + len(part), count + part.count(b"\n")
+    if size > largest:
+        raise OSError(f"it expands to more than {largest // 2**20:,} MiB, which is the limit")
+    if count > MOST_LINES:
+        raise OSError(TOO_MANY_LINES)
+
+
+def _read_unless_damaged(file: BinaryIO) -> bytes:
+    """Damage is reported by the real read, which keeps what comes before it."""
+    try:
+        return file.read(BUFFER)
+    except OSError:
+        return b""
 
 
 class _Converted(io.RawIOBase):
@@ -77,6 +108,8 @@ def records(
     """The line's records, and what was wrong with it. A record of the wrong shape is no fault if `is_harmless`."""
     if line is None:
         return [], f"longer than {LONGEST_LINE // 2**20} MiB"
+    if line.isspace():
+        return [], ""
     try:
         try:
             return [decoder.decode(line)], ""

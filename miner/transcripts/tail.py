@@ -12,7 +12,7 @@ import msgspec
 
 from miner.model import Event
 from miner.store.files import PROBLEMS_PER_FILE
-from miner.transcripts.lines import LONGEST_LINE, lines, open_text, records
+from miner.transcripts.lines import LONGEST_LINE, MOST_LINES, TOO_MANY_LINES, lines, open_text, records
 from miner.transcripts.reader import Batch, CarriedState, Sighting, Spot, utc
 from miner.transcripts.readers import reader_for
 
@@ -58,6 +58,9 @@ class Tail:
     def chunks(self) -> Iterator[Chunk]:
         cursor = None
         for line, length, has_ended in lines(self.file):
+            if self.last.line >= MOST_LINES:
+                yield Chunk(self.reader.batch, self._cursor(), self.from_start, is_last=False)
+                raise OSError(TOO_MANY_LINES)
             found, problem = records(line, self.reader.decoder, self.reader.is_bookkeeping)
             if not has_ended:
                 # It may be whole, or still growing: take it if it is whole, but read it again next time.

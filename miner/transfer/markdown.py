@@ -1,6 +1,5 @@
 """Writes memories as Markdown into an instruction file, between two markers and nowhere else."""
 
-import json
 import os
 import re
 from collections.abc import Iterable
@@ -10,6 +9,7 @@ from miner.clients.files import text_of
 from miner.recall.instructions import Lines
 from miner.system.errors import MinerError
 from miner.system.files import replace_file
+from miner.text.decoding import encoding_of
 from miner.text.normalize import one_line
 from miner.transfer import loading
 
@@ -67,7 +67,7 @@ def write_into(path: Path, section: str) -> None:
 def _read(path: Path) -> tuple[str, str, str]:
     """The file's text, with the encoding and the error handler that give its bytes back."""
     data = path.read_bytes() if path.exists() else b""
-    encoding = json.detect_encoding(data)
+    encoding = encoding_of(data)
     errors = "surrogateescape" if encoding.startswith("utf-8") else "surrogatepass"
     try:
         return data.decode(encoding, errors), encoding, errors

@@ -1,8 +1,11 @@
 """The lines of an export. A later version must read them, so a change needs a new FORMAT and a conversion."""
 
 import json
+import re
+from contextlib import suppress
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from email.utils import parsedate_to_datetime
+from typing import IO, Annotated, Any, Literal
 
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
@@ -10,11 +13,16 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from miner.model import EntityKind, EventKind, Hold, LessonKind, Moment, Origin, Outcome, TriggerKind, Via
 from miner.store.guards import GuardKind
 from miner.system.errors import MinerError
+from miner.text.decoding import decoded
 from miner.text.normalize import printable
 from miner.text.redact import redact
+from miner.transcripts.reader import utc
 
 FORMAT, RULES_FORMAT = 2, 1
-Time = Annotated[str, Meta(pattern=r"^\d{4}-[01]\d-[0-3]\dT[0-2]\d:\d\d:\d\d(\.\d{1,9})?Z$")]
+TIME = r"^\d{4}-[01]\d-[0-3]\dT[0-2]\d:\d\d:\d\d(\.\d{1,9})?Z$"
+Time = Annotated[str, Meta(pattern=TIME)]
+LARGEST_FILE, MOST_RECORDS = 256 * 2**20, 50_000
+TIMES = frozenset(["at", "timestamp", "undone_at", "said_at", "first_seen", "last_seen", "touched_at", "updated_at"])
 Count = Annotated[int, Meta(ge=-(2**31), le=2**31)]
 Text = Annotated[str, Meta(pattern=r"\S", max_length=4000)]
 # These fields hold ids and names. They are not redacted, since a hash could be taken for a secret.
@@ -214,10 +222,15 @@ def write(records: list[Record]) -> str:
     return "".join(json.dumps(msgspec.to_builtins(record)) + "\n" for record in records)
 
 
-def read(data: bytes, name: str) -> list[Record]:
+def read(source: IO[bytes], name: str) -> list[Record]:
     """Every record, checked, and redacted by this version's rules."""
+    if len(data := source.read(LARGEST_FILE + 1)) > LARGEST_FILE or data.count(b"\n") > MOST_RECORDS + 1:
+        raise MinerError(
+            f"{name} is past the limit of an import, {LARGEST_FILE // 2**20} MiB and {MOST_RECORDS:,} lines. "
+            "Nothing was imported. Export one project at a time, or move the store with `miner backup`."
+        )
     try:
-        lines = data.decode(json.detect_encoding(data)).rstrip("\0").split("\n")
+        lines = decoded(data).split("\n")
     except UnicodeDecodeError as error:
         raise MinerError(f"{name} is not a miner export: it is neither UTF-8 nor UTF-16.") from error
     records: list[Record] = []
@@ -258,6 +271,21 @@ def _clean(value: Any, name: str) -> Any:
         return {key: _clean(each, key) for key, each in value.items()}
     if isinstance(value, list):
         return [_clean(each, name) for each in value]
+    if name in TIMES and value:
+        return _time(value, name)
     if isinstance(value, str):
         return printable(value) if name in NAMES else redact(printable(value))
     return value
+
+
+def _time(value: object, name: str) -> str:
+    """The time in the store's form. One without a zone is taken as UTC."""
+    text = str(value).strip()
+    if re.match(TIME, text):
+        return text
+    iso = re.sub(r" ?(?:UTC|GMT|Z)$| (?=[+-]\d\d:?\d\d$)", "", re.sub(r"^(\d{4})/(\d\d)/", r"\1-\2-", text.upper()))
+    with suppress(ValueError):
+        if found := utc(float(text) if re.fullmatch(r"\d{9,13}(?:\.\d+)?", text) else iso):
+            return found
+        return utc(parsedate_to_datetime(text).isoformat())
+    raise ValueError(f'"{name}" is {text[:40]!r}, which is not a time such as 2026-03-04T10:12:09Z')

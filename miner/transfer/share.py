@@ -67,12 +67,12 @@ def import_rules(
             admission.allows("", folder) for folder in folders.of_project(store.conn, project_id)
         ):
             raise MinerError(f'"{name}" is excluded or purged here, so nothing was imported. See `miner purge --help`.')
-        counts = Counter[str]()
-        for rule in rules:
-            text = one_line(rule.text)
-            counts[outcome := _suggest(store, project_id, header, text)] += 1
+        outcomes = [_suggest(store, project_id, header, one_line(rule.text)) for rule in rules]
+        derive(store)
+        counts = Counter(outcomes)
+        for rule, outcome in zip(rules, outcomes, strict=True):
             if rule.guard and outcome != "left out":
-                counts["guards"] += _offer_guard(store, project_id, text, rule.guard)
+                counts["guards"] += _offer_guard(store, project_id, one_line(rule.text), rule.guard)
         return name, counts
 
 
@@ -129,5 +129,4 @@ def _suggest(store: Store, project_id: int, header: RulesHeader, text: str) -> s
         author="import", text=text, trigger="instruction", project_id=project_id, probability=PROBABILITY, hold=hold
     )
     lessons.write(store, rule, lessons.start(store, uid))
-    derive(store)
     return "new"

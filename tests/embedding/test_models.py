@@ -3,11 +3,13 @@ import re
 import shutil
 import socket
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from miner.admin.doctor import examine
 from miner.clients.hook_event import read
 from miner.config.settings import Embedding
 from miner.embedding import files, load_embedder
@@ -32,10 +34,14 @@ def test_vectors_have_length_one_and_follow_meaning(onnx):
     assert np.array_equal(onnx.embed(TEXTS[:1])[0], vectors[0])
 
 
-def test_a_released_model_loads_again(onnx):
-    before = onnx.embed(["use bun"]).tolist()
-    onnx.release()
-    assert onnx.embed(["use bun"]).tolist() == before
+@pytest.mark.parametrize("is_there", [False, True], ids=["missing", "broken"])
+def test_without_onnx_runtime_mining_works_on_text_and_doctor_says_so(onnx, teach, cli, monkeypatch, is_there):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    if is_there:
+        monkeypatch.setattr("miner.embedding.onnx.find_spec", bool)
+    assert len(teach("Always squash commits before merging.")) == 1
+    [model] = [finding for finding in examine() if finding.check == "model"]
+    assert model.level == "warning" and "ONNX Runtime" in model.detail and "text alone" in model.detail
 
 
 def test_with_a_half_downloaded_model_mining_works_on_text_says_so_and_catches_up(onnx, transcript, store, tmp_path):

@@ -1,5 +1,6 @@
 """Any sequence of the user's acts, a model's revisions and miner's own operations keeps every act."""
 
+import io
 import os
 import shutil
 import subprocess
@@ -216,7 +217,7 @@ class ActsSurvive(RuleBasedStateMachine):
 
 
 def receive(store, text):
-    merge.merge(store, CONFIG, records.read(text.encode(), "export"), {})
+    merge.merge(store, CONFIG, records.read(io.BytesIO(text.encode()), "export"), {})
 
 
 TestActsSurvive = ActsSurvive.TestCase

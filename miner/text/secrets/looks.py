@@ -52,15 +52,29 @@ _OF_HASHES = (
 
 def find(text: str) -> Iterator[tuple[int, int, Look]]:
     """The start, end and look of each value that is not plain."""
-    if any(map(_look_of_word, compiled(_WORD).findall(text))):
-        for found in compiled(_WORD).finditer(text):
-            if look := _look_of_word(found[0]):
-                start = found.start() + found[0].find(core := _core(found[0]))
-                yield start, start + len(core), look
-    for found in compiled(_BASE64).finditer(text) if "/" in text or "=" in text else ():
+    at, words = 0, text.split()
+    within = (
+        _within if max(map(len, words), default=0) < 300 else _within.__wrapped__
+    )  # long words would fill the cache
+    for word in filter(within, words):
+        at = text.find(word, at)
+        while text[at - 1 : at].strip() or text[at + len(word) : at + len(word) + 1].strip():
+            at = text.find(word, at + 1)  # that was only part of another word
+        yield from ((at + start, at + end, look) for start, end, look in within(word))
+        at += len(word)
+
+
+@lru_cache(maxsize=20_000)
+def _within(word: str) -> list[tuple[int, int, Look]]:
+    spans = []
+    for found in compiled(_WORD).finditer(word) if len(word) >= 6 else ():
+        if look := _look((core := _core(found[0]))[:200]):
+            spans.append((start := found.start() + found[0].find(core), start + len(core), look))
+    for found in compiled(_BASE64).finditer(word) if len(word) >= 16 else ():
         run = found[0][:200]
         if (("/" in run and len(run) >= 24) or run.endswith("=")) and compiled(r"[\d=]").search(run) and is_random(run):
-            yield *found.span(), Look.GENERATED
+            spans.append((*found.span(), Look.GENERATED))
+    return spans
 
 
 def is_public(text: str, span: Span) -> bool:
@@ -85,17 +99,11 @@ def _core(word: str) -> str:
     return core.strip("*_.") if core.startswith("*") or core.endswith("**") else core
 
 
-@lru_cache(maxsize=16_384)
-def _look_of_word(word: str) -> Look:
-    if word.replace("_", "").replace("-", "").replace(".", "").isalpha() and word[1:].islower() and len(word) < 16:
-        return Look.PLAIN
-    return _look(_core(word)[:200])
-
-
+@lru_cache(maxsize=10_000)
 def _look(word: str) -> Look:
-    shape = "".join("9" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c for c in word)
-    if len(word) < 6 or not ("a" in shape or "A" in shape):
+    if len(word) < 6 or compiled(r"(?:[A-Za-z][a-z]{0,14}(?:[-_.]|$))+|[\d\W_]+").fullmatch(word):
         return Look.PLAIN
+    shape = "".join("9" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c for c in word)
     has_symbol = any(symbol in word for symbol in _SYMBOL)
     if has_symbol and len(word) >= 8 and not compiled(_NOTATION).match(word):
         inside = compiled(r"[aA][!#$%^&*@]+[aA]").findall(shape)
