@@ -4,9 +4,12 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from Stemmer import Stemmer
-
 from miner.text.normalize import printable
+
+try:
+    from Stemmer import Stemmer
+except ImportError:  # it has no build for the newest Python, where the same stemmers run without C
+    from snowballstemmer import stemmer as Stemmer
 
 # Kana, Han and Hangul. Compiled on first use, which costs milliseconds that ASCII text never pays.
 CJK = "[\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0002ffff]+"
@@ -37,7 +40,6 @@ FOREIGN_WORDS = frozenset(_FOREIGN_WORDS.split()) - STOP_WORDS
 ROOT_LENGTH, ROOT_MARK = 5, "0r"
 # Each stemmer is used from this letter of Unicode on.
 STEMMERS = {"\u0b80": "tamil", "\u0600": "arabic", "\u0530": "armenian", "\u0400": "russian", "\u0370": "greek"}
-_stemmer = lru_cache(Stemmer)
 _ASCII_WORDS = {code: chr(code).lower() if chr(code).isalnum() else " " for code in range(128)}
 
 
@@ -81,7 +83,7 @@ def words(text: str) -> list[str]:
 def stem(word: str) -> str:
     """The lower-case word without its ending, so that "commits" and "committed" meet. Its script picks the language."""
     language = "english" if word.isascii() else next((STEMMERS[c] for c in STEMMERS if word >= c), "english")
-    return str(_stemmer(language, 0).stemWord(word))
+    return str(Stemmer(language).stemWord(word))  # a new one each time, since threads cannot share one
 
 
 def root(word: str) -> str:

@@ -11,6 +11,8 @@ from miner.text.redact import redact
 CUT = "\n[…]\n"
 # Text this far beyond a cut is still redacted, so that the cut cannot separate a secret from its label.
 MARGIN = 20_000
+# The guess looks only at a value's neighbours, and is slower.
+GUESS_MARGIN = 400
 RECALL_START, RECALL_END = "<miner-recall", "</miner-recall>"
 
 
@@ -56,9 +58,18 @@ def without_recalls(text: str) -> str:
 
 def _ends(text: str, commits: Container[str], head: int, tail: int) -> str:
     text = without_recalls(text)
-    if len(text) > 2 * MARGIN:
-        # A word that the margin cuts could be half of a secret.
-        start, end = text[:MARGIN], text[-MARGIN:]
-        text = re.sub(r"(?<![!-~])[!-~]{1,300}+\Z", "", start) + CUT + re.sub(r"\A[!-~]{1,300}+(?![!-~])", "", end)
-    text = masked(printable(text), commits).strip()
-    return text if len(text) <= head + tail + len(CUT) else text[:head] + CUT + text[-tail:]
+    text = printable(_shortened(text, MARGIN, MARGIN))
+    if len(text) > head + tail + 4 * GUESS_MARGIN:
+        text = _shortened(redact(text), head + GUESS_MARGIN, tail + GUESS_MARGIN)
+    text = masked(text, commits).strip()
+    if len(text) <= head + tail + len(CUT):
+        return text
+    return text[:head] + CUT + text[-tail:]
+
+
+def _shortened(text: str, head: int, tail: int) -> str:
+    """Both ends of the text. A word that is cut goes whole, since it could be half of a secret."""
+    if len(text) <= head + tail:
+        return text
+    start, end = text[:head], text[-tail:]
+    return re.sub(r"(?<![!-~])[!-~]{1,300}+\Z", "", start) + CUT + re.sub(r"\A[!-~]{1,300}+(?![!-~])", "", end)
