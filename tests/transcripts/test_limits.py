@@ -12,7 +12,7 @@ def test_a_file_that_expands_past_a_limit_is_refused_and_the_others_are_read(
         for _ in range(520):
             file.write(filling * 2**20)
     other = new_transcript().user_says("Always squash commits before merging.")
-    done = cli("backfill", packed, other.path)
+    done = cli("backfill", packed, other.path, status=1)
     assert limit in done.output and packed.name in done.output
     assert len(cli.json("list")) == 1
 
