@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from benchmarks import corpus, usage
+from benchmarks import corpus, growth, usage
 from benchmarks.live import LiveSession
 from benchmarks.sandbox import Sandbox
 from miner.memory.derive import derive
@@ -61,9 +61,9 @@ class Bench:
         self.first = run("miner", "backfill", self.transcripts)
         floor = median([*floors, run("python", "-c", FLOOR, self.transcripts).seconds])
         yield Figure(
-            "backfill", self.first.seconds / floor, 4, "× floor", f"{self.first.seconds:.1f} s, floor {floor:.2f} s"
+            "backfill", self.first.seconds / floor, 3, "× floor", f"{self.first.seconds:.1f} s, floor {floor:.2f} s"
         )
-        yield Figure("backfill, peak memory", self.first.megabytes, 400, "MB")
+        yield Figure("backfill, peak memory", self.first.megabytes, 250, "MB")
         files = sorted(corpus.transcripts(self.transcripts), key=lambda path: path.stat().st_size)
         size, stored = sum(path.stat().st_size for path in files), self.sandbox.database.stat().st_size
         yield Figure("store size", 100 * stored / size, 8, "%", f"{stored / 1e6:.0f} of {size / 1e6:.0f} MB")
@@ -74,7 +74,7 @@ class Bench:
             corpus.vary_file(path, self.folder / "new" / path.name, 20 + number)
             times.append(run("miner", "backfill", self.transcripts, self.folder / "new").seconds)
         detail = f"{median(times):.2f} s, slowest {max(times):.2f} s"
-        yield Figure("pass after one new session", median(times) / floor, 0.5, "× floor", detail)
+        yield Figure("pass after one new session", median(times) / floor, 0.15, "× floor", detail)
 
     def commands(self) -> Iterator[Figure]:
         yield self._against_python("miner list", 25, lambda _: self.sandbox.run("miner", "list").seconds)
@@ -137,7 +137,7 @@ class Bench:
             corpus.vary(self.transcripts, self.folder / "varied", number)
         run = Sandbox(self.folder / "tenfold").run("miner", "backfill", self.transcripts, self.folder / "varied")
         yield Figure(
-            "ten times the sessions", run.seconds / self.first.seconds, 12, "× the time", f"{run.seconds:.0f} s"
+            "ten times the sessions", run.seconds / self.first.seconds, 11, "× the time", f"{run.seconds:.0f} s"
         )
         yield Figure(
             "ten times the sessions",
@@ -146,6 +146,20 @@ class Bench:
             "× the memory",
             f"{run.megabytes:.0f} MB",
         )
+
+    def growth(self) -> Iterator[Figure]:
+        """Each command on a small input and on one of ten times the size, in stores of their own."""
+        seconds: dict[str, list[float]] = {"import": [], "backfill --estimate": [], "doctor": []}
+        for times in (1, 10):
+            folder = self.folder / f"growth{times}"
+            projects = growth.write_projects(folder / "transcripts", 200 * times)
+            rules = growth.write_rules(folder / "rules.jsonl", 500 * times)
+            seconds["import"].append(Sandbox(folder / "rules").run("miner", "import", rules).seconds)
+            run = Sandbox(folder / "projects").run
+            seconds["backfill --estimate"].append(run("miner", "backfill", "--estimate", projects).seconds)
+            seconds["doctor"].append(run("miner", "doctor").seconds)
+        for name, (small, large) in seconds.items():
+            yield Figure(f"{name}, tenfold", large / small, 12, "× the time", f"{small:.1f} s, then {large:.1f} s")
 
     def _against_python(self, name: str, limit: float, measure: Callable[[int], float]) -> Figure:
         """Measure against Python's own start-up. The two take turns, so that the machine's load affects both alike."""
@@ -179,7 +193,7 @@ def _idle(pid: int, name: str) -> Iterator[Figure]:
 
 
 def main() -> None:
-    parts = ["commands", "hook", "live", "daemon", "scale"]
+    parts = ["commands", "hook", "live", "daemon", "scale", "growth"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", nargs="?", type=Path, help="a folder of real transcripts")
     parser.add_argument("--only", nargs="*", choices=parts, default=parts, help="the parts to run after the backfill")

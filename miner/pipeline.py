@@ -46,7 +46,7 @@ def derive_memories(run: Pass) -> None:
 
 
 def link_memories(run: Pass) -> None:
-    refresh_links(run.store)
+    refresh_links(run.store, run.tally.linked)
 
 
 def age_memories(run: Pass) -> None:

@@ -23,6 +23,7 @@ from miner.store.connection import Store
 from miner.store.opening import open_store
 from miner.system import locations
 from miner.system.errors import MinerError
+from miner.system.helpers import collect_rarely
 from miner.transcripts import discovery
 
 BEST = 10
@@ -41,6 +42,7 @@ def backfill(paths: tuple[str, ...], example: bool, or_example: bool, estimate: 
     after Ctrl-C it goes on where it stopped.
     """
 
+    collect_rarely()
     config = load_config()
     for path in paths:
         if not path or not os.path.lexists(locations.absolute(path)):

@@ -31,7 +31,7 @@ def brief(project: str | None, agent: str, as_json: bool) -> None:
     is_folder = (
         not project
         or project.startswith(("/", "~", "."))
-        or (os.path.isdir(folder) and project not in memories.project_names(store))
+        or (os.path.isdir(folder) and project not in memories.project_names(store, project))
     )
     if is_folder:
         found = preview.brief(store, project_of(store.conn, folder), folder, agent)

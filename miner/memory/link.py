@@ -27,7 +27,7 @@ def link(store: Store, memory_id: int, given: Iterable[Entity] | None = None) ->
     if not (row := links.summary_and_project(store, memory_id)):
         return
     summary, project_id = row
-    named = _cleaned(store, entities(summary, memories.project_names(store)))
+    named = _cleaned(store, entities(summary, memories.project_names(store, summary)))
     kept = _cleaned(store, links.given(store, memory_id) if given is None else given)
     edited = {Entity("file", path) for path in edited_files(store, memory_id)}
     checkouts = outdated.checkouts(store.conn, project_id) if project_id else []
@@ -39,10 +39,10 @@ def link(store: Store, memory_id: int, given: Iterable[Entity] | None = None) ->
     links.replace(store, memory_id, found)
 
 
-def refresh_links(store: Store) -> None:
+def refresh_links(store: Store, current: Iterable[int] = ()) -> None:
     """Link again the memories whose sessions have gone on or whose repository has new commits.
 
-    After an upgrade that is all of them, also those that the user acted on.
+    After an upgrade that is all of them, also those that the user acted on. The `current` ones are left as they are.
     """
     last = json.loads(meta.get(store, "linked") or "{}")
     heads = {
@@ -57,7 +57,7 @@ def refresh_links(store: Store) -> None:
     for key, stamps in heads.items():
         if stamps != last.get("heads", {}).get(key):
             due |= links.memory_ids(store, int(key))
-    for memory_id in sorted(due):
+    for memory_id in sorted(due.difference(current)):
         with transaction(store):
             link(store, memory_id)
     meta.replace(store, "linked", json.dumps(now))

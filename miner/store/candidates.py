@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+import msgspec
+
 from miner.model import Hold
 from miner.store.connection import Store
 
@@ -150,7 +152,7 @@ def settle(store: Store, group_id: int, memory_id: int | None) -> None:
 def _load(store: Store, clauses: str, *values: int) -> list[Candidate]:
     rows = store.execute(f"{SELECT} {clauses}", values)
     return [
-        Candidate(e, role, text, summary, Hold(hold), json.loads(f), *rest)
+        Candidate(e, role, text, summary, Hold(hold), msgspec.json.decode(f), *rest)
         for e, role, text, summary, hold, f, *rest in rows
     ]
 

@@ -132,8 +132,10 @@ def citing(store: Store, event_ids: Iterable[int]) -> list[int]:
     return [memory_id for (memory_id,) in store.execute(sql, [json.dumps(list(event_ids))])]
 
 
-def project_names(store: Store) -> list[str]:
-    return [name for (name,) in store.execute("SELECT name FROM projects")]
+def project_names(store: Store, text: str) -> list[str]:
+    """The names that may occur in the text. SQLite knows the case of ASCII letters only."""
+    sql = "SELECT name FROM projects WHERE instr(?, lower(name)) OR length(name) < length(CAST(name AS BLOB))"
+    return [name for (name,) in store.execute(sql, [text.lower()])]
 
 
 def entity_counts(store: Store) -> list[tuple[Entity, int]]:

@@ -14,6 +14,8 @@ except ImportError:  # it has no build for the newest Python, where the same ste
 # Kana, Han and Hangul. Compiled on first use, which costs milliseconds that ASCII text never pays.
 CJK = "[\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0002ffff]+"
 WORD = r"[^\W_]+"
+# Anything but ASCII, dashes, quotation marks, arrows, lines and ticks.
+_BEYOND_PUNCTUATION = "[^\t\n -~\u00d7\u2010-\u2027\u2190-\u21ff\u2500-\u2775]"
 
 MAX_QUERY_CHARACTERS = 4000
 MAX_QUERY_TERMS = 64
@@ -57,16 +59,17 @@ def spaced(text: str) -> str:
 
 
 def _tokens(text: str) -> list[str]:
+    if not text.isascii() and not re.search(_BEYOND_PUNCTUATION, text):  # as in most replies, and five times as fast
+        text = text.encode("ascii", "replace").decode()
     if text.isascii():
         return text.translate(_ASCII_WORDS).split()
     return re.findall(WORD, spaced(text).replace("İ", "i").lower())
 
 
 def _is_foreign(tokens: list[str]) -> bool:
-    if FOREIGN_WORDS.isdisjoint(tokens) and "".join(tokens).isascii():
-        return False
-    foreign = sum(map(FOREIGN_WORDS.__contains__, tokens)) + len(tokens) - sum(map(str.isascii, tokens))
-    return foreign > sum(map(_ENGLISH.__contains__, tokens))
+    foreign = 0 if FOREIGN_WORDS.isdisjoint(tokens) else sum(map(FOREIGN_WORDS.__contains__, tokens))
+    foreign += 0 if "".join(tokens).isascii() else len(tokens) - sum(map(str.isascii, tokens))
+    return foreign > 0 and foreign > sum(map(_ENGLISH.__contains__, tokens))
 
 
 def _pairs(run: re.Match[str]) -> str:

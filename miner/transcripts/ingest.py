@@ -12,10 +12,11 @@ from miner.config.settings import Config
 from miner.store import files, meta, recording, retention, sessions
 from miner.store.connection import Store, transaction
 from miner.system.errors import MinerError
+from miner.system.helpers import helper_count
 from miner.transcripts.admission import Admission
 from miner.transcripts.brief import brief_name
 from miner.transcripts.discovery import Found, scan
-from miner.transcripts.read_ahead import Helper, HelperFailed, helper_count
+from miner.transcripts.read_ahead import MOST_HELPERS, HelperFailed, Parser
 from miner.transcripts.reader import Batch
 from miner.transcripts.storing import FileWriter
 from miner.transcripts.tail import Chunk, read_chunks
@@ -105,15 +106,15 @@ class _Run:
                 if progress:
                     progress(done, total)
 
-    def _start_helpers(self, due: list[Found], stack: ExitStack) -> list[Helper]:
-        jobs, count = [(found.path, self._cursor(found)) for found in due], min(helper_count(), len(due))
+    def _start_helpers(self, due: list[Found], stack: ExitStack) -> list[Parser]:
+        jobs, count = [(found.path, self._cursor(found)) for found in due], min(helper_count(MOST_HELPERS), len(due))
         helpers = []
         for first in range(count):
-            helpers.append(helper := Helper(jobs[first::count]))
+            helpers.append(helper := Parser(jobs[first::count]))
             stack.callback(helper.stop)
         return helpers
 
-    def _read_or_note_fault(self, found: Found, helper: Helper | None) -> None:
+    def _read_or_note_fault(self, found: Found, helper: Parser | None) -> None:
         try:
             if helper:
                 with suppress(HelperFailed):

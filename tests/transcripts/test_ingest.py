@@ -310,7 +310,7 @@ def test_helper_processes_give_the_same_store_and_the_same_faults(store, story, 
         new_transcript(day=day).user_says(f"day {day}", parentUuid="a").user_says("again", parentUuid="a")
     expected = ingest_all(store)
     monkeypatch.setattr(ingest, "PARALLEL_BYTES", 0)
-    monkeypatch.setattr(ingest, "helper_count", lambda: 2)
+    monkeypatch.setattr(ingest, "helper_count", lambda most: 2)
     read_here = []
     monkeypatch.setattr(tail, "open_text", lambda path: read_here.append(path.name) or lines.open_text(path))
     with closing(open_store(tmp_path / "other.db")) as other:

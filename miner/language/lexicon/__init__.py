@@ -5,7 +5,7 @@ compiled only when it is first used.
 """
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from miner.language.lexicon import chinese, english, german, korean, portuguese, spanish
 
@@ -27,6 +27,7 @@ def lowered(text: str) -> str:
     return text.replace("İ", "I").lower().replace("’", "'")
 
 
+@lru_cache(maxsize=2_000)  # the triggers and the scribe ask the same of each sentence
 def has(family: str, text: str) -> bool:
     return pattern(family).search(lowered(text)) is not None
 
