@@ -20,10 +20,9 @@ def hooked() -> list[Client]:
 
 def unsupported(guard: Guard, client: Client) -> list[str]:
     """What the agent cannot do for this guard, however it is set up."""
-    patterns = guard.patterns if guard.kind == "tool" else []
     return [
         f"{client.title} sends no call of `{pattern}` to a hook, so the guard cannot stop that there."
-        for pattern in patterns
+        for pattern in guard.tools
         if "*" not in pattern and any(is_tool(pattern, tool) for tool in client.unhooked_tools)
     ]
 
@@ -67,12 +66,11 @@ def unseen(client: Client, guard_ids: set[int]) -> list[str]:
 
 def _needed(guard: Guard, client: Client) -> list[tuple[str, str]]:
     """Each event and tool whose hook the guard relies on, by the agent's own name for the tool."""
-    tools = {"command": ["Bash"], "read": ["Bash", "Read", "Grep", *EDITING_TOOLS]}.get(
+    tools = {"command": ["Bash"], "tool": [], "read": ["Bash", "Read", "Grep", *EDITING_TOOLS]}.get(
         guard.kind, ["Bash", *EDITING_TOOLS]
     )
-    if guard.kind == "tool":
-        named = [each for each in guard.patterns if each in ("Bash", "Read", *EDITING_TOOLS, *client.tool_names)]
-        tools = named + ["mcp__server__tool"] * (len(named) < len(guard.patterns))
+    named = [each for each in guard.tools if each in ("Bash", "Read", *EDITING_TOOLS, *client.tool_names)]
+    tools = tools + named + ["mcp__server__tool"] * (len(named) < len(guard.tools))
     own_names = {usual: own for own, usual in client.tool_names.items()}
     needed = [("PreToolUse", own_names.get(tool, tool)) for tool in tools if tool not in client.unhooked_tools]
     needed += [("PostToolUse", "Bash")] * bool(guard.step)

@@ -79,11 +79,17 @@ def switch_on(
     given = {kind: patterns for kind, patterns in checks.items() if patterns}
     if before_finish:
         given["finish"] = given.pop("step", ())
+    tools = given.pop("tool", ()) if "command" in given else ()
     if len(given) > 1 or bool(require) != bool(checks["step"] or before_finish):
-        raise click.UsageError("give one kind of --forbid option, or --require with --before or --before-finish.")
+        raise click.UsageError(
+            "give one kind of --forbid option (only --forbid and --forbid-tool go together), "
+            "or --require with --before or --before-finish."
+        )
     kind, patterns = next(iter(given.items()), ("", ()))
     store = user_store()
-    check = switch.switch_on(store, memory_id, kind, patterns=patterns, step=require, branches=branches, places=places)
+    check = switch.switch_on(
+        store, memory_id, kind, patterns=patterns, step=require, branches=branches, places=places, tools=tools
+    )
     say(f"Guard {check.memory_id} is on: it {check.describe()}. `miner guard off {check.memory_id}` switches it off.")
     say(f"  It stops {examples.stopped(check)}.")
     if near := examples.let_through(check):

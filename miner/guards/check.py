@@ -24,6 +24,7 @@ class Guard:
     """The check that enforces one memory.
 
     Each line of `lines` is a command, path, text or tool that it stops, or a limit: `branch` or `in`, a tab and a name.
+    A guard on commands may also have `tool` lines, since a tool often does the same as a command.
     """
 
     def __init__(self, memory_id: int, summary: str, kind: GuardKind, lines: str, step: str = "") -> None:
@@ -32,14 +33,14 @@ class Guard:
         self.patterns = [value for label, _, value in parts if not label]
         self.branches = [value for label, _, value in parts if label == "branch"]
         self.places = [value for label, _, value in parts if label == "in"]
+        self.tools = self.patterns if kind == "tool" else [value for label, _, value in parts if label == "tool"]
 
     def forbids(self, call: Call) -> bool:
         """Whether the call is denied whatever came before it. A guard with a step needs `follow` instead."""
+        if any(is_tool(pattern, call.tool) for pattern in self.tools):
+            return not self.branches or self._holds_on(call.branch_of(call.cwd))
         if self.kind == "command":
             return any(map(self._names, call.runs))
-        if self.kind == "tool":
-            is_named = any(is_tool(pattern, call.tool) for pattern in self.patterns)
-            return is_named and (not self.branches or self._holds_on(call.branch_of(call.cwd)))
         if self.kind == "text":
             return self._adds_text(call)
         return self.kind in ("edit", "read") and self._touches(call)
@@ -81,7 +82,7 @@ class Guard:
         return any(self._holds_on(call.branch_at(*each)) for each in call.written or [(call.cwd, None)])
 
     def as_json(self) -> dict[str, object]:
-        limits = {"branches": self.branches, "in": self.places}
+        limits = {"branches": self.branches, "in": self.places, "tools": self.tools}
         return {
             "kind": self.kind,
             "patterns": self.patterns,
@@ -98,6 +99,7 @@ class Guard:
         else:
             verb = {"edit": " editing", "read": " reading", "text": " adding", "tool": " the tool"}.get(self.kind, "")
             text = f"forbids{verb} {listed}{places and f' to {places}'}"
+            text += f" or the tool {_listed(self.tools)}" if self.tools and self.kind == "command" else ""
         return f"{text} on the branch {_listed(self.branches)}" if self.branches else text
 
     def _holds_on(self, branch: str) -> bool:

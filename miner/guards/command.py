@@ -40,6 +40,8 @@ class Command:
             if word == "--":
                 self.options[word] = list(words)
                 self.arguments += self.options[word]
+            elif word.startswith("+") and not self.arguments and self.program in programs.TOOLCHAINS:
+                continue
             elif word.startswith("-") and word != "-":
                 unknown_option = self._read_option(word, words)
             else:
@@ -77,6 +79,9 @@ class Command:
 def spelled(word: str) -> list[str]:
     """The program that a word names, without its folder or version, and the subcommand that the name stands for."""
     name = word.rpartition("/")[2].partition("@")[0]
+    program, _, tag = name.partition(":")
+    if tag[:1].isdigit() or tag == "latest":  # an image that runs the program, as in hashicorp/terraform:1.9
+        name = program
     if name.rstrip("0123456789.") in ("python", "pip"):
         name = name.rstrip("0123456789.")
     return _ALIASES.get(name, [name])

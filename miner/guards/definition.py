@@ -54,6 +54,7 @@ def define(
     places: Sequence[str] = (),
     folders: Sequence[str] = (),
     rule: str = "",
+    tools: Sequence[str] = (),
 ) -> GuardRow:
     """Return the guard, switched off. `folders` are the project's. Raises MinerError with what to say instead."""
     has_step = kind in ("step", "finish")
@@ -67,6 +68,7 @@ def define(
         lines = [_command(text, folders) for text in patterns]
     else:
         lines = [{"text": _text, "tool": _tool}.get(kind, _path)(_one_line(text)) for text in patterns]
+    lines += [f"tool\t{_tool(_one_line(name))}" for name in tools if kind == "command"]
     lines += [f"branch\t{_branch(_one_line(name))}" for name in branches]
     lines += [f"in\t{_place(_one_line(place), kind)}" for place in places]
     row = GuardRow(cast(GuardKind, kind), "\n".join(dict.fromkeys(lines)), step and _command(step, folders), False)
@@ -77,7 +79,8 @@ def define(
 
 def check_again(guard: Guard, folders: Sequence[str]) -> GuardRow:
     """The same check for a guard that an older version, an import or a rule's wording gave."""
-    return define(guard.kind, guard.patterns, guard.step, guard.branches, guard.places, folders, guard.summary)
+    limits = guard.branches, guard.places
+    return define(guard.kind, guard.patterns, guard.step, *limits, folders, guard.summary, guard.tools)
 
 
 def unknown_programs(patterns: Sequence[str]) -> list[str]:

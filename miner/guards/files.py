@@ -88,7 +88,8 @@ def _is_under(path: str, pattern: str) -> bool:
 
 def _handles_files(run: Run) -> bool:
     """A later word may be no program at all, so it counts only if it is known to read or write."""
-    return not run.launcher or run.program in programs.WRITERS or run.program in programs.READERS
+    is_known = run.program in programs.WRITERS | programs.READERS | programs.FORMATTERS
+    return not run.launcher or is_known or run.command.has("--write", "--fix")
 
 
 def _written_by(command: Command, folder: str) -> list[str]:
@@ -107,7 +108,11 @@ def _written_by(command: Command, folder: str) -> list[str]:
     if program == "git":
         changes = command.name in ("git rm", "git mv", "git restore") and not command.has("--cached", "--staged")
         return arguments[1:] if changes or (command.name == "git checkout" and names_files(command, folder)) else []
-    if command.has("--write", "--fix"):
+    is_formatter = any(part in program for part in ("fmt", "format", "prettier", "imports"))
+    is_rewritten = program in programs.FORMATTERS or command.name in ("ruff format", "terraform fmt", "deno fmt")
+    if command.has("--write", "--fix", "--in-place") or (is_formatter and command.has("-w", "-i")):
+        return arguments
+    if is_rewritten and not command.has("--check", "--check-only", "--diff"):
         return arguments
     return command.values("--output", "-O") + [word[3:] for word in arguments if program == "dd" and word[:3] == "of="]
 

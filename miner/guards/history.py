@@ -57,7 +57,8 @@ def try_out(store: Store, guard: Guard, project_id: int | None) -> Trial:
     def call_of(moment: Moment) -> Iterator[Call]:
         if moment.tool == "Bash" and not any(sign in moment.command for sign in signs):
             return
-        if moment.tool != "Bash" and (guard.kind == "command" or (guard.step and moment.tool not in EDITING_TOOLS)):
+        is_about_commands = guard.kind == "command" and not guard.tools
+        if moment.tool != "Bash" and (is_about_commands or (guard.step and moment.tool not in EDITING_TOOLS)):
             return
         given = {"command": moment.command} if moment.tool == "Bash" else {"paths": moment.paths.splitlines()}
         if guard.kind == "text" and moment.tool not in ("Bash", *EDITING_TOOLS) and "__" not in moment.tool:

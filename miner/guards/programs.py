@@ -81,6 +81,8 @@ SYNONYMS = {
     "sort": {"-o": "--output"},
 }
 # Their long options have one dash.
+# Their first word may choose a toolchain, as in `cargo +nightly`.
+TOOLCHAINS = words("cargo rustc rustup rustfmt julia")
 SINGLE_DASH = words("find go java terraform tofu xcodebuild")
 # After these, the next word is a subcommand too.
 GROUPS = words("aws az gcloud gh glab") | {
@@ -97,6 +99,8 @@ SCRIPT_RUNNERS = words("npm pnpm yarn bun")
 # What programs do with the files that they are given.
 WRITERS = words("rm rmdir unlink shred mv sponge tee touch truncate")
 COPIERS = words("cp install ln rsync scp")
+# With -w or -i, a formatter rewrites its files in place. These do so unless they are told only to check.
+FORMATTERS = words("black isort rustfmt yapf")
 # Their first argument is a pattern or a script, unless an option gives it.
 SEARCHERS = words("grep rg ag sed awk perl jq yq")
 READERS = words("cat head tail less more bat source . tar zip") | COPIERS | SEARCHERS

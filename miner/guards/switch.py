@@ -73,6 +73,7 @@ def switch_on(store: Store, memory_id: int, kind: str = "", **given: Any) -> Gua
                 )
             own = {"patterns": known.patterns, "step": known.step, "branches": known.branches, "places": known.places}
             kind, given = known.kind, {name: given.get(name) or value for name, value in own.items()}
+            given["tools"] = known.tools
         row = definition.define(kind, folders=folders_of(store, memory), rule=memory.summary, **given)
         actions.set_guard(store, memory.id, row._replace(active=True))
         return Guard(memory.id, memory.summary, *row[:3])

@@ -56,7 +56,9 @@ def walk(line: str, cwd: str, checkouts: Checkouts, depth: int = 0) -> Iterator[
     # The folders that each subshell has been in, the current one last. A `cd` ends with its subshell.
     visited: dict[tuple[int, ...], list[str]] = {(): [cwd]}
     earlier: list[Run] = []
+    variables: dict[str, list[str]] = {}
     for step in shell.steps(line):
+        _substitute(step, variables, earlier)
         around = (step.subshells[:level] for level in range(len(step.subshells), -1, -1))
         folders = next(visited[subshell] for subshell in around if subshell in visited)
         own = Run(step, step.words, folders[-1], [])
@@ -81,6 +83,36 @@ def walk(line: str, cwd: str, checkouts: Checkouts, depth: int = 0) -> Iterator[
             yield from walk(script, own.folder, checkouts, depth + 1)
         if own.program in ("cd", "pushd", "popd"):
             visited[step.subshells] = _after_cd(own.command, folders)[-REMEMBERED_FOLDERS:]
+
+
+def _substitute(step: shell.Step, variables: dict[str, list[str]], earlier: list[Run]) -> None:
+    """Put in the values that the line itself gives: a loop's, an assignment's, and what `find` searches."""
+    given = [word for word in step.all_words if word not in shell.KEYWORDS]
+    if given[:1] == ["for"] and given[2:3] == ["in"]:
+        variables[given[1]] = given[3:]
+    elif not step.words:
+        variables |= {name: [value] for name, equals, value in (word.partition("=") for word in given) if equals}
+    finder = step.words if step.words[:1] == ["find"] else earlier[-1].words if step.is_piped_into and earlier else []
+    found = _found_by(finder) if finder[:1] == ["find"] else []
+    if found and "xargs" in step.all_words and "{}" not in step.words:
+        step.words = [*step.words, "{}"]
+    if variables or found:
+
+        def values(word: str) -> list[str]:
+            name = word.strip("${}")
+            return (found if word == "{}" else variables.get(name) if word.startswith("$") else None) or [word]
+
+        step.words, step.inputs, step.outputs = (
+            [value for word in words for value in values(word)] for words in (step.words, step.inputs, step.outputs)
+        )
+
+
+def _found_by(words: list[str]) -> list[str]:
+    """A path for each folder that `find` searches, with the name that it looks for."""
+    options = next((at for at, word in enumerate(words) if word.startswith(("-", "(", "!"))), len(words))
+    is_plain = not {"-not", "!", "-prune"} & {*words}
+    names = [name for option, name in zip(words, words[1:], strict=False) if option == "-name" and is_plain]
+    return [f"{folder}/{name}" for folder in words[1:options] or ["."] for name in names or ["file"]]
 
 
 def _fed(step: shell.Step, earlier: list[Run]) -> str:

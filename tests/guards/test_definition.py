@@ -39,6 +39,7 @@ VALID = [
     "--forbid-edit 'src/**/*.{ts,tsx}' --forbid-edit '~/.ssh' --forbid-edit 'app/[id]' --on-branch 'release/*'",
     "--forbid-text — --forbid-text \"it's\" --forbid-text '\\n' --forbid-text=-n --in @commit --in docs/",
     "--forbid-text '\\newpage' --forbid-text ': any'",
+    "--forbid 'gh pr merge' --forbid-tool mcp__github__merge_pull_request",
     "--forbid-tool 'mcp__github__*' --forbid-tool WebSearch",
     "--require 'make lint' --before 'git push' --before-finish --in '*.py'",
 ]

@@ -164,3 +164,9 @@ def test_the_user_can_say_what_to_check(remember, cli):
     cli("guard", "on", rule, "--forbid-edit", "*.lock")
     agent = Agent(by_text)
     assert (agent.opens("web/bun.lock"), agent.opens("web/bun.lock", "Write")) == ([], [rule])
+
+
+def test_one_guard_stops_a_command_and_the_tool_that_does_the_same():
+    guard = Guard(1, "Never merge.", "command", "gh pr merge\ntool\tmcp__github__merge_pull_request")
+    calls = [("Bash", "gh pr merge 4"), ("mcp__github__merge_pull_request", ""), ("mcp__github__get_me", "")]
+    assert [guard.forbids(Call(tool, {"command": line}, SHOP, "")) for tool, line in calls] == [True, True, False]
