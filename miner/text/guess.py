@@ -17,7 +17,7 @@ from miner.text.secrets.words import LINKING_WORDS
 _REACH = 60
 _LOGGING_IN = (
     r"(?i)log(?:ging)? ?[io]n|sign[ -]?in|auth|cred|unlock|wi-?fi|\b(?:admin|root|user(?:name)?"
-    r"|account|ssh|vpn|sql\w*)\b"
+    r"|account|ssh|sudo|vpn|sql\w*)\b"
 )
 # A user and a password, whatever the password looks like.
 _PAIR = (
@@ -34,6 +34,16 @@ _ADJECTIVE = (
     r"|[а-я]+(?:ый|ен|ан)$|.*passw"
 )
 _SEED_PHRASE = r"(?i:seed)[^\n]{0,20}?[:=\"'] ?(?P<secret>[a-z]{3,8}(?: [a-z]{3,8}){11,23})"
+_SPOKEN_PHRASE = (
+    rf"(?: \S{{1,30}}){{0,5}}? (?:{LINKING_WORDS}):? (?P<secret>[^\W\d_]+(?: [^\W\d_]+){{3,11}})(?=[,.;!]|$|\n)"
+)
+# A code that stands in for a password.
+_CODE = (
+    r"(?i)\b(?:recovery|backup|verification|security|access|unlock|reset|one-time|2fa|mfa|t?otp) codes?\b[^\n\d]{0,30}?"
+    r"(?<![\w-])(?P<secret>(?=[a-z-]{0,30}\d)[a-z\d][a-z\d-]{5,60}+|\d{3,4}(?: \d{3,4}){1,3})(?![\w/]|\.\w)"
+)
+# A word with a digit in the place of a vowel.
+_DISGUISED = r"(?=\w{9})[A-Za-z]*[b-df-hj-np-tv-z][0134][b-df-hk-np-tv-z][A-Za-z]{3,}"
 _PASSPHRASE = r"(?<![\w/.-])[^\W\d_]{3,12}(?:-[^\W\d_]{3,12}){2,}(?![\w/(-])"
 
 
@@ -91,7 +101,7 @@ def _is_spoken_of(text: str, start: int, end: int, kinds: list[Kind], strict: bo
     is_part = text.startswith(("(", "/", "="), end) or re.search(r"\.$|/\S*/$", before)
     if is_name or is_part or not values.is_opaque(value.partition("@")[0] if "/" in before[-1:] else value):
         return False
-    if Kind.PASSWORD in kinds or Kind.CREDENTIAL in kinds:
+    if Kind.PASSWORD in kinds or Kind.CREDENTIAL in kinds or (strict and re.fullmatch(_DISGUISED, value)):
         return True
     if not re.search(_LOGGING_IN, before + text[end : end + _REACH // 2]) and Kind.TOKEN not in kinds:
         return False
@@ -105,7 +115,12 @@ def _in_words(text: str, found: list[labels.Label]) -> Iterator[Span]:
     if " / " in text or "ogin(" in text:
         pairs = (values.span_of(text, match) for match in re.finditer(_PAIR, text))
         yield from (span for span in pairs if values.is_uncommon(text[slice(*span)]))
+    if "code" in text or "Code" in text:
+        yield from (match.span("secret") for match in values.compiled(_CODE).finditer(text))
     for start, end, kind in found:
+        words = text[start:end].lower().endswith("phrase") and values.compiled(_SPOKEN_PHRASE).match(text, end)
+        if words and values.is_uncommon(first := words["secret"].split()[0]) and not re.match(_ADJECTIVE, first):
+            yield words.span("secret")
         if text[start:end].lower().endswith("seed") and (words := values.compiled(_SEED_PHRASE).match(text, end - 4)):
             yield words.span("secret")
         if kind is Kind.PIN and text[start:end] == "PIN":

@@ -220,6 +220,27 @@ def test_a_hash_stays_once_git_has_named_it():
     assert masked(text, ["3f2a9c1"]) == text
 
 
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ("use the backup code 7731-ab20 to get in", "7731-ab20"),
+        ("the verification code was 482 913", "482 913"),
+        ("the passphrase of the vault is nine otters on a raft.", "otters"),
+        ("If it asks, enter w1ndowSeat.", "w1ndowSeat"),
+    ],
+)
+def test_a_code_a_spoken_phrase_and_a_disguised_word_do_not_leave(text, secret):
+    assert secret not in masked_strictly(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["the passphrase for the key is stored in the vault", "the verification code lives in auth2.py", "see log4jConfig"],
+)
+def test_talk_about_codes_and_phrases_stays(text):
+    assert masked_strictly(text) == text
+
+
 def test_the_way_out_is_stricter():
     text = "sign in as admin with tulip7"
     assert masked(text) == text
