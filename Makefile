@@ -3,13 +3,19 @@ BIN = .venv/bin
 # A folder of transcripts for `bench` and `crash`. Without one, they generate their own.
 CORPUS ?=
 
-.PHONY: run test lint bench crash score train docs
+.PHONY: run test quick lint bench crash score train docs
 
 run: .venv/installed
 	@$(BIN)/miner backfill --or-example
 
 test: .venv/dev
 	$(BIN)/pytest -q
+
+# A subset that takes under a minute.
+quick: .venv/dev
+	$(BIN)/pytest -q tests/language tests/guards/test_check.py tests/text/test_shell.py tests/mining/triggers \
+		tests/memory/test_derive.py tests/memory/test_history.py tests/transcripts/test_claude.py \
+		tests/transcripts/test_codex.py tests/config tests/test_docs.py
 
 lint: .venv/dev
 	$(BIN)/ruff check .

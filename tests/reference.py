@@ -8,6 +8,7 @@ from miner.cli.main import main
 def sections(command, name, parent=None):
     settings = command.context_settings | {"terminal_width": 100, "max_content_width": 100}
     context = click.Context(command, info_name=name, parent=parent, **settings)
+    context.meta["all commands"] = True
     yield f"## {context.command_path}\n\n```\n{command.get_help(context)}\n```\n"
     if isinstance(command, click.Group):
         for child in command.list_commands(context):

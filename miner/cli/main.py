@@ -16,6 +16,8 @@ from miner.system.logs import log_to_terminal
 from miner.text.normalize import printable
 from miner.text.redact import redact
 
+USUAL = ("setup", "brief", "review", "list", "search", "add", "edit", "forget", "guard", "report", "ui", "status")
+
 
 class LazyGroup(click.Group):
     """Finds its subcommands in the table in commands.py."""
@@ -37,10 +39,16 @@ class LazyGroup(click.Group):
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(map(len, COMMANDS))
-        for title, commands in SECTIONS.items():
+        shown = SECTIONS if ctx.meta.get("all commands") else {"Commands": {name: COMMANDS[name] for name in USUAL}}
+        width = max(len(name) for commands in shown.values() for name in commands)
+        for title, commands in shown.items():
             with formatter.section(title):
                 formatter.write_dl([(name.ljust(width), summary) for name, (_, summary) in commands.items()])
+        if shown is not SECTIONS:
+            formatter.write_paragraph()
+            formatter.write_text(
+                f"`miner --help-all` lists all {len(COMMANDS)} commands, and `miner COMMAND -h` explains one."
+            )
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         names = [CompletionItem(name, help=COMMANDS[name][1]) for name in COMMANDS if name.startswith(incomplete)]
@@ -56,8 +64,23 @@ class LazyGroup(click.Group):
             raise click.ClickException(redact(printable(explain(error)))) from error
 
 
+def _print_all_commands(ctx: click.Context, param: click.Parameter, is_wanted: bool) -> None:
+    if is_wanted and not ctx.resilient_parsing:
+        ctx.meta["all commands"] = True
+        click.echo(ctx.get_help())
+        ctx.exit()
+
+
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(miner.__version__, prog_name="miner")
+@click.option(
+    "--help-all",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_print_all_commands,
+    help="List every command.",
+)
 def main() -> None:
     """Remember what you had to tell your coding agent twice."""
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -7,5 +7,13 @@ if command -v miner-hook >/dev/null; then
   exec miner-hook "${2:---plugin}"
 fi
 if [ "$1" = SessionStart ]; then
-  echo '{"systemMessage": "The miner plugin needs the miner program. Install it with `pipx install git+URL` or `uv tool install git+URL`, where URL is the repository that you added as its marketplace."}'
+  # The marketplace is a checkout of miner, so the program can be installed from there.
+  advice="Install it with pipx or uv, from the repository that you added as its marketplace."
+  for checkout in "${CLAUDE_PLUGIN_ROOT%/plugin}" "${CLAUDE_CONFIG_DIR:-$HOME/.claude}/plugins/marketplaces/miner"; do
+    case $checkout in
+      *[\"\'\\]*) ;;
+      *) [ -f "$checkout/miner/__init__.py" ] && advice="Install it with: pipx install '$checkout'" ;;
+    esac
+  done
+  printf '{"systemMessage": "The miner plugin needs the miner program. %s"}\n' "$advice"
 fi

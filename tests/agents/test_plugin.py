@@ -41,7 +41,8 @@ def test_it_answers_only_the_events_that_setup_wrote_no_hook_for(cli, remember, 
 
 
 def test_without_miner_it_says_once_how_to_install_it():
-    assert "pipx install" in json.loads(fire("SessionStart", PATH="/usr/bin:/bin"))["systemMessage"]
+    said = json.loads(fire("SessionStart", PATH="/usr/bin:/bin"))["systemMessage"]
+    assert said.endswith(f"pipx install '{PLUGIN.parent}'")
     assert fire("UserPromptSubmit", PATH="/usr/bin:/bin") == fire("Stop", PATH="/usr/bin:/bin") == ""
 
 

@@ -6,6 +6,8 @@ import pytest
 from miner.admin import service
 from miner.system import locations
 
+LOGGED_IN = '{"loggedIn": true, "authMethod": "claude.ai", "apiProvider": "firstParty", "email": "a@example.com"}'
+
 
 @pytest.fixture(autouse=True)
 def service_manager(home, monkeypatch, configure):
@@ -72,7 +74,7 @@ def test_setup_points_to_review_and_shows_what_a_session_will_be_told(cli, remem
     ],
 )
 def test_setup_says_what_a_model_would_be_sent_and_sends_nothing_itself(cli, home, transcript, options, keys, backend):
-    (home / "bin/claude").write_text(f"#!/bin/sh\ntouch {home}/ran\n")
+    (home / "bin/claude").write_text(f"#!/bin/sh\n[ $1 = auth ] && echo '{LOGGED_IN}' || touch {home}/ran\n")
     (home / "bin/claude").chmod(0o755)
     transcript.user_says("tidy the parser")
     said = cli("setup", *options, input=keys).stdout

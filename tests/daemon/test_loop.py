@@ -96,11 +96,12 @@ def test_a_pass_runs_at_low_priority_never_delays_a_hook_and_ends_with_the_daemo
         assert eventually(lambda: not is_alive(worker))
 
 
-def test_a_scribe_that_forks_and_hangs_leaves_no_descendant_when_the_daemon_stops(configure, transcript, tmp_path):
+def test_a_scribe_that_forks_and_hangs_leaves_no_descendant_when_the_daemon_stops(cli, configure, transcript, tmp_path):
     pids = tmp_path / "pids"
     command = json.dumps(["sh", "-c", f"sleep 600 & echo $$ $! > {pids}; wait"])
     configure(f'[embedding]\nbackend = "none"\n[scribe]\nbackend = "command"\ncommand = {command}')
     transcript.user_says(RULE).agent_says("I will.")
+    cli("consent", input="y\n")
     with daemon(passes=0):
         descendants = eventually(lambda: pids.exists() and pids.read_text().split())
     assert eventually(lambda: not any(map(is_alive, descendants)))
