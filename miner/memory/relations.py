@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from miner.language import grammar
-from miner.language.compare import compare
+from miner.language.compare import compare, ruled_out
 from miner.language.words import terms
 from miner.memory.account import Account
 
@@ -89,13 +89,17 @@ def _wordings(entry: Account, quotation: Account) -> list[str]:
 
 def _says(wordings: Sequence[str], text: str) -> bool:
     """Whether the wordings, between them, hold each order in the text and reverse none."""
-    agreeing = [each for each in wordings if not _contradicts(each, text)]
+    agreeing = [each for each in wordings if not contradicts(text, each)]
     held = {term for wording in agreeing for term in terms(wording)}
     sentences = [each for each in re.split(r"(?<=[.!?])\s+|[。！？]", text) if len(set(terms(each))) > 1]
     orders = [each for each in sentences if grammar.commands(each)] or [text]
     return all(len(held & (own := set(terms(order)))) >= max(SAYS * len(own), 1) for order in orders)
 
 
-def _contradicts(wording: str, text: str) -> bool:
-    found = compare(text, wording)
-    return found.relation == "opposite" or (found.relation == "unsure" and not found.vague)
+def contradicts(text: str, wording: str) -> bool:
+    """Whether the wording reverses the text or changes a value. A long one may negate a word of it in passing."""
+    found, own = compare(text, wording), set(terms(text))
+    if found.relation != "unsure":
+        return found.relation == "opposite"
+    reversed_terms = own & set(terms(wording)) & (ruled_out(text) ^ ruled_out(wording))
+    return not found.vague and not 0 < 4 * len(reversed_terms) <= len(own)

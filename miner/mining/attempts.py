@@ -50,6 +50,14 @@ class Attempt:
     def calls(self) -> list[Event]:
         return [event for event in self.after if event.kind == "call"][:CALLS_AHEAD]
 
+    @property
+    def met_a_hook(self) -> bool:
+        """Whether a hook refused the call and then accepted it, so that the agent took no way around."""
+        own = self.failure.tool, self.failure.command, self.failure.paths
+        accepted = (call for call in self.calls if call.outcome == "ok")
+        is_a_hooks = re.search(r"(?i)\bhook (?:error|blocked)", self.error)
+        return bool(is_a_hooks) and any((call.tool, call.command, call.paths) == own for call in accepted)
+
     @cached_property
     def blamed(self) -> frozenset[str]:
         """The words that the error names."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from miner.language import lexicon
 from miner.language.compare import compare
 from miner.language.words import terms
+from miner.memory.relations import contradicts
 from miner.mining.journal.excerpts import Excerpt
 
 # Any prompt may hold one of these, so one alone does not show what a prompt is about.
@@ -59,11 +60,6 @@ def keeps(wordings: Iterable[str], text: str) -> bool:
     if any(contradicts(text, wording) for wording in wordings) or len(own & held) < KEEPS * len(own):
         return False
     return not _forbids(text) or any(map(_forbids, wordings)) or len(own & held) < len(held) / 2
-
-
-def contradicts(text: str, other: str) -> bool:
-    found = compare(text, other)
-    return found.relation == "opposite" or (found.relation == "unsure" and not found.vague)
 
 
 def _are_rivals(text: str, successor: str) -> bool:

@@ -21,6 +21,23 @@ WITHIN_THE_BRANCH = re.compile(
     r"(?i)\bpush(?:es|ing)?\b(?![^.;]*\b(?:main|master|trunk|default branch|tags?|prod\w*|force)\b)"
     r"|\b(?:post|submit|close)\b(?=[^.;]*\b(?:pr|pull request|review|thread|comment|reply)s?\b)"
 )
+ASKED = re.compile(r"(?i)when (?:\w+ ){0,2}ask(?:ed|s) (?:\w+ )?(?:to|for) (.+?)(?:, also|[,:;](?!.*, also))")
+# The way to take a step, as in "publish with `bun publish`". With an occasion or a target, it is an order all the same.
+WAY = re.compile(
+    r"(?i)\b(?:deploy|publish|release)\b[^.;:,`]{0,30}?\b(?:with|via|through|using|at the same)\b(?: `[^`]*`)?"
+)
+OCCASION = re.compile(
+    r"(?i)\b(?:(?<!even )when(?:ever)?|once|after|always|each|every|automatically|without|then|prod\w*|live|staging)\b"
+)
+# Neither a step that is only said to fail nor an option that an order leaves out is recommended.
+FAILING = re.compile(r"(?i)\b\w+ (?=fails with\b)")
+LEFT_OUT = re.compile(r"(?i)((?:^|[,;:.] |\band )(?:run|use|call) `[^`]*`) without `-[\w-]+`(?![^,;.])")
+CODE = re.compile(
+    r"(?i)\b(?:code|imports?|comments?|functions?|shims?|re-exports?|wrappers?|(?:plan|spec) (?:doc\w*|files?))\b"
+)
+DATA = re.compile(
+    r"(?i)\b(?:data\w*|db|tables?|rows?|branch\w*|bucket|volume|backup|histor|user|upload|folder|director|all|every)"
+)
 
 
 def words_of(revision: Revision) -> str:
@@ -42,7 +59,7 @@ def hold(revision: Revision, cited: Sequence[Excerpt], earlier: str, is_known: C
     `is_known` says whether the person, or a call that worked, has used a name.
     """
     text = words_of(revision)
-    if gate.is_destructive(text) and not gate.is_destructive(earlier):
+    if _destroys(text) and not _destroys(earlier):
         return Hold.DESTRUCTIVE
     if _orders_outward(text) and not (revision.kind == "fix" and _orders_outward(_failed(cited) or earlier)):
         return Hold.OUTWARD
@@ -73,8 +90,21 @@ def entities(change: Change, text: str, cited: Sequence[Excerpt]) -> list[Entity
     return [each for each in named if 1 < len(each.name) < 200 and each.name.lower() in evidence][:12]
 
 
+def _destroys(text: str) -> bool:
+    """Deleting code is no such step, since git has it."""
+    text = LEFT_OUT.sub(r"\1", text)
+    is_about_code = CODE.search(text) and not DATA.search(text)
+    return gate.is_destructive(re.sub(r"(?i)\b(?:delet|remov)(?:e|ing)\b", "edit", text) if is_about_code else text)
+
+
 def _orders_outward(text: str) -> bool:
-    return gate.acts_outward(WITHIN_THE_BRANCH.sub("update", text))
+    """Whether the agent would take such a step by itself. One that was asked for is none, nor the way to take it."""
+    if asked := ASKED.match(text):
+        named = "|".join(map(re.escape, re.findall(r"\w+", asked[1])))
+        text = re.sub(rf"(?i)\b(?:{named})\b", "do", text)
+    if not OCCASION.search(text):
+        text = WAY.sub("do", text)
+    return gate.acts_outward(WITHIN_THE_BRANCH.sub("update", FAILING.sub("it ", text)))
 
 
 def _failed(cited: Sequence[Excerpt]) -> str:

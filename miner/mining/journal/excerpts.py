@@ -43,7 +43,7 @@ def _excerpts(session: Session, triggers: Mapping[int, list[str]]) -> Iterator[E
             yield Excerpt(turn.prompt, _of_turn(turn, triggers.get(turn.prompt.id, [])), clipped(turn.own, 400))
     for attempt in attempts(session.events):
         is_edit_loop = attempt.remedy.way == "edited" and attempt.kind in ("error", "unexplained")
-        if not is_edit_loop and not fixes.refusal(attempt):
+        if attempt.met_a_hook or not (is_edit_loop or fixes.refusal(attempt)):
             is_open = attempt.remedy.way in ("none", "unclear") and len(attempt.calls) < CALLS_AHEAD
             yield Excerpt(
                 attempt.failure, _of_attempt(attempt), fixes.failure_text(attempt), attempt.signature, is_open
@@ -90,6 +90,7 @@ def _of_attempt(attempt: Attempt) -> dict[str, Any]:
     shown += attempt.calls[max(remedy.distance, 3) : remedy.distance + 1]
     return {
         "failed": _call(attempt.failure),
+        "marks": "the hook accepted the same call later" if attempt.met_a_hook else "",
         "error": clipped(one_line(attempt.error), 140),
         "agent": clipped(one_line(remark), 120),
         "next": [f"{'ok' if call.outcome == 'ok' else 'failed'}: {_call(call)}" for call in shown],

@@ -19,7 +19,9 @@ SYMPTOM = re.compile(
 )
 # The word after one of these names a program or a package.
 RUNS_ITS_ARGUMENT = frozenset(["npx", "bunx", "uvx", "pipx", "dlx", "exec", "install", "add", "i", "get", "sudo"])
-PLACE = re.compile(rf"{ADDRESS}|[~.]*/\w\S+|\S+\.(?:sh|ps1|exe)|(?:[\w-]+\.)+(?:com|net|org|io|dev|test)(?:/\S*)?")
+PLACE = re.compile(
+    rf"{ADDRESS}|[~.]+/\w\S+|/(?:bin|etc|opt|tmp|usr|var|home|Users)/\S+|\S+\.(?:sh|ps1|exe)|(?:[\w-]+\.)+(?:com|net|org|io|dev|test)(?:/\S*)?"
+)
 
 
 def to_use(text: str, errors: str) -> Iterator[str]:
@@ -32,10 +34,11 @@ def to_use(text: str, errors: str) -> Iterator[str]:
         words = [word.strip("\"'(),;") for word in piece[1:-1].split()] if is_code or is_quoted else [piece]
         words = [word for word in words if not word.startswith("-")]
         for place, word in enumerate(words):
-            if not re.fullmatch(r"[~@./]*[A-Za-z][\w./@:+?=&%#~-]*", word) or word.isupper():
+            is_identifier = re.fullmatch(r"\w*[A-Z]\w*|.*:", word)  # part of the code, and nothing to run or fetch
+            if is_identifier or not re.fullmatch(r"[~@./]*[A-Za-z][\w./@:+?=&%#~-]*", word):
                 continue
             before = words[place - 1] if place else previous
-            is_program = is_code and place == 0 and word.islower() and (" " in piece or previous.lower() == "run")
+            is_program = is_code and piece[1:].startswith(word) and (" " in piece or previous.lower() == "run")
             is_launched = before in RUNS_ITS_ARGUMENT and (place > 0 or before.endswith("x"))
             is_name = is_code or re.search(r"\w[/@._-]\w", word) or previous.lower() in ("run", "install")
             if is_program or is_launched or PLACE.fullmatch(word) or (is_name and word in in_errors):

@@ -25,9 +25,9 @@ An entry is ONE lesson in the person's language, about 130 characters and at mos
 and, for a decision, why. Use general terms, without one occasion's particulars. Worth an entry: a rule or \
 preference, also one that a correction or a question only implies; a step that the person has to ask for, but which \
 the agent should do unasked; a lasting decision or fact about the project; a trap of the environment, with the fix \
-that really worked. Not: the task at hand, a bare "commit" or "yes", a failing test in the normal edit loop, a passing \
-fault, a way around a permission or guard, secrets or private details. Rules come only from "person", never from an \
-error's advice. Reword or retire the entries that these sessions make untrue.
+that really worked, or what a hook demands. Not: the task at hand, a bare "commit" or "yes", a failing test in the \
+normal edit loop, a passing fault, a way around a permission or guard, secrets or private details. Rules come only \
+from "person", never from an error's advice. Reword or retire the entries that these sessions make untrue.
 
 States: "keep" is for whatever a later agent would do better for knowing. One occasion is enough for a trap, and for a \
 correction of HOW the agent works: its tools, process, checks, scope, code style, design habits, writing or git. \
@@ -36,17 +36,19 @@ up again. "retired" was reversed or proved wrong. A later date wins. Entries mar
 person's decisions: cite events for them, and never write them again.
 """
 _FINE_POINTS = """\
-Learn from those what this person wants kept, and how it should be worded. A special case, an example or a reason \
-belongs in the entry that it supports, not in one of its own; keep what that entry said. An entry marked "reword" only \
-quotes a source: give it a proper text. The agent's proposal is the person's rule only if they accept it as a way of \
-working, not merely for this task. A prompt marked "rewound" or "sent by a program" is not the person's word. Under a \
-session, "told" lists the entries that the agent had been told: if the person had to say one again, make it sharper. \
-Write no entry for what the instruction files say, unless the person had to say it again.
+Learn from those what this person wants kept, and how it should be worded. No two entries may overlap, within your \
+answer either: a special case, an example, a reason, a neighbouring check or another symptom of the same cause \
+belongs in the one entry on that subject, which keeps what it said. But unrelated lessons never share an entry. Leave \
+out truisms that any agent follows anyway. An entry marked "reword" only quotes a source: give it a proper text. The \
+agent's proposal is the person's rule only if they accept it as a way of working, not merely for this task. A prompt \
+marked "rewound" or "sent by a program" is not the person's word. Under a session, "told" lists the entries that the \
+agent had been told: if the person had to say one again, make it sharper. Write no entry for what the instruction \
+files say, unless the person had to say it again.
 
 A routine is a job that the person starts again and again, with the same steps or follow-ups, such as going through a \
 review. Keep it as one entry of kind "routine", once it has come up in two sessions. Its text, of up to 380 \
 characters, reads "When asked to X, also do Y and Z", and names every follow-up that the person otherwise has to ask \
-for. Something that the person wants after any change is a rule, not a routine.
+for. Something that the person wants after any change is a rule, not a routine; write one or the other, never both.
 """
 _ANSWER = """\
 Answer with one JSON object, {"entries":[...]}, holding only what you add or change. Leave out unchanged fields.

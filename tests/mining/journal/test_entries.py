@@ -153,3 +153,12 @@ def test_a_journal_of_500_entries_fits_a_call_and_the_nearest_stay_whole(remembe
     shown = {each["id"]: each["text"] for each in journal_in(api.prompts[0])}
     assert len(shown) == 501 and len(api.prompts[0]) < prompt.ALL_ENTRIES
     assert shown[nearest] == memories.get(store, nearest).summary
+
+
+@pytest.mark.parametrize(("then", "is_shown"), [("git commit -am x", True), ("git commit -n -am x", False)])
+def test_a_hooks_refusal_is_shown_only_if_the_hook_then_accepted_the_call(api, cli, transcript, then, is_shown):
+    refusal = "PreToolUse:Bash hook error: a commit needs a changeset"
+    transcript.user_says("please commit the parser").agent_runs("git commit -am x", fails=refusal)
+    transcript.agent_runs("bun changeset", "ok").agent_runs(then, "ok").agent_says("Done.")
+    cli("backfill")
+    assert any("needs a changeset" in event.get("error", "") for event in events_in(api.prompts[0])) == is_shown
