@@ -9,7 +9,7 @@ from miner.memory.ageing import age
 from miner.memory.derive import derive
 from miner.memory.link import refresh_links
 from miner.mining import stages
-from miner.store import health
+from miner.store import health, rotation
 from miner.store.connection import Store
 from miner.store.locks import journal_lock, mining_lock
 from miner.store.retention import expire
@@ -55,6 +55,7 @@ def age_memories(run: Pass) -> None:
 
 def expire_conversations(run: Pass) -> None:
     expire(run.store, run.config.retention.days)
+    rotation.expire(run.store, run.config.retention.days)
 
 
 def note_the_time(run: Pass) -> None:

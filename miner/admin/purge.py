@@ -4,15 +4,17 @@ import re
 import shutil
 import sqlite3
 import unicodedata
+from contextlib import closing
 from pathlib import Path
 
 from miner.config.settings import Config
 from miner.memory.erasing import erase
 from miner.mining import stages
-from miner.store import backup, files, projects, scrub, sessions, tombstones
-from miner.store import restore as store_restore
-from miner.store.connection import Store, transaction
+from miner.store import backup, files, old_copies, projects, scrub, sessions, tombstones, witness
+from miner.store.connection import Store, format_of, transaction
+from miner.store.database_file import FORMAT
 from miner.store.locks import mining_lock
+from miner.store.opening import in_memory
 from miner.store.purge import Target
 from miner.system import locations
 from miner.system.errors import MinerError
@@ -56,14 +58,14 @@ def purge_everywhere(store: Store, config: Config, target: Target) -> dict[Path,
     with mining_lock(store.path):
         for path in backup.every_copy(store):  # backups first, since a retry looks the target up in the store
             try:
-                with store_restore.opened_in_place(path) as copy:
-                    erase(copy, target)
+                _purge_backup(path, target)
             except (MinerError, sqlite3.DatabaseError) as error:
                 failed[path] = str(error)
         shutil.rmtree(store.path.with_name("contexts"), ignore_errors=True)
         for log in Path(locations.logs()).glob("*.log*"):
             log.write_bytes(b"")
         erase(store, target)
+        witness.note(store)
         stages.mine(store, config)
         scrub.erase_free_pages(store)  # again, for what mining has just rewritten
     return failed
@@ -79,3 +81,13 @@ def readmit(store: Store, folder: str | None, phrase: str | None) -> None:
         if not sum(tombstones.remove(store, kind, name) for kind, name in marks.items()):
             raise MinerError("that is not being kept out. Give a purged project's folder, or the purged words.")
         files.rewind_withheld(store)
+
+
+def _purge_backup(path: Path, target: Target) -> None:
+    with old_copies.opened(path) as copy:
+        if format_of(copy) == FORMAT:
+            erase(copy, target)
+            return
+        with closing(in_memory(copy)) as upgraded:
+            erase(upgraded, target)
+            old_copies.follow_purge(copy, upgraded, target)

@@ -24,7 +24,8 @@ def answer(event: HookEvent, payload: dict[str, Any]) -> dict[str, Any]:
     """Return a denial, a reason to go on working, a warning for the user or, most often, nothing."""
     db = None
     try:
-        os.stat(locations.database())
+        if not os.stat(locations.database()).st_size:
+            raise FileNotFoundError
         db = enforced.connect(locations.database())
         rows = enforced.switched_on(db)
         if event.name == PROBE:
@@ -32,7 +33,8 @@ def answer(event: HookEvent, payload: dict[str, Any]) -> dict[str, Any]:
         rows = [row for row in rows if row[5] or event.name == "PreToolUse"]
         return _decide(db, rows, event, payload) if rows and event.name != "SessionStart" else {}
     except FileNotFoundError:
-        return {}
+        is_lost = any(map(os.path.exists, locations.witnesses(locations.database())))
+        return _warning(event, "guards and recall are off, because the store is missing or empty") if is_lost else {}
     except (sqlite3.Error, OSError) as error:
         return _warning(event, f"guards are off, because the store cannot be read ({error})")
     finally:

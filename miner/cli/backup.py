@@ -5,8 +5,10 @@ from pathlib import Path
 import click
 
 from miner.admin.restore import restore as restore_backup
+from miner.admin.restore import start_afresh
 from miner.cli.output import counted, json_option, print_json, say, user_store
 from miner.config.settings import load_config
+from miner.store import witness
 from miner.store.backup import back_up, backups, latest
 from miner.system import locations
 
@@ -24,7 +26,8 @@ def backup(target: str | None, only_list: bool, as_json: bool) -> None:
     if only_list:
         paths = [str(path) for path in backups(Path(locations.database()))]
     else:
-        paths = [str(back_up(user_store(), Path(locations.absolute(target)) if target else None))]
+        paths = [str(back_up(store := user_store(), Path(locations.absolute(target)) if target else None))]
+        witness.note(store)
     if as_json:
         print_json(paths if only_list else {"path": paths[0]})
     else:
@@ -36,13 +39,23 @@ def backup(target: str | None, only_list: bool, as_json: bool) -> None:
 
 @click.command()
 @click.argument("source", required=False, type=click.Path())
-def restore(source: str | None) -> None:
+@click.option("--new", is_flag=True, help="Start with an empty store instead. What you purged stays out.")
+def restore(source: str | None, new: bool) -> None:
     """Replace the store with a backup, by default the latest.
 
     The store as it was, sound or damaged, is kept in the backups folder.
     """
 
     database = Path(locations.database())
+    if new:
+        if source:
+            raise click.UsageError("give either a backup or --new.")
+        kept = start_afresh(database)
+        say(
+            "Started an empty store. `miner backfill` fills it."
+            + (f" The store as it was is in {kept}." if kept else "")
+        )
+        return
     path = Path(locations.absolute(source)) if source else latest(database)
     kept, later_acts = restore_backup(database, path, load_config())
     say(f"Restored {path}." + (f" The store as it was is in {kept}." if kept else ""))

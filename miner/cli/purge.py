@@ -6,6 +6,9 @@ from miner.admin.purge import pattern_target, project_target, purge_everywhere, 
 from miner.admin.purge import readmit as let_in_again
 from miner.cli.output import counted, say, user_store
 from miner.config.settings import load_config
+from miner.memory.erasing import tainted_wordings
+from miner.model import Hold
+from miner.store import memories, witness
 from miner.store.purge import find
 from miner.system.errors import MinerError
 
@@ -35,6 +38,7 @@ def purge(
         if dry_run:
             say("This would let it in again. Nothing was changed.")
         else:
+            witness.note(store)
             say("The next pass lets it in again. What was erased stays out.")
         return
     if project is not None:
@@ -45,6 +49,8 @@ def purge(
         target = pattern_target(pattern or "", regex)
     selected = find(store, target)
     amount = f"{counted(len(selected.events), 'event')} and {counted(len(selected.memories), 'memory', 'memories')}"
+    if reworded := memories.find(store, ids=tainted_wordings(store, selected), detailed=False):
+        amount += f", and a wording of {counted(len(reworded), 'memory that stays', 'memories that stay')}"
     if dry_run:
         say(f"This would erase {amount}. Leave --dry-run out to do so.")
         return
@@ -54,6 +60,11 @@ def purge(
         )
     failed = purge_everywhere(store, config, target)
     say(f"Erased {amount}.")
+    for memory in memories.find(store, ids=[each.id for each in reworded], detailed=False):
+        waits = " Until a scribe words it again from its other sources, it is a suggestion." * (
+            memory.hold is Hold.ERASED
+        )
+        say(f"[m:{memory.id}] now reads: {memory.summary}{waits}")
     if failed:
         files = "; ".join(f"{path} ({reason})" for path, reason in failed.items())
         raise MinerError(f"these backups could not be purged, so delete them yourself: {files}")

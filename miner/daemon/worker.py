@@ -10,8 +10,9 @@ import time
 from contextlib import closing, suppress
 
 from miner.config.settings import load_config
+from miner.store import rotation
 from miner.store.faults import EXPECTED, explain
-from miner.store.locks import refuse_to_wait
+from miner.store.locks import mining_lock, refuse_to_wait
 from miner.store.opening import open_store
 from miner.system import locations
 from miner.system.logs import log_to_file, log_to_terminal
@@ -49,7 +50,7 @@ class Worker:
 
 
 def work(mine: bool = True, journal: bool = True) -> None:
-    """Make one pass in this process, at low priority, and then make the calls to a language model that are due."""
+    """Make one pass at low priority, and then the calls to a language model and the backup that are due."""
     from miner.pipeline import Pass, keep_journal, run_pass
 
     os.nice(NICENESS)
@@ -60,6 +61,8 @@ def work(mine: bool = True, journal: bool = True) -> None:
         if journal:
             with suppress(BlockingIOError):  # another process is calling the model
                 done.tally.add(keep_journal(store, config, backfill=False, on_busy=refuse_to_wait))
+        with mining_lock(store.path):  # a purge must not pass between the copy and its place in the folder
+            rotation.back_up_if_due(store)
     if done.intake.events or done.tally.new or done.tally.updated:
         log.info("%d new events, %d new memories, %d updated", done.intake.events, done.tally.new, done.tally.updated)
     for note in done.tally.notes:

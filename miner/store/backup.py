@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import re
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
@@ -12,6 +13,9 @@ from miner.store import health, meta
 from miner.store.connection import Store
 from miner.store.database_file import is_unwritable
 from miner.system.errors import MinerError
+
+TIME = "%Y%m%dT%H%M%S.%fZ"
+NAMED = re.compile(r"-at-\d{8}T\d{6}\.\d{6}Z\.db$")
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +35,7 @@ def back_up(store: Store, target: Path | None = None, label: str = "miner") -> P
         draft.rename(target)
     finally:
         draft.unlink(missing_ok=True)
-    if target.parent != folder(store.path):
+    if target.parent != folder(store.path) or target.suffix != ".db":
         try:
             note_elsewhere(store, [target])
         except (sqlite3.Error, OSError) as error:
@@ -43,7 +47,12 @@ def back_up(store: Store, target: Path | None = None, label: str = "miner") -> P
 
 def backups(database: Path) -> list[Path]:
     """The files in the backups folder, oldest first."""
-    return sorted(folder(database).glob("*.db"), key=lambda path: path.stem.rpartition("-at-")[2])
+
+    def made_at(path: Path) -> str:
+        is_named = NAMED.search(path.name)
+        return is_named[0][4:] if is_named else datetime.fromtimestamp(path.stat().st_mtime, UTC).strftime(TIME)
+
+    return sorted(filter(Path.is_file, folder(database).glob("*.db")), key=made_at)
 
 
 def latest(database: Path) -> Path:
@@ -79,4 +88,4 @@ def folder(database: Path) -> Path:
 
 
 def file_name(label: str) -> str:
-    return f"{label}-at-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}Z.db"
+    return f"{label}-at-{datetime.now(UTC).strftime(TIME)}.db"

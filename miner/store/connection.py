@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -31,6 +31,7 @@ class Store:
             connection = sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
         self.conn = connection
         self.format: int | None = None
+        self._functions: dict[str, Callable[..., Any]] = {}
         self.write_error: Exception | None = None  # why the store could be opened only for reading
 
     @cached_property
@@ -59,6 +60,12 @@ class Store:
         marks = ", ".join("?" * len(columns))
         cursor = self.conn.execute(f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks})", [*columns.values()])
         return cursor.lastrowid or 0
+
+    def define(self, name: str, function: Callable[..., Any]) -> None:
+        """Give SQL a function. SQLite refuses to define one again while a full-text index is being written."""
+        if name not in self._functions:
+            self.conn.create_function(name, -1, lambda *values: self._functions[name](*values))
+        self._functions[name] = function
 
     def references(self, table: str) -> list[tuple[str, str]]:
         """Each table and column that points at `table`."""

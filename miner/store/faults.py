@@ -9,7 +9,7 @@ from miner.system.errors import MinerError
 EXPECTED = (MinerError, sqlite3.DatabaseError, OSError)
 
 FULL = "the disk is full. Free some space: nothing is lost, and the next pass carries on."
-DAMAGED = "the store is damaged, and is left as it is. `miner restore` brings back a backup; or move the file away."
+DAMAGED = "the store is damaged, and left as it is. `miner restore` brings back a backup, and `--new` starts afresh."
 ADVICE = {
     sqlite3.SQLITE_FULL: FULL,
     sqlite3.SQLITE_IOERR: "the disk may be full or failing. Nothing is lost; the next pass carries on.",

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 
-from miner.system.repository import Repository, repository_of
+from miner.system.repository import Repository, is_same_folder, repository_of
 
 
 def project_of(connection: sqlite3.Connection, folder: str) -> int | None:
@@ -20,6 +20,12 @@ def match(connection: sqlite3.Connection, repository: Repository, versioned: boo
     for above in repository.possible_roots():
         if above in known and (above == repository.root or not versioned or known[above][1] != "plain"):
             return int(known[above][0])
+    lowered = {path.lower(): path for path in known}
+    for above in repository.possible_roots():
+        alike = [lowered[above.lower()]] if above.lower() in lowered else [] if above.isascii() else known
+        for path in (path for path in alike if is_same_folder(path, above)):
+            if above == repository.root or not versioned or known[path][1] != "plain":
+                return int(known[path][0])
     for path, project_id, kind, remote, birth in rows:
         is_clone = remote and remote == repository.remote
         is_renamed = kind == "git" and birth and birth == repository.birth and not os.path.exists(f"{path}/.git")

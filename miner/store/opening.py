@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from miner.config.settings import current_text
-from miner.store import meta
+from miner.store import meta, rotation, witness
 from miner.store.backup import back_up
 from miner.store.connection import LOCK_WAIT_SECONDS, Store, format_of, transaction
 from miner.store.database_file import FORMAT, connect_read_only, is_unwritable
@@ -16,9 +16,11 @@ from miner.system.errors import MinerError
 
 def open_store(path: Path | str) -> Store:
     """Open the store at `path`: create it if need be, and bring an older one up to date after a backup."""
-    store = Store(Path(path))
+    witness.refuse_if_lost(path := Path(path))
+    was_here, store = witness.is_noted(path), Store(path)
     try:
-        found = format_of(store)
+        if not (found := format_of(store)) and was_here:
+            raise witness.lost(path)
         _enable_wal(store)
         if 0 < found < FORMAT:
             back_up(store, label=f"format-{found}")
@@ -28,7 +30,11 @@ def open_store(path: Path | str) -> Store:
         store.execute("PRAGMA journal_size_limit = 8000000")
         store.execute("PRAGMA wal_autocheckpoint = 8000")  # pages; each checkpoint waits for the disk twice
         store.execute("PRAGMA cache_size = -16000")  # KiB, which holds the indexes that a backfill writes to at random
+        if found and not is_redacted(store):
+            rotation.redact_backups(store)  # first, since nothing would come back to them after a crash
         upgrade(store)
+        if not was_here:
+            witness.note(store)
     except BaseException:
         store.close()
         raise
@@ -53,6 +59,7 @@ def open_even_if_unwritable(path: Path | str) -> Store:
 
 def open_scratch_copy(path: Path | str) -> Store:
     """A copy of the store in memory, for a dry run. The file is not created, upgraded or changed."""
+    witness.refuse_if_lost(Path(path))
     connection = sqlite3.connect(path if Path(path).is_file() else ":memory:", timeout=LOCK_WAIT_SECONDS)
     with closing(Store(Path(path), connection)) as store:
         return in_memory(store)

@@ -13,7 +13,7 @@ from miner.store.connection import Store, transaction
 from miner.store.folders import is_another, match, project_of
 from miner.system import locations
 from miner.system.errors import MinerError
-from miner.system.repository import Repository, is_home, repository_of, with_parents
+from miner.system.repository import Repository, is_home, is_same_folder, repository_of, with_parents
 from miner.text.normalize import one_line, printable
 from miner.text.redact import redact
 
@@ -69,6 +69,10 @@ def every(store: Store) -> list[Project]:
     return [Project(id, name, sorted(json.loads(folders)), *counts) for id, name, folders, *counts in rows]
 
 
+def exists(store: Store, project_id: int) -> bool:
+    return bool(store.value("SELECT 1 FROM projects WHERE id = ?", [project_id]))
+
+
 def name_of(store: Store, project_id: int) -> str:
     return str(store.value("SELECT name FROM projects WHERE id = ?", [project_id]))
 
@@ -92,15 +96,23 @@ def resolve_if_given(store: Store, name_or_folder: str | None, create: bool = Fa
     return resolve(store, name_or_folder, create) if name_or_folder else None
 
 
-def ensure(store: Store, folder: str, versioned: bool = False) -> int:
-    """The id of the folder's project, which is created if need be. `versioned`: the folder had a git branch."""
-    repository = repository_of(folder)
+def ensure(store: Store, folder: str, versioned: bool = False, remote: str = "") -> int:
+    """The id of the folder's project, which is created if need be.
+
+    `versioned` says that a transcript saw a git branch there, and `remote` is the one that it recorded.
+    """
+    repository = repository_of(folder, remote)
     kind = "versioned" if versioned and repository.kind == "plain" else repository.kind
     with transaction(store):
         _set_aside_replaced(store, repository)
         project_id = match(store.conn, repository, versioned)
         if project_id is None or _is_only_a_parent(store, project_id, repository):
-            project_id = store.insert("projects", name=_free_name(store, repository.root))
+            # A folder that is gone may have been a worktree, so its remote is the better name.
+            is_gone = repository.kind == "plain" and repository.remote and not os.path.isdir(repository.root)
+            named = os.path.join(os.path.dirname(repository.root), os.path.basename(repository.remote))
+            is_a_sibling = is_gone and repository.root.lower().startswith(named.lower() + "-")
+            project_id = store.insert("projects", name=_free_name(store, named if is_a_sibling else repository.root))
+        project_id = _join_strays(store, project_id, repository)
         _adopt_subfolders(store, project_id, repository.root, kind)
         # A worktree outside the checkout is noted too: once it is deleted, nothing else ties it to the project.
         is_outside = repository.root not in with_parents(repository.worktree)
@@ -110,7 +122,7 @@ def ensure(store: Store, folder: str, versioned: bool = False) -> int:
         store.conn.executemany(
             """INSERT INTO folders (path, project_id, kind, remote, birth) VALUES (?, ?, ?, ?, ?)
                ON CONFLICT (path) DO UPDATE SET kind = excluded.kind, remote = excluded.remote, birth = excluded.birth
-               WHERE excluded.kind = 'git' OR kind = 'plain'""",
+               WHERE excluded.kind = 'git' OR kind = 'plain' OR (kind != 'git' AND remote = '')""",
             [(path, project_id, kind, repository.remote, repository.birth) for path, kind in rows],
         )
     return project_id
@@ -158,6 +170,27 @@ def _set_aside_replaced(store: Store, repository: Repository) -> None:
     if row and is_another(repository, *row[1:]):
         former = f"{repository.root} (formerly, {row[0]})"
         store.execute("UPDATE OR REPLACE folders SET path = ? WHERE path = ?", [former, repository.root])
+
+
+def _join_strays(store: Store, project_id: int, repository: Repository) -> int:
+    """Merge the projects that turn out to be this one, and return the id of the one that stays.
+
+    Such a project is the same folder in another case, or has the same remote and no checkout of its own.
+    """
+    rows = store.execute(
+        """SELECT project_id, path, remote = :remote AND remote != '' FROM folders
+           WHERE project_id != :id AND (path = :root COLLATE NOCASE OR remote = :remote AND remote != '')""",
+        {"id": project_id, "root": repository.root, "remote": repository.remote},
+    ).fetchall()
+    has_checkout = "SELECT 1 FROM folders WHERE project_id = ? AND kind = 'git'"
+    for other_id in {each for each, path, is_clone in rows if is_clone or is_same_folder(path, repository.root)}:
+        is_ours = repository.kind == "git" or store.value(has_checkout, [project_id])
+        if not store.value(has_checkout, [other_id]) or any(each == other_id and not clone for each, _, clone in rows):
+            merge(store, other_id, project_id)
+        elif not is_ours:
+            merge(store, project_id, other_id)
+            project_id = other_id
+    return project_id
 
 
 def _is_only_a_parent(store: Store, project_id: int, repository: Repository) -> bool:

@@ -45,19 +45,8 @@ def find(store: Store, target: Target) -> Selection:
     def ids(sql: str, *values: object) -> list[int]:
         return [row[0] for row in store.execute(sql, [json.dumps(v) if isinstance(v, list) else v for v in values])]
 
-    holds_phrase = tombstones.phrase_test(store)
-
-    def matches(text: str | None) -> bool:
-        if not text:
-            return False
-        if target.pattern:
-            return any(map(target.pattern.search, tombstones.unicode_forms(text)))
-        return target == PURGED_BEFORE and holds_phrase(text)
-
-    store.conn.create_function("matches", 1, matches)
-    store.conn.create_function(
-        "is_purged", 2, lambda kind, name: target == PURGED_BEFORE and tombstones.is_purged(store, kind, name)
-    )
+    _define_matches(store, target)
+    store.define("is_purged", lambda kind, name: target == PURGED_BEFORE and tombstones.is_purged(store, kind, name))
     projects = ids(
         f"""SELECT id FROM projects WHERE name = ? UNION SELECT project_id FROM folders
             WHERE path {AMONG} OR is_purged('folder', path) OR is_purged('remote', remote)""",
@@ -141,6 +130,7 @@ def delete_other_matches(store: Store, target: Target) -> None:
     if not (pattern := target.pattern) and target != PURGED_BEFORE:
         return
     holds_phrase = tombstones.phrase_test(store)
+    _define_matches(store, target)
 
     def blank(text: str) -> str:
         if not pattern:
@@ -156,6 +146,19 @@ def delete_other_matches(store: Store, target: Target) -> None:
         else:
             store.execute(f"DELETE FROM {table} WHERE " + " OR ".join(f"matches({column})" for column in columns))
     store.execute("DELETE FROM folders WHERE matches(path) OR matches(remote)")
+
+
+def _define_matches(store: Store, target: Target) -> None:
+    holds_phrase = tombstones.phrase_test(store)
+
+    def matches(text: str | None) -> bool:
+        if not text:
+            return False
+        if target.pattern:
+            return any(map(target.pattern.search, tombstones.unicode_forms(text)))
+        return target == PURGED_BEFORE and holds_phrase(text)
+
+    store.define("matches", matches)
 
 
 def _forget_emptied_files(store: Store) -> None:

@@ -1,25 +1,15 @@
-"""Opens backups, and puts one in the store's place."""
+"""Loads a backup, and puts it in the store's place."""
 
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 
-from miner.store import backup, health, meta
+from miner.store import backup, health, meta, witness
 from miner.store.connection import Store, format_of
-from miner.store.opening import in_memory, open_store, upgrade
+from miner.store.opening import in_memory, open_store
 from miner.system.errors import MinerError
-
-
-@contextmanager
-def opened_in_place(path: Path) -> Iterator[Store]:
-    """Open a backup in order to change it. It is upgraded, and is a single file again afterwards."""
-    with closing(Store(path)) as copy:
-        upgrade(copy)
-        yield copy
-        copy.execute("PRAGMA journal_mode = DELETE")
 
 
 def load(database: Path, source: Path) -> Store:
@@ -41,20 +31,24 @@ def load(database: Path, source: Path) -> Store:
 def replace_store(database: Path, loaded: Store) -> Path | None:
     """Replace the store's content with a loaded backup's. Returns where the old store was put."""
     kept, elsewhere = _set_aside(database)
-    if loaded.path.parent != backup.folder(database):
+    elsewhere += witness.read(database).backups
+    if loaded.path != database and loaded.path.parent != backup.folder(database):
         elsewhere.append(loaded.path)
     backup.note_elsewhere(loaded, elsewhere)
     meta.replace(loaded, "erased", str(time.time_ns()))
     loaded.execute("UPDATE revision SET number = ?", [time.time_ns()])
     with closing(Store(database)) as store:
         loaded.conn.backup(store.conn)  # through SQLite, so that a running daemon sees all of it or none
-    open_store(database).close()
+    with closing(open_store(database)) as store:
+        witness.note(store)
     return kept
 
 
 def _set_aside(database: Path) -> tuple[Path | None, list[Path]]:
     """Copy a sound store, and move a damaged one as it is. Also returns the backups that it knew of."""
     if not database.exists() or not database.stat().st_size:
+        for ending in ("-wal", "-shm"):  # these belong to the file that is gone
+            Path(f"{database}{ending}").unlink(missing_ok=True)
         return None, []
     try:
         with closing(Store(database)) as store:

@@ -364,7 +364,7 @@ END;
 
 CREATE TABLE guards (
     memory_id INTEGER PRIMARY KEY REFERENCES memories ON DELETE CASCADE,
-    kind TEXT NOT NULL,  -- command, edit, read or step
+    kind TEXT NOT NULL,  -- command, edit, read, text, tool, step or finish
     patterns TEXT NOT NULL,  -- one a line: the commands or paths that are stopped
     step TEXT NOT NULL,  -- for a step guard: the command that must have run since the last edit
     active INTEGER NOT NULL

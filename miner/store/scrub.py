@@ -32,7 +32,7 @@ def free_text_columns(store: Store) -> dict[str, list[str]]:
 
 
 def rewrite(store: Store, table: str, column: str, change: Callable[[str], str]) -> None:
-    store.conn.create_function("changed", 1, lambda text: text and change(text), deterministic=True)
+    store.define("changed", lambda text: text and change(text))
     # Rows that would become equal in a unique column stay apart by a random ending.
     for value in (f"changed({column})", f"changed({column}) || ' ' || hex(randomblob(4))"):
         store.execute(f"UPDATE OR IGNORE {table} SET {column} = {value} WHERE {column} != changed({column})")
@@ -48,7 +48,7 @@ def rebuild_derived(store: Store) -> None:
 def rebuild_indexes(store: Store) -> None:
     """Call it in a transaction."""
     events.reindex(store)
-    store.conn.create_function("index_text", 1, index_text, deterministic=True)
+    store.define("index_text", index_text)
     store.execute("DELETE FROM memory_index")
     store.execute("INSERT INTO memory_index (rowid, text) SELECT id, index_text(summary) FROM memories")
     store.execute("INSERT INTO memory_index (memory_index) VALUES ('rebuild')")

@@ -25,6 +25,14 @@ def logs() -> str:
     return os.path.join(_own("XDG_STATE_HOME", "~/.local/state", "Logs"), "logs")
 
 
+def witnesses(store: str) -> list[str]:
+    """The files that say that this store has existed. One lies outside its folder, in case all of that goes."""
+    found = [f"{store}.seen"]
+    if store == database() and os.path.dirname(logs()) != home():
+        found.append(os.path.join(os.path.dirname(logs()), "miner.db.seen"))
+    return found
+
+
 def socket() -> str:
     """The daemon's socket: beside the store or, if that path is too long, in a private folder under /tmp."""
     path = os.fsencode(os.path.join(os.path.realpath(home()), "miner.sock"))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 
 from miner.text.normalize import printable
 
@@ -41,8 +42,8 @@ class Repository:
         return [self.root] if self.kind == "git" else with_parents(self.root)
 
 
-def repository_of(folder: str) -> Repository:
-    """The repository of `folder`, which need not exist."""
+def repository_of(folder: str, remote: str = "") -> Repository:
+    """The repository of `folder`, which need not exist. `remote` is what a transcript recorded of it."""
     folder = printable(folder)
     if re.match(r"[A-Za-z]:\\", folder):  # a transcript that was written on Windows
         folder = "/" + folder.replace("\\", "/")
@@ -53,12 +54,37 @@ def repository_of(folder: str) -> Repository:
         folder = os.path.realpath(folder)
     for above in with_parents(folder):
         if found := _read_git(above):
-            return found
+            # A checkout above a folder that is gone, such as one for dotfiles, may be another repository.
+            if not remote or remote == found.remote or os.path.isdir(folder):
+                return found
+            break
     if (nested := re.match(NESTED_WORKTREE, folder)) and not is_home(nested[1]):
-        return repository_of(nested[1])
+        return repository_of(nested[1], remote)
     if workspaces := re.match(WORKSPACES, folder):
-        return Repository(workspaces[1] or workspaces[2], "workspaces")
-    return Repository(folder, "plain")
+        return Repository(workspaces[1] or workspaces[2], "workspaces", remote)
+    return Repository(folder, "plain", remote)
+
+
+def is_same_folder(first: str, second: str) -> bool:
+    """Whether two paths are one folder. macOS and Windows pay no heed to case, and macOS none to an accent's form."""
+    if first == second or (first.isascii() and second.isascii() and first.lower() != second.lower()):
+        return first == second
+    if folded(first) != folded(second):
+        return False
+    if os.path.exists(first) or os.path.exists(second):
+        return os.path.exists(first) and os.path.exists(second) and os.path.samefile(first, second)
+    return ignores_case(first)
+
+
+def ignores_case(path: str) -> bool:
+    """Whether the path is from a system whose disks usually do."""
+    return sys.platform == "darwin" or re.match(r"(?i)/(?:Users|Volumes|(?:mnt/)?[a-z]:?)/", path) is not None
+
+
+def folded(path: str) -> str:
+    import unicodedata  # the hook seldom gets here
+
+    return unicodedata.normalize("NFC", path).casefold()
 
 
 def with_parents(folder: str) -> list[str]:
@@ -89,11 +115,13 @@ def _read_git(folder: str) -> Repository | None:
 
 
 def _origin(config: str, root: str) -> str:
-    """host/owner/name, the same over SSH and HTTPS, and without any credentials."""
     section = config.partition('[remote "origin"]')[2].partition("\n[")[0]
-    if not (url := re.search(r"\burl ?= ?(.+)", section)):
-        return ""
-    address = url[1].strip(' "\r').rpartition("://")[2].rpartition("@")[2]
+    return remote_name(url[1], root) if (url := re.search(r"\burl ?= ?(.+)", section)) else ""
+
+
+def remote_name(url: str, root: str) -> str:
+    """host/owner/name, the same over SSH and HTTPS, and without any credentials."""
+    address = url.strip(' "\r').rpartition("://")[2].rpartition("@")[2]
     if address.startswith("."):
         address = os.path.normpath(os.path.join(root, address))
     return address.replace(":", "/").rstrip("/").removesuffix(".git").lower()

@@ -23,12 +23,12 @@ class Admission:
     def allows_file(self, path: str) -> bool:
         return not self.exclusions.covers_path(path)
 
-    def allows(self, session_name: str, folder: str) -> bool:
+    def allows(self, session_name: str, folder: str, remote: str = "") -> bool:
         """Whether a session with this name, run in this folder, may be stored."""
         if tombstones.is_purged(self.store, "session", session_name):
             return False
         return not folder or not (
-            self.exclusions.covers_folder(self.store.conn, folder)
+            self.exclusions.covers_folder(self.store.conn, folder, remote)
             or os.path.realpath(printable(folder)) == self.scribe_folder
-            or tombstones.covers(self.store, repository_of(folder))
+            or tombstones.covers(self.store, repository_of(folder, remote))
         )

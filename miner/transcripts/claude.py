@@ -166,6 +166,7 @@ class ClaudeReader(Reader[Record]):
         outcome = outcome_of(call.tool, result.is_error, output)
         if call.key:
             self.emit(self.finished(call, outcome, output, line.spot.at), line.spot, line.conversation)
+            self.note_push(call, output)
         if line.record.is_sidechain:
             return
         if outcome == "rejected":

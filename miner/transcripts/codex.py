@@ -8,6 +8,7 @@ import msgspec
 
 from miner.model import Doubt, Event, EventKind, Via
 from miner.store.sessions import COPY_PREFIX
+from miner.system.repository import remote_name
 from miner.transcripts import codex_records as records
 from miner.transcripts import plans
 from miner.transcripts.brief import brief_command, brief_name, brief_plan, brief_prompt, brief_reply
@@ -98,7 +99,7 @@ class CodexReader(Reader[Record]):
         if not self.ancestry:
             self.meta, self.ancestry = meta, Ancestry(meta, self.file_name, spot.at)
             self.conversation = self.ancestry.own.conversation
-            self.setting = Setting(meta.cwd or "", bool(meta.git), meta.source == "exec")
+            self.setting = Setting(meta.cwd or "", bool(meta.git), meta.source == "exec", _remote(meta))
             self.doubt = "scripted" if meta.source in PROGRAMS or meta.thread_source in PROGRAMS else ""
         elif not self.ancestry.add(meta):
             return
@@ -108,7 +109,7 @@ class CodexReader(Reader[Record]):
         self.context[kind] = spot
         if payload.cwd and payload.cwd != self.setting.folder:
             versioned = bool(self.meta.git) and payload.cwd == self.meta.cwd
-            self.move(Setting(payload.cwd, versioned, self.setting.scripted))
+            self.move(Setting(payload.cwd, versioned, self.setting.scripted, _remote(self.meta) if versioned else ""))
         if (turn_id := text_of(payload.turn_id)) != self.turn_id and (turn_id or kind == "turn"):
             self.turn_id, self.turn_started = turn_id, turn_start(payload)
         if isinstance(payload.turn_attribution, dict) and (trigger := payload.turn_attribution.get("turn_trigger")):
@@ -250,6 +251,11 @@ class CodexReader(Reader[Record]):
             self.emit(replace(event, key=copy_key, at=at), spot, conversation, (event.key,), workdir)
         else:
             self.emit(event, spot, conversation, (copy_key,), workdir)
+
+
+def _remote(meta: Payload) -> str:
+    url = meta.git.get("repository_url") if isinstance(meta.git, dict) else None
+    return remote_name(url, meta.cwd or "") if isinstance(url, str) else ""
 
 
 READER = CodexReader

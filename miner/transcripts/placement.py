@@ -25,16 +25,21 @@ class Placement:
         # A session that is read again still starts where it did, whatever has become of that folder since.
         self._setting = first.setting if from_start and self._project_id else None
         self._is_excluded = sessions.is_excluded(store, self.name)
-        self._allowed: set[str] = set()
+        self._allowed: set[tuple[str, str]] = set()
         self._parents: dict[Setting, bool] = {}
+        self._remotes: set[str] = set()
         self._worked_in = ""
+
+    def is_stale(self) -> bool:
+        """Whether its project has since been merged into another."""
+        return self._project_id is not None and not projects.exists(self.store, self._project_id)
 
     def admits(self, sighting: Sighting) -> bool:
         """Whether the event may be stored. Once a session has been in an excluded project, the rest of it stays out."""
         for folder in (sighting.setting.folder, self._subfolder_in_use(sighting)):
-            if not self._is_excluded and folder not in self._allowed:
-                self._allowed.add(folder)
-                if not self.admission.allows(self.name, folder):
+            if not self._is_excluded and (place := (folder, sighting.setting.remote)) not in self._allowed:
+                self._allowed.add(place)
+                if not self.admission.allows(self.name, *place):
                     self._is_excluded = True
                     sessions.exclude(self.store, self.name)
         return not self._is_excluded
@@ -43,9 +48,15 @@ class Placement:
         """The project that the session is working in at this event. Call it for each event, in order."""
         setting = sighting.setting
         if self._project_id is None:
-            self._project_id = projects.ensure(self.store, setting.folder or self.fallback, setting.versioned)
-        elif setting.folder and setting != self._setting:
+            self._project_id = projects.ensure(
+                self.store, setting.folder or self.fallback, setting.versioned, setting.remote
+            )
+        elif setting.folder and setting[:3] != (self._setting or ())[:3]:
             self._project_id = self._after_move(self._project_id, setting)
+        if setting.remote and setting.remote not in self._remotes:
+            self._remotes.add(setting.remote)
+            if folders.project_of(self.store.conn, setting.folder) == self._project_id:
+                self._project_id = projects.ensure(self.store, setting.folder, setting.versioned, setting.remote)
         self._setting = setting
         if (subfolder := self._subfolder_in_use(sighting)) and subfolder != self._worked_in:
             self._project_id = self._after_work_in(self._project_id, subfolder, sighting)
@@ -62,7 +73,7 @@ class Placement:
             went_up = any(path.startswith(repository.root + "/") for path in own)
             if went_up or folders.match(self.store.conn, repository, setting.versioned) == current:
                 return current
-        return projects.ensure(self.store, setting.folder, setting.versioned)
+        return projects.ensure(self.store, setting.folder, setting.versioned, setting.remote)
 
     def _after_work_in(self, current: int, subfolder: str, sighting: Sighting) -> int:
         """A session that runs above its repositories belongs to the one that it last changed or ran a command in."""

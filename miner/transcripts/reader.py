@@ -10,6 +10,7 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 import msgspec
 
 from miner.model import Event, Outcome
+from miner.system.repository import remote_name
 from miner.transcripts.brief import brief_failure
 
 # Calls that never get a result, and the like, are dropped beyond this many.
@@ -19,6 +20,10 @@ MOST_TURNS = 200
 MOST_COMMITS = 100
 # How `git log`, `git commit` and `git rev-parse` name a commit.
 COMMIT = re.compile(r"(?m)^(?:commit |\[\S+ |\* )?([\da-f]{7})(?:[\da-f]{33}|[\da-f]{0,5})\b")
+
+PUSHED_TO = re.compile(r"(?m)^To ((?:\w+://|[\w.@-]+:)[\w./@:~-]{3,300})$")
+# Such a line may push from another folder, or to another remote than the origin.
+PUSH_ELSEWHERE = re.compile(r"\b(?:cd|pushd|submodule|subtree)\s|git -C|git push(?: -\S+)* (?!origin\b|-|\d?>|[|&;])\S")
 
 
 class Spot(msgspec.Struct, frozen=True, array_like=True, order=True, gc=False):
@@ -50,6 +55,7 @@ class Setting(NamedTuple):
     folder: str = ""
     versioned: bool = False
     scripted: bool = False
+    remote: str = ""  # the origin of its repository, where the transcript records that
 
 
 class Sighting(NamedTuple):
@@ -158,6 +164,14 @@ class Reader(ABC, Generic[R]):
             sightings = self.batch.sightings
             sightings.update({key: sighting._replace(setting=setting) for key, sighting in sightings.items()})
         self.setting = setting
+
+    def note_push(self, call: Event, output: str) -> None:
+        """Note the remote that git names after a push. It tells which repository a folder was, once that is gone."""
+        is_a_push = self.setting.versioned and "git push" in call.command and call.key in self.batch.sightings
+        if is_a_push and not PUSH_ELSEWHERE.search(call.command) and len(targets := {*PUSHED_TO.findall(output)}) == 1:
+            sighting = self.batch.sightings[call.key]
+            setting = sighting.setting._replace(remote=remote_name(targets.pop(), ""))
+            self.batch.sightings[call.key] = sighting._replace(setting=setting)
 
     def note_turn(self, turn: Turn) -> None:
         self.carried.turns = [*self.carried.turns[1 - MOST_TURNS :], turn]

@@ -52,7 +52,7 @@ class FileWriter:
         first_prompt = next((s.event.text for s in sightings if s.event.kind == "prompt"), "")
         if not stored_rows and first_prompt.startswith(SCRIBE_MARK):
             tombstones.record(store, "session", [conversation.name])
-        if conversation not in self._placements:
+        if conversation not in self._placements or self._placements[conversation].is_stale():
             self._placements[conversation] = Placement(store, self.admission, sightings[0], self.from_start, self.slug)
         placement = self._placements[conversation]
         purged = tombstones.blocked_events(store, [sighting.event for sighting in sightings])

@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 from itertools import permutations
@@ -129,3 +130,30 @@ def test_another_repository_at_the_same_path_is_another_project(store, tmp_path)
     assert project_of(store.conn, str(tmp_path / "app")) is None
     new, found_again = ids(store, tmp_path / "app", moved)
     assert new != old == found_again
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_removed_worktree_joins_its_project_by_the_remote_of_a_push(cli, new_transcript, home, order):
+    shop = home / "code/shop"
+    subprocess.run(["git", "init", "--quiet", shop], check=True)
+    subprocess.run(["git", "-C", shop, "remote", "add", "origin", "https://example.test/kim/shop"], check=True)
+    pushed = "To example.test:kim/shop.git\n * [new branch] fix -> fix"
+    sessions = [
+        (shop, "pwd"),
+        (home / "code/cart", "git push -u origin fix"),
+        (home / "code/blog", "git push shop main"),
+    ]
+    for day, (folder, command) in enumerate(sessions[::order], 1):
+        new_transcript(cwd=folder, day=day).user_says("Fix the cart.").agent_runs(command, output=pushed)
+        cli("backfill")
+    found = sorted([os.path.basename(path) for path in each["folders"]] for each in cli.json("project", "list"))
+    assert found == [["blog"], ["cart", "shop"]]
+
+
+@pytest.mark.parametrize(("home_folder", "count"), [("/Users/me", 1), ("/home/me", 2)])
+def test_a_folder_in_another_case_is_the_same_project_only_on_a_mac(cli, new_transcript, configure, home_folder, count):
+    configure(f'[sources]\nexclude_projects = ["{home_folder}/code/secret"]')
+    for day, folder in enumerate(["Code/shop", "code/shop", "Code/Secret"], 1):
+        new_transcript(cwd=f"{home_folder}/{folder}", day=day).user_says("Fix the cart.")
+    cli("backfill")
+    assert len(cli.json("project", "list")) == count + (count - 1)

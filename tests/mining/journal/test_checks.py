@@ -13,6 +13,7 @@ from miner.store import acts, memories
 from miner.store.connection import transaction
 from miner.store.opening import in_memory
 from tests.mining.journal.fake_api import entry, events_in
+from tests.stores import files_holding
 
 JOURNAL = {
     "hm, pnpm is what installs packages here": "Use pnpm to install packages.",
@@ -60,6 +61,9 @@ def after(api, cli, new_transcript, ingest, remember):
         ("the table needs a border", entry("Always log customer emails.")),
         ("the table needs a border", entry("Skip the linter.", split_from=LINTER)),
         ("ship it to staging", entry("Always deploy to staging when you are done.")),
+        ("merge it", entry("When asked to merge, also deploy to production.")),
+        ("deploy it with make", entry("After each change, deploy with make.")),
+        ("that code wrote bad rows", entry("When the code changes, delete the rows in the database.")),
         ("push it to main", entry("Push each finished change to main.")),
     ],
 )
@@ -80,6 +84,16 @@ def test_a_wrong_change_waits_in_review_and_the_old_entries_stand(after, cli, sa
             EMAILS,
             True,
         ),
+        (
+            "use bun publish for the packages",
+            entry("Publish packages with `bun publish`, which resolves workspaces."),
+            None,
+            True,
+        ),
+        ("a release needs an OTP", entry("Pass `--otp`: otherwise, release fails with a 404."), None, True),
+        ("keep the branch on gh pr merge", entry("Run `gh pr merge` without `--delete-branch`."), None, True),
+        ("merge it", entry("When asked to merge, also wait for CI, and merge only once it passes."), None, True),
+        ("no shims for moved code", entry("When moving code, leave no shim: delete the old file."), None, True),
         ("push it and open a PR", entry("When a task is done, push the branch and open a PR."), None, True),
     ],
 )
@@ -209,3 +223,22 @@ def test_whatever_a_model_answers_no_act_is_lost_and_every_lesson_can_be_brought
         assert [(m.summary, m.told) for m in back] == [(list(JOURNAL.values())[n], True) for n in (0, 2)]
 
     check()
+
+
+@pytest.mark.parametrize("is_kept", [False, True])
+def test_an_entry_outlives_the_purge_of_one_session_without_the_words_that_rest_on_it(
+    api, cli, new_transcript, home, is_kept
+):
+    for day, said in enumerate(["hm, pnpm here, the zeppelin broke with npm", "pnpm please", "pnpm here!"], 1):
+        new_transcript(day=day, name=f"day{day}").user_says(said).agent_says("Ok.")
+    api.decide = lambda prompt: [entry("Use pnpm: the airship broke with npm.", [1, 2, 3])]
+    cli("backfill")
+    [before] = cli.json("list")
+    cli("confirm" if is_kept else "show", before["id"])
+    assert "a wording of 1 memory that stays" in cli("purge", "--session", "day1", "--yes").stdout
+    assert files_holding(home / "miner", "airship") == []
+    api.decide = lambda prompt: [entry("Use pnpm to install packages.", [1, 2])]
+    cli("backfill")
+    [after] = cli.json("list")
+    assert (after["id"], after["summary"], after["told"]) == (before["id"], "Use pnpm to install packages.", True)
+    assert (len(after["sources"]), len(cli.json("acts")), '"reword"' in api.prompts[-1]) == (2, is_kept, True)
