@@ -84,7 +84,7 @@ class _Editor:
         if revision.kind != "fix" and not parent and not _said(revision, cited, doubted=True):
             return "a rule comes only from what the person said"
         if same := self._saying(revision.text, cited):
-            return self._update(same, change if same.hold is Hold.ERASED else change.without_words(), cited)
+            return self._update(same, change if same.revision.hold is Hold.ERASED else change.without_words(), cited)
         if change.state == "retired":
             return "it was reversed later"
         absorbed = list(filter(None, map(self._entry, change.absorbs or ())))
@@ -166,7 +166,7 @@ class _Editor:
         """Why the change may not be applied, and whether it would remove or reverse the lesson."""
         before, said = checks.words_of(replace(entry.revision, text=entry.summary)), _said(wanted, cited)
         after = checks.words_of(wanted)
-        if entry.hold is Hold.ERASED:
+        if entry.revision.hold is Hold.ERASED and not entry.edited:
             return Hold.NONE, False
         parts = [change.text for change in self.answer if change.split_from == entry.id and change.text]
         is_drastic = after != before and not bearing.keeps([after, *parts], before)
