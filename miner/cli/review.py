@@ -36,7 +36,7 @@ KEYS: dict[Choice, str] = {
 DONE: dict[Choice, str] = {
     "keep": "Kept.",
     "edit": "Kept in your words.",
-    "drop": "Dropped.",
+    "drop": "Dropped, as with `miner forget`.",
     "global": "Kept for every project.",
     "newer": "The newer one holds.",
     "older": "The older one holds.",
@@ -56,24 +56,69 @@ LONGEST_SAID, LONGEST_REPLY = 420, 220
 WIDEST = 100
 # After this many items of one project, the rest of it waits until the user asks for more.
 BATCH = 10
+FEW = 5
+SHORT_FIELDS = (
+    "item",
+    "id",
+    "summary",
+    "steps",
+    "project",
+    "reason",
+    "proposal",
+    "outdated",
+    "also_in",
+    "is_quotation",
+)
 
 
 @click.command()
 @project_option
+@click.option("--few", is_flag=True, help=f"Print the next {FEW} items as short JSON, for an agent to show.")
+@click.option("--offset", type=click.IntRange(0), default=0, help="With --few, pass over so many items.")
+@click.option("--item", help="Settle this item, such as suggestion-7, with --choice.")
+@click.option("--choice", type=click.Choice(list(LABELS)), help="One of the item's choices.")
+@click.option("--text", default="", help="The new wording, for --choice edit.")
 @json_option
-def review(project: str | None, as_json: bool) -> None:
+def review(
+    project: str | None, few: bool, offset: int, item: str | None, choice: Choice | None, text: str, as_json: bool
+) -> None:
     """Go through the suggestions and conflicts, one key each, most valuable first.
 
     It offers the best ten of a project, and then asks whether to go on. No agent is told a suggestion until you
     keep it. --json prints all that waits, and changes nothing.
     """
+    if bool(item) != bool(choice) or bool(text) != (choice == "edit") or (offset and not few):
+        raise click.UsageError("--item goes with --choice, --text with --choice edit, and --offset with --few.")
     store = user_store()
     project_id = projects.resolve(store, project) if project else None
-    if as_json:
-        print_json([_with_guard(store, item) for item in queue(store, project_id)])
+    if item and choice:
+        act_id = decide(store, item, choice, text, project_id)
+        if as_json:
+            print_json({"act": act_id})
+        else:
+            say(f"{DONE[choice]} `miner undo --act {act_id}` takes that back.")
+    elif few:
+        waiting = queue(store, project_id)
+        items = [_in_short(_with_guard(store, each)) for each in waiting[offset:][:FEW]]
+        print_json({"waiting": len(waiting), "more": max(len(waiting) - offset - FEW, 0), "items": items})
+    elif as_json:
+        print_json([_with_guard(store, each) for each in queue(store, project_id)])
     else:
         run_review(store, project_id)
         show_brief(store, project_id)
+
+
+def _in_short(item: dict[str, Any]) -> dict[str, Any]:
+    """What a decision needs, and no more: Claude Code shows its model only the start of a long output."""
+    older, offer = item["older"], item["guard"]
+    short = {name: item[name] for name in SHORT_FIELDS} | {
+        "said": clipped(one_line(item["said"]), LONGEST_SAID),
+        "reply": clipped(one_line(item["reply"]), LONGEST_REPLY),
+        "older": older and {name: older[name] for name in ("id", "summary", "project")},
+        "guard": offer and f"It {offer['check']}. {offer['history']}",
+        "choices": {each["choice"]: each["label"] for each in item["choices"]},
+    }
+    return {name: value for name, value in short.items() if value}
 
 
 def run_review(store: Store, project_id: int | None = None) -> None:
@@ -190,6 +235,7 @@ def _card(item: dict[str, Any]) -> Table:
         facts += [mark for mark in ("pinned", "guarded") if memory[mark]]
         row(name, memory["summary"], "bold")
         row("", ", ".join(facts), "dim")
+        row("Steps", "; ".join(memory["steps"]))
         row("Warning", memory["outdated"], "yellow")
         row("Failure" if memory["trigger"] == "recovery" else "You said", clipped(memory["said"], LONGEST_SAID))
         row("Agent", clipped(memory["reply"], LONGEST_REPLY))

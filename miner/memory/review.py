@@ -1,5 +1,6 @@
 """The review queue, and the choices that settle its items. `miner review` and the page both use it."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,11 +10,12 @@ from miner.memory.account import accounts
 from miner.memory.link import link
 from miner.memory.record import together
 from miner.memory.serial import as_json
-from miner.model import Memory, Source
+from miner.model import Memory, Source, Withheld
 from miner.store import acts, events, guards, memories, outdated, waiting
 from miner.store.connection import Store
 from miner.store.lessons import Revision
 from miner.system.errors import MinerError
+from miner.text.terms import index_text
 
 Choice = Literal["keep", "edit", "drop", "global", "newer", "older", "both", "accept", "reject"]
 
@@ -32,6 +34,7 @@ LABELS: dict[Choice, str] = {
 MOST_COMPARED = 150
 # How many events after the person's words the agent's reply may come.
 REPLY_WITHIN = 12
+KEY = re.compile(r"([a-z]+)-([0-9]{1,18})(?:-([0-9]{1,18}))?")
 
 
 @dataclass(frozen=True)
@@ -109,7 +112,7 @@ def queue(store: Store, project_id: int | None = None) -> list[Item]:
 def decide(store: Store, key: str, choice: Choice, text: str = "", project_id: int | None = None) -> int:
     """Apply a choice to the item with this key, if it still waits. Returns the act's id, for an undo."""
     with together(store):
-        if not (item := next((each for each in queue(store, project_id) if each.key == key), None)):
+        if not (item := _waiting_item(store, key, project_id, compared=choice in ("keep", "global"))):
             raise MinerError("that no longer waits for review, so nothing was changed.")
         if choice not in item.choices:
             raise MinerError(f"the choices for this {item.kind} are: {', '.join(item.choices)}.")
@@ -129,16 +132,44 @@ def item_as_json(store: Store, item: Item) -> dict[str, Any]:
         "choices": [{"choice": choice, "label": LABELS[choice]} for choice in item.choices],
         "older": _with_exchange(store, item.older) if item.older else None,
         "proposal": history.describe(store, item.proposal) if item.proposal else "",
+        "is_quotation": item.memory.scribe in ("offline", "retained")
+        and item.memory.kind == "rule"
+        and not item.memory.edited,
         "also_in": sorted({other.project or "" for other in item.elsewhere}),
     }
 
 
 def quoted_source(memory: Memory) -> Source | None:
-    """The latest source whose words the summary quotes or, if it quotes none, the latest of all."""
-    summary = memory.summary.casefold()
-    newest_first = memory.sources[::-1]
-    quoting = (s for s in newest_first if (chunk := s.chunk.casefold()) and (chunk in summary or summary in chunk))
-    return next(quoting, next(iter(newest_first), None))
+    """The source whose words agree best with the summary's, and of equal ones the latest."""
+    summary = set(index_text(memory.summary).split())
+
+    def agreement(source: Source) -> float:
+        return len(summary & (chunk := set(index_text(source.chunk).split()))) / (len(summary | chunk) or 1)
+
+    return max(reversed(memory.sources), key=agreement, default=None)
+
+
+def _waiting_item(store: Store, key: str, project_id: int | None, compared: bool) -> Item | None:
+    """The item as `queue` would give it, without the cost of the others. Only if `compared` has it `elsewhere`."""
+    if not (parts := KEY.fullmatch(key)):
+        return None
+    kind, ids = parts[1], [int(each) for each in parts.groups()[1:] if each]
+    found = {memory.id: memory for memory in memories.find(store, ids=ids, detailed=False)}
+    if len(found) < len(ids) or not any(
+        project_id is None or m.project_id in (None, project_id) for m in found.values()
+    ):
+        return None
+    memory = found[ids[0]]
+    if kind == "conflict":
+        reasons = (reason for *pair, reason in waiting.conflicts(store.conn) if pair == ids)
+        return next((Item("conflict", memory, reason, found[ids[1]]) for reason in reasons), None)
+    if kind == "change" and memory.proposal_id and (proposal := accounts(store, ids)[memory.id].proposal):
+        return Item("change", memory, proposal.waits.sentence, proposal=proposal)
+    if kind == "suggestion" and memory.withheld is Withheld.SUGGESTION and not memory.proposal_id:
+        return Item("suggestion", memory, "", elsewhere=_in_other_projects(store, memory) if compared else ())
+    if kind == "shared" and memory.confirmed and not memory.touched_at:
+        return Item("shared", memory, "", elsewhere=others) if (others := _in_other_projects(store, memory)) else None
+    return Item("outdated", memory, "") if kind == "outdated" and memory.id in outdated.unreviewed(store.conn) else None
 
 
 def _settle_conflict(store: Store, newer: Memory, older: Memory, choice: Choice) -> None:
@@ -152,7 +183,8 @@ def _settle_conflict(store: Store, newer: Memory, older: Memory, choice: Choice)
 
 def _settle_memory(store: Store, item: Item, choice: Choice, text: str) -> None:
     memory_id = item.memory.id
-    link(store, memory_id)  # notes the files that are missing now, so that this choice also settles that question
+    if outdated.missing_files(store.conn, memory_id):
+        link(store, memory_id)  # notes since when they are missing, so that this choice also settles that question
     if choice in ("accept", "reject"):
         history.settle(store, memory_id, choice == "accept")
     elif choice == "drop":
@@ -172,11 +204,14 @@ def _settle_memory(store: Store, item: Item, choice: Choice, text: str) -> None:
                 actions.confirm(store, other.id)
 
 
-def _in_other_projects(store: Store, memory: Memory, current: dict[int, Memory]) -> tuple[Memory, ...]:
+def _in_other_projects(store: Store, memory: Memory, current: dict[int, Memory] | None = None) -> tuple[Memory, ...]:
     if memory.project_id is None or memory.trigger == "recovery":
         return ()
-    alike = (current[each] for each in memories.matching(store, memory.summary, None) if each in current)
-    others = (other for other in alike if other.project_id not in (None, memory.project_id))
+    ids = memories.matching(store, memory.summary, None)
+    current = current or {each.id: each for each in memories.find(store, ids=ids, detailed=False)}
+    others = (
+        current[each] for each in ids if each in current and current[each].project_id not in (None, memory.project_id)
+    )
     return tuple(other for other in others if compare(other.summary, memory.summary).relation == "same")
 
 

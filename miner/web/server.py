@@ -12,7 +12,7 @@ from flask import Flask, Response, abort, jsonify, request
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, make_server
 
-from miner.api import Miner, MinerError
+from miner.api import Miner, MinerError, NotFound
 from miner.store.faults import EXPECTED, explain
 from miner.web.routes import routes
 
@@ -92,4 +92,5 @@ def create_app(miner: Miner, token: str, port: int) -> Flask:
 def _failure(error: Exception) -> tuple[Response, int]:
     if isinstance(error, HTTPException):
         return jsonify(error=error.description), error.code or 500
-    return jsonify(error=explain(error)), 400 if isinstance(error, MinerError) else 503
+    status = 404 if isinstance(error, NotFound) else 400 if isinstance(error, MinerError) else 503
+    return jsonify(error=explain(error)), status

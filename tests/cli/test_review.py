@@ -88,3 +88,23 @@ def test_a_guard_is_offered_with_its_history_and_one_undo_takes_both_back(cli, s
     assert len(cli.json("review")) == 1 and not any(guard["active"] for guard in cli.json("guard", "list"))
     cli("review", input="pq")
     assert [guard["active"] for guard in cli.json("guard", "list")] == [True] and cli.json("review") == []
+
+
+def test_an_agent_gets_a_few_short_items_at_a_time_and_settles_one_by_its_name(cli, store, suggest):
+    ids = [suggest(f"again you broke part{n}!", probability=0.9 - n / 100, author="offline") for n in range(7)]
+    first, rest = (cli.json("review", "--few", "--offset", offset) for offset in (0, 5))
+    assert [item["id"] for item in first["items"] + rest["items"]] == ids
+    assert (first["waiting"], first["more"], rest["more"], first["items"][0]["is_quotation"]) == (7, 2, 0, True)
+    edit = ("review", "--item", first["items"][0]["item"], "--choice", "edit")
+    cli(*edit, status=2)
+    cli(*edit, "--text", "Test part0.")
+    assert (memory := memories.get(store, ids[0])).told and memory.summary == "Test part0."
+    assert "no longer waits" in cli(*edit, "--text", "Other words.", status=1).stderr
+
+
+def test_a_one_word_message_is_not_taken_for_the_quoted_source(cli, suggest, new_transcript, ingest):
+    new_transcript().user_says("please, we install packages with bun here")
+    new_transcript(day=2).user_says("here")
+    ingest()
+    suggest("We install packages with bun here.", cites=["we install packages with bun here", "here"])
+    assert "please, we install packages" in cli("review", input="q").stdout

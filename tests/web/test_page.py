@@ -1,60 +1,14 @@
-"""The page, served by the real command, in a real browser."""
+"""Reading and changing memories in the page."""
 
-import shutil
-import subprocess
-from functools import partial
+import re
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from miner.store import memories
-
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-MARKUP = '<img src=x onerror="document.title=1"><script>document.title=2</script><b>bold</b>'
-
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs Chromium on the PATH")
-
-
-def settled(page, action):
-    """Do the action, and wait until the page has drawn its result."""
-    action()
-    expect(page.locator("body")).to_have_attribute("aria-busy", "false")
-    return page
-
-
-def press(page, keys):
-    for key in keys:
-        settled(page, partial(page.keyboard.press, key))
-
-
-def click(page, label):
-    settled(page, page.get_by_role("button", name=label).first.click)
-
-
-@pytest.fixture
-def suggestions(remember):
-    """Five of them, in the order of the queue."""
-    words = ["Apples", "Bread", "Cheese", "Dates", "Eggs"]
-    return [remember(f"{word}.", confirmed=False, probability=0.9 - n / 10) for n, word in enumerate(words)]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
-
-
-@pytest.fixture
-def open_page(browser, configure):
-    configure('[embedding]\nbackend = "none"\n')
-    with subprocess.Popen(["miner", "ui"], stdout=subprocess.PIPE, text=True) as server, browser.new_page() as page:
-        url, problems = server.stdout.readline().strip(), []
-        page.on("pageerror", problems.append)
-        page.on("request", lambda request: request.url.startswith(url.partition("?")[0]) or problems.append(request))
-        expect.set_options(timeout=20_000)
-        yield lambda view="": settled(page, lambda: page.goto(f"{url}#{view}"))
-        server.terminate()
-    assert url.startswith("http://127.0.0.1:") and problems == []
+from miner.system import clock
+from tests.recalling import Agent, by_text
+from tests.web.conftest import MARKUP, click, press, settled
 
 
 def test_a_memory_is_shown_with_its_exchange_and_recalls_and_markup_stays_text(
@@ -81,7 +35,7 @@ def test_the_review_queue_is_worked_from_the_keyboard(open_page, suggestions, st
     press(page, "cfsge")
     page.get_by_label("Summary").fill("Figs.")
     press(page, ["Enter", "c"])
-    expect(page.locator("#detail")).to_have_text("Nothing left to review.")
+    expect(page.locator("#detail")).to_contain_text("Nothing left to review.")
     a, b, c, d, e = (memories.get(store, memory_id) for memory_id in suggestions)
     assert (a.confirmed, b.status, c.confirmed, d.project, e.summary) == (True, "forgotten", True, None, "Figs.")
 
@@ -94,11 +48,11 @@ def test_a_second_enter_does_not_overwrite_the_next_memory(open_page, suggestion
     assert [act["summary"] for act in cli.json("acts")] == ["Apples. And pears."]
 
 
-@pytest.mark.parametrize(("view", "label"), [("memories", "Forget"), ("review", "Drop")])
+@pytest.mark.parametrize("view", ["memories", "review"])
 @pytest.mark.parametrize("delay", [0, 200])
-def test_a_double_click_forgets_one(open_page, suggestions, cli, view, label, delay):
+def test_a_double_click_forgets_one(open_page, suggestions, cli, view, delay):
     page = open_page(view)
-    settled(page, lambda: page.get_by_role("button", name=label).dblclick(delay=delay))
+    settled(page, lambda: page.get_by_role("button", name="Forget").dblclick(delay=delay))
     assert [memory["id"] for memory in cli.json("list")] == suggestions[1:]
 
 
@@ -146,7 +100,8 @@ def test_a_draft_outlives_a_reload_and_a_refused_save_until_it_is_saved_or_cance
     page.get_by_label("Summary").fill(draft := "Pears. " * 200)
     click(page, "Save")
     expect(page.locator("#toast")).to_contain_text("1,000 at most")
-    press(page, ["Escape", "j", "k"])
+    for row in (1, 0):
+        settled(page, page.locator("#list li").nth(row).click)
     settled(page, page.reload)
     expect(page.get_by_label("Summary")).to_have_value(draft)
     click(page, "Cancel")
@@ -217,3 +172,111 @@ def test_search_narrows_the_list_and_the_theme_follows_the_system(open_page, rem
         page.emulate_media(color_scheme=scheme)
         backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
     assert len(backgrounds) == 2
+
+
+def test_a_search_keeps_matches_by_word_and_marks_those_by_meaning(model, open_page, remember):
+    for text in ("Add a changeset to each PR.", "Change the header last.", "Build the paper with pdflatex."):
+        remember(text)
+    remember("Store money as integer cents.")
+    page = open_page()
+    for typed, found in ("changeset", ["changeset"]), ("zzzzqq", []), ("pdfl", ["pdflatex"]):
+        page.get_by_label("Search").fill(typed)
+        expect(page).to_have_url(re.compile(f"q={typed}$"))
+        expect(page.locator("#list li p")).to_have_text([re.compile(word) for word in found])
+        expect(page.locator("#list")).not_to_contain_text("similar meaning")
+    page.get_by_label("Search").fill("currency amounts in dollars")
+    expect(page.locator("#list li")).to_have_text([re.compile("integer cents.*similar meaning")])
+
+
+def test_the_fitting_source_is_quoted_and_the_oldest_can_be_opened(open_page, new_transcript, ingest, remember):
+    for day, words in enumerate(["bun, the very first time", "we install with bun", *["bun"] * 13], 1):
+        new_transcript(day=day).user_says(words).agent_says(f"Reply {day}.")
+    ingest()
+    remember("We install with bun.", cites=["we install with bun", "bun"], confirmed=False)
+    expect(open_page("review").locator(".turn.cited")).to_contain_text("we install with bun")
+    page = open_page("memories")
+    expect(page.locator("details[open] .cited")).to_contain_text("we install with bun")
+    page.locator("summary").nth(14).click()
+    expect(page.locator("details").last).to_contain_text("Reply 1.")
+
+
+def test_escape_closes_the_editor_and_no_shortcut_works_while_it_is_open(open_page, suggestions, cli):
+    page = open_page()
+    press(page, "e")
+    page.locator("#detail dl").click()
+    page.keyboard.type("fud")
+    expect(page.get_by_label("Summary")).to_have_value("Apples.fud")
+    press(page, ["Escape"])
+    expect(page.locator("#summary")).to_have_text("Apples.")
+    assert cli.json("acts") == []
+
+
+def test_an_empty_store_no_hit_and_an_unknown_id_each_have_their_message(open_page, remember):
+    expect(open_page().locator("#detail")).to_contain_text("no memories yet")
+    remember("Use bun.")
+    expect(open_page("memories?q=giraffe").locator("#detail")).to_contain_text("No memory matches")
+    expect(open_page("memories/99").locator("#detail")).to_contain_text("There is no memory 99")
+
+
+def test_undo_says_what_it_brings_back(open_page, suggestions):
+    page = open_page()
+    press(page, "f")
+    expect(page.locator("#last-act")).to_contain_text("forgot: “Apples.”")
+    press(page, "z")
+    expect(page.locator("#toast")).to_contain_text("is a suggestion again: “Apples.”")
+
+
+def test_a_key_that_comes_too_early_says_so(open_page, suggestions, cli):
+    page, held = open_page(), []
+    page.route("**/vote", lambda route: held.append(route))
+    with page.expect_request("**/vote"):
+        page.keyboard.press("u")
+    page.keyboard.press("f")
+    expect(page.locator("#toast")).to_contain_text("did nothing")
+    settled(page, held[0].continue_)
+    assert [act["kind"] for act in cli.json("acts")] == ["vote"]
+
+
+def test_a_memory_shows_its_steps_its_wordings_and_why_it_is_not_told(open_page, remember, cli):
+    rule = remember("Go through the review.", kind="routine", cue="review", steps=("Read it.", "Reply to each."))
+    cli("edit", rule, "Skim the review.")
+    cli("vote", rule, "down")
+    page = open_page()
+    expect(page.locator(".reason")).to_contain_text("You voted it down")
+    expect(page.locator(".wording")).to_contain_text(["the language model", "by you"])
+    click(page, "Revert to this")
+    expect(page.locator("#summary")).to_have_text("Go through the review.")
+    expect(page.locator("#detail ol li")).to_have_text(["Read it.", "Reply to each."])
+
+
+def test_the_brief_is_what_the_hook_gives(open_page, remember, agent, cli):
+    remember(f"Use `bun`  {MARKUP}"), remember("Sign commits.", None), remember("Post daily.", "/home/me/blog")
+    cli("vote", remember("Write dates as ISO 8601."), "down")
+    page = open_page("brief")
+    click(page, "shop")
+    expect(page.locator("#charts")).to_contain_text("You voted it down")
+    assert len(agent.starts()) == 2 and page.locator("#brief").text_content() == agent.text
+
+
+def test_the_weekly_chart_has_every_week_that_its_caption_counts(open_page, new_transcript, ingest):
+    for week in (*range(25), 60):
+        new_transcript(day=2 + 7 * week).user_says("go on")
+    ingest()
+    page = open_page("report")
+    expect(page.locator("#charts")).to_contain_text("from 26 prompts")
+    expect(page.locator(".week b")).to_have_text(["0"] * 25 + ["–", "0"])
+
+
+def test_the_report_leads_with_a_relapse_and_a_button_for_its_guard(
+    open_page, transcript, ingest, remember, cli, monkeypatch
+):
+    transcript.user_says("I said bun!")
+    ingest()
+    remember("Use bun, never npm.", cites=["I said bun"])
+    monkeypatch.setattr(clock, "now", lambda: "2026-03-01T08:00:00.000Z")
+    Agent(by_text, session_id=transcript.name).starts()
+    page = open_page("report")
+    expect(page.locator(".card").first).to_contain_text("1 time in 1 session that had been told")
+    click(page, "Switch the guard on")
+    assert [guard["active"] for guard in cli.json("guard", "list")] == [True]
+    expect(page.locator(".card").first).to_contain_text("wait and see")

@@ -7,7 +7,7 @@ export function readAddress() {
   const [view, selected = ""] = path.split("/");
   const given = new URLSearchParams(query);
   return {
-    view: ["review", "report"].includes(view) ? view : "memories",
+    view: ["review", "brief", "report"].includes(view) ? view : "memories",
     selected,
     filters: Object.fromEntries(Object.entries(FILTERS).map(([name, usual]) => [name, given.get(name) ?? usual])),
   };

@@ -7,6 +7,6 @@ export async function api(method, path, body) {
     throw new Error("miner ui is no longer running.");
   });
   const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
+  if (!response.ok) throw Object.assign(new Error(answer.error), { status: response.status });
   return answer;
 }

@@ -9,7 +9,7 @@ export function h(selector, attributes = {}, ...children) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
     else node.setAttribute(name, value);
   }
-  node.append(...children.flat().filter((child) => child || child === 0));
+  node.append(...children.flat(3).filter((child) => child || child === 0));
   return node;
 }
 
@@ -30,3 +30,4 @@ export const percent = (share) => `${Math.round(100 * share)}%`;
 export const counted = (number, noun, plural = `${noun}s`) => `${number.toLocaleString()} ${number === 1 ? noun : plural}`;
 export const day = (time) => new Date(time).toLocaleDateString(undefined, { dateStyle: "medium" });
 export const empty = (text) => h("p.empty", {}, prose(text));
+export const clipped = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);

@@ -10,7 +10,7 @@ export const dropDraft = (id) => sessionStorage.removeItem(name(id));
 
 export function editor(memory, on) {
   const keys = (event) => {
-    if (event.key === "Escape") box.blur();
+    if (event.key === "Escape" && !event.isComposing) on.cancel();
     if (event.key !== "Enter" || event.isComposing) return;
     event.preventDefault();
     on.save(box.value);
@@ -21,6 +21,6 @@ export function editor(memory, on) {
     box,
     h("div.actions", {},
       h("button.primary", { onclick: () => on.save(box.value) }, "Save", h("kbd", {}, "Enter")),
-      h("button", { onclick: on.cancel }, "Cancel")),
+      h("button", { onclick: on.cancel }, "Cancel", h("kbd", {}, "Esc"))),
   ];
 }
