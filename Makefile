@@ -27,6 +27,7 @@ bench: .venv/installed
 	$(BIN)/python -m compileall -q miner
 	$(BIN)/python -m benchmarks.speed $(CORPUS)
 	$(BIN)/python -m benchmarks.guards
+	$(BIN)/python -m benchmarks.interactive $(CORPUS)
 
 crash: .venv/installed
 	$(BIN)/python -m benchmarks.crash $(CORPUS)

@@ -10,7 +10,7 @@ SECTIONS = {
         "list": ("memories:list_memories", "List the memories."),
         "search": ("search:search", "Find memories, and answers in past conversations."),
         "handoff": ("handoff:handoff", "Print where the latest session here stopped."),
-        "about": ("search:about", "Show what is known of a file, person or tool."),
+        "about": ("about:about", "Show what is known of a file, person or tool."),
         "show": ("memories:show", "Show a memory with its sources, or a past exchange."),
         "add": ("curate:add", "Store a memory in your own words."),
         "forget": ("curate:forget", "Hide memories, and keep them from being mined again."),

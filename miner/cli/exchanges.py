@@ -1,13 +1,17 @@
 """Prints past exchanges, for `miner search`, `about`, `show` and `why`."""
 
+from __future__ import annotations
+
 import shutil
 import sys
 import textwrap
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from miner.cli.output import print_json, print_table, say, to_minute
-from miner.model import Event
 from miner.text.normalize import clipped, one_line
+
+if TYPE_CHECKING:
+    from miner.model import Event
 
 LONGEST_PROMPT, LONGEST_PASSAGE, LONGEST_CALL = 140, 460, 140
 WIDEST = 100

@@ -9,7 +9,6 @@ from typing import Any
 import click
 
 from miner.store.connection import Store
-from miner.store.opening import open_even_if_unwritable, open_scratch_copy
 from miner.system import locations
 from miner.text.normalize import one_line, printable
 
@@ -18,6 +17,9 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 def user_store() -> Store:
     """The user's store, open until the command ends. With --dry-run it is a copy, so that nothing can change."""
+    # Imported here, since a search that the daemon answers never opens the store.
+    from miner.store.opening import open_even_if_unwritable, open_scratch_copy
+
     context = click.get_current_context()
     opener = open_scratch_copy if context.params.get("dry_run") else open_even_if_unwritable
     store = opener(locations.database())

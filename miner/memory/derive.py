@@ -41,7 +41,8 @@ def derive(store: Store) -> set[int]:
             has_moved = derived.save_sources(store, memory_id, sources) or memory_id in reworded
             names = derived.save(store, memory_id, columns)
             derived.save_conflicts(store, memory_id, view.conflicts(memory_id))
-            if (has_moved or "status" in names) and columns["status"] not in ("merged", "withdrawn"):
+            has_new_status = "status" in names and columns["status"] != "forgotten"
+            if (has_moved or has_new_status) and columns["status"] not in ("merged", "withdrawn"):
                 link(store, memory_id)
             if has_moved or names:
                 changed.add(memory_id)

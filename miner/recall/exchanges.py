@@ -31,7 +31,8 @@ if TYPE_CHECKING:
 ID = re.compile(r"\[?x:([0-9]{1,99})\]?,?", re.IGNORECASE)
 # The best-matching events lead to the exchanges that are scored by wording. The best of those are embedded.
 MATCHED_EVENTS, EMBEDDED_EXCHANGES = 300, 24
-PASSAGES_PER_EXCHANGE = 2
+# Only the best by their outline have their passages embedded too.
+FINALISTS, PASSAGES_PER_EXCHANGE = 10, 2
 # How many words the model sees of a prompt, of the last reply, and of a passage.
 PROMPT_WORDS, REPLY_WORDS, PASSAGE_WORDS = 14, 22, 36
 # What the best score by wording adds to a cosine. benchmarks/questions.py measures the effect.
@@ -167,18 +168,27 @@ def _by_meaning(
     embedder: Embedder, text: str, candidates: list[Exchange], wording: dict[str, float], weights: Weights
 ) -> list[Exchange]:
     """Order the candidates by their outline and best passages. Drop those that only share a stray word."""
-    views = [_views(each, weights) for each in candidates]
-    texts = list(dict.fromkeys(view for group in views for view in group))
-    vectors = embedder.embed([text, *texts])
-    cosine = dict(zip(texts, (vectors[1:] @ vectors[0]).tolist(), strict=True))
+    question, cosines = embedder.embed([text])[0], dict[str, float]()
+    views = {each.id: _views(each, weights) for each in candidates}
     best_wording = max(wording.values()) or 1
-    scores = {}
-    for exchange, group in zip(candidates, views, strict=True):
-        nearest = sorted((cosine[view] for view in group), reverse=True)[:2]
-        if nearest[0] >= UNRELATED or passages.share_of_words(text, _said(exchange)) == 1:
-            meaning = (cosine[group[0]] + 2 * sum(nearest) / len(nearest)) / 3
-            scores[exchange.id] = meaning + WORDING_WEIGHT * wording[exchange.id] / best_wording
-    return sorted((each for each in candidates if each.id in scores), key=lambda each: -scores[each.id])
+
+    def ordered(among: list[Exchange], seen: slice) -> list[Exchange]:
+        if new := list(dict.fromkeys(view for each in among for view in views[each.id][seen] if view not in cosines)):
+            cosines.update(zip(new, (embedder.embed(new) @ question).tolist(), strict=True))
+        meaning = {each.id: _closeness([cosines[view] for view in views[each.id][seen]]) for each in among}
+        return sorted(among, key=lambda each: -meaning[each.id] - WORDING_WEIGHT * wording[each.id] / best_wording)
+
+    def is_related(exchange: Exchange) -> bool:
+        is_near = any(cosines.get(view, 0) >= UNRELATED for view in views[exchange.id])
+        return is_near or passages.share_of_words(text, _said(exchange)) == 1
+
+    rough = ordered(candidates, slice(1))
+    return list(filter(is_related, ordered(rough[:FINALISTS], slice(None)) + rough[FINALISTS:]))
+
+
+def _closeness(cosines: list[float]) -> float:
+    nearest = sorted(cosines)[-2:]
+    return (cosines[0] + 2 * sum(nearest) / len(nearest)) / 3
 
 
 def _views(exchange: Exchange, weights: Weights) -> list[str]:
