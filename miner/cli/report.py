@@ -85,7 +85,8 @@ def _print_relapses(figures: dict[str, Any], limit: int) -> None:
 def _print_advice(lesson: dict[str, Any], rate: dict[str, Any], which: str) -> None:
     step, offer = lesson["next_step"], lesson["guard"]
     say(f"[m:{lesson['id']}] {lesson['summary']}", bold=True)
-    say(f"    {counted(rate['occurrences'], 'time')} in {counted(rate['sessions'], 'session')} {which}.")
+    verb = "Failed" if lesson["kind"] == "fix" else "Said"
+    say(f"    {verb} {counted(rate['occurrences'], 'time')} in {counted(rate['sessions'], 'session')} {which}.")
     command = f" `{step['command']}`" if step["command"] else ""
     check = f" {offer['check']}. {offer['history']}" if step["action"] == "guard" else ""
     say(f"    {step['advice']}{command}{check}", fg="cyan")

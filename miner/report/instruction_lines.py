@@ -1,14 +1,15 @@
 """Finds the lines of the instruction files that were broken anyway, and those that a later correction contradicts."""
 
 import os
+import re
 import time
 from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-from miner.language import grammar
+from miner.language import grammar, lexicon
 from miner.language.clauses import own_words, sentences
-from miner.language.compare import compare, rivals
+from miner.language.compare import compare, rivals, ruled_out
 from miner.model import Memory
 from miner.recall import instruction_files
 from miner.recall.instructions import Lines
@@ -17,12 +18,14 @@ from miner.store.connection import Store
 from miner.store.report import Occurrence
 from miner.system import git
 from miner.text.normalize import clipped, one_line
-from miner.text.terms import stems
+from miner.text.terms import stem, stems, words
 
 # A longer message is a brief for a task, whose sentences correct nothing.
 LONGEST_CORRECTION = 600
-# With fewer telling words than this, a sentence fits some line by chance.
-FEWEST_WORDS = 2
+# A complaint is about a line that has this share of its telling words, and at least this many.
+MOST_WORDS, FEWEST_WORDS = 0.6, 2
+OMISSION = r"\b(?:forg[oe]t\w*|skip\w*|miss(?:ed|ing)|left out|without|not|never|\w+n't)\b"
+BLAME = rf"{OMISSION}|\b(?:used|still|told|said)\b"
 LONGEST_QUOTE = 300
 # A line is looked for in the file's history by its start, which survives a rewording of the rest.
 SEARCHED_START = 40
@@ -71,30 +74,59 @@ def _sayings(
     for memory in current:
         if memory.project_id in (None, project_id) and memory.kind == "rule":
             times = {each.event_id: each.at for each in came_up.get(memory.id, []) if each.session in here}
-            is_rule = memory.told or memory.scribe == "model" or grammar.commands(memory.summary)
+            is_rule = memory.told or memory.scribe == "model" or _forbids(memory.summary)
             yield Saying(memory.summary, times, is_rule, memory.id)
     for event_id, at, text in corrections:
         if len(own := own_words(text)) <= LONGEST_CORRECTION:
             for sentence in sentences(own):
-                if len(stems(sentence)) >= FEWEST_WORDS:
-                    yield Saying(sentence, {event_id: at}, is_rule=False)
+                yield Saying(sentence, {event_id: at}, is_rule=False)
+
+
+def _forbids(text: str) -> bool:
+    """A suggestion that only asks for something may be a request for one task, and contradicts no line."""
+    return grammar.commands(text) and bool(ruled_out(text)) and not lexicon.has("one occasion", text)
 
 
 def _about(lines: Lines, saying: Saying) -> tuple[str, str] | None:
-    """Whether it shows a line as `broken` or `contradicted`, with that line.
-
-    Only a rule can contradict one. A complaint such as "you used npm again" reads like the opposite of its rule.
-    """
+    """Whether it shows a line as `broken` or `contradicted`, with that line."""
     if not saying.times:
         return None
-    if line := lines.saying(saying.text):
-        return "broken", line
-    if saying.is_rule:
-        for line, _ in (near for text in (saying.text, *rivals(saying.text)) for near in lines.near(text)):
-            comparison = compare(line, saying.text)
-            if comparison.relation == "opposite" or (comparison.relation == "unsure" and not comparison.vague):
-                return "contradicted", line
+    text, subject = saying.text, " ".join(words(re.sub(BLAME, "", lexicon.lowered(saying.text))))
+    is_complaint = lexicon.has("faults the agent", text) or lexicon.has("blames", text)
+    probes = (subject, *rivals(text))
+    # A line that ends with a colon only introduces others.
+    for line, share in (near for probe in probes for near in lines.near(probe) if not near[0].endswith(":")):
+        if is_complaint and share >= MOST_WORDS and _shows_a_breach(text, subject, line):
+            return "broken", line
+        if _restates(text, line) or (saying.is_rule and line == lines.saying(text)):
+            return "broken", line
+        if saying.is_rule and not is_complaint and _contradicts(text, line):
+            return "contradicted", line
     return None
+
+
+def _shows_a_breach(complaint: str, subject: str, line: str) -> bool:
+    """Whether the agent is blamed for doing what the line forbids, or for leaving out what it asks for."""
+    shared, forbidden = stems(subject) & stems(line), ruled_out(line)
+    if re.search(OMISSION, lexicon.lowered(complaint)):
+        return len(shared - forbidden) >= FEWEST_WORDS
+    return bool(shared) and shared <= forbidden and 2 * len(shared) >= len(forbidden)
+
+
+def _restates(text: str, line: str) -> bool:
+    """Whether both say the same, or forbid the same."""
+    ours, theirs = ruled_out(text), ruled_out(line)
+    shared = stems(text) & stems(line)
+    forbid_alike = bool(ours & theirs) and ours <= stems(line) and 2 * len(shared) >= max(len(theirs), len(stems(text)))
+    return forbid_alike or compare(line, text).relation == "same"
+
+
+def _contradicts(rule: str, line: str) -> bool:
+    comparison = compare(line, rule)
+    if comparison.relation == "opposite" or (comparison.relation == "unsure" and not comparison.vague):
+        return True
+    chosen = {stem(tool) for tool in re.findall(r"\buse `?(\w+)", line.lower()) if rivals(tool)}
+    return bool((chosen - ruled_out(line)) & ruled_out(rule))
 
 
 def _written(checkout: str, name: str, line: str) -> str:

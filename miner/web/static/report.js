@@ -18,7 +18,7 @@ export function charts(report, on) {
   const duration = (seconds) => (seconds < 120 ? `${seconds} s` : `${Math.round(seconds / 60)} min`);
   const rate = (name, side, tone) => [side.per_session ?? 0, `${name}: ${times(side)}`, tone];
   const advice = (side, which) => (each) => h("div.advice", {},
-    h("div", {}, lesson(each), h("p.note", {}, `${times(each[side])} ${which}. ${each.next_step.advice}`), each.guard && guardText(each.guard)),
+    h("div", {}, lesson(each), h("p.note", {}, `${each.kind === "fix" ? "Failed" : "Said"} ${times(each[side])} ${which}. ${each.next_step.advice}`), each.guard && guardText(each.guard)),
     h("div.actions", {}, nextSteps(each, on)));
   const quiet = report.told_sessions
     ? `Nothing was found in ${counted(report.told_sessions, "session")}${report.too_few ? `: ${TOO_FEW}` : ""}.`

@@ -30,7 +30,7 @@ export function reviewItem(item, on) {
   return [facts(TITLES[item.kind], item), ...top, ...notes, offer, steps(item), h("section", {}, exchange(item))].filter(Boolean);
 }
 
-export const guardText = (offer) => h("p.note", {}, prose(`The guard ${offer.check}. ${offer.history}`));
+export const guardText = (offer) => h("p.note", {}, prose(`The guard ${offer.check}. ${offer.history} It needs the hooks: \`miner doctor\` checks them.`));
 
 /** It is filled in afterwards, since trying a guard on the history can take seconds. */
 function laterGuardOffer(item, on) {
