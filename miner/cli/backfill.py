@@ -91,7 +91,8 @@ def _summarise(store: Store, done: Pass, as_json: bool) -> None:
     current = memories.find(store, detailed=False)
     if as_json:
         best = memories.find(store, ids=[memory.id for memory in current[:BEST]])
-        print_json(asdict(intake) | asdict(tally) | {"memories": len(current), "best": list(map(serial.as_json, best))})
+        counts = asdict(intake) | {name: value for name, value in asdict(tally).items() if name != "linked"}
+        print_json(counts | {"memories": len(current), "best": list(map(serial.as_json, best))})
         return
     if not intake.files:
         say("Found no transcripts. `miner status` shows where miner looks, and `--example` what it does.")

@@ -37,7 +37,7 @@ def perform(store: Store, memory_id: int, kind: Kind, **fields: Any) -> Memory:
     with transaction(store):
         derive(store)
         if "revision_uid" not in fields:
-            memory_id = memories.get(store, memory_id).id
+            memory_id = memories.resolve(store, memory_id)
         account, uid = accounts(store, [memory_id])[memory_id], uuid.uuid4().hex
         earlier = [account.revisions[-1].at, *(act.at for act in acts.of_memory(store, memory_id))]
         fields = {"project_id": account.project_id, "revision_uid": account.revision.uid} | fields

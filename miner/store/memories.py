@@ -22,11 +22,16 @@ LARGEST_ID = 2**63 - 1
 
 def get(store: Store, memory_id: int, follow: bool = True) -> Memory:
     """The memory with this id or, with `follow`, the one that it was merged into."""
+    return _load(store, "memories.id = ?", [resolve(store, memory_id, follow)], detailed=True)[0]
+
+
+def resolve(store: Store, memory_id: int, follow: bool = True) -> int:
+    """The id of the memory that `get` would give."""
     while 0 < memory_id <= LARGEST_ID and (
         row := store.execute("SELECT merged_into FROM memories WHERE id = ?", [memory_id]).fetchone()
     ):
         if row[0] is None or not follow:
-            return _load(store, "memories.id = ?", [memory_id], detailed=True)[0]
+            return memory_id
         memory_id = row[0]
     raise MinerError(f"there is no memory {memory_id}. `miner list --all` shows the ids.")
 
