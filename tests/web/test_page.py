@@ -1,6 +1,8 @@
 """Reading and changing memories in the page."""
 
+import os
 import re
+import subprocess
 
 import pytest
 from playwright.sync_api import expect
@@ -280,3 +282,13 @@ def test_the_report_leads_with_a_relapse_and_a_button_for_its_guard(
     click(page, "Switch the guard on")
     assert [guard["active"] for guard in cli.json("guard", "list")] == [True]
     expect(page.locator(".card").first).to_contain_text("wait and see")
+
+
+def test_the_report_names_a_line_that_was_broken_anyway(open_page, home, new_transcript, cli):
+    subprocess.run(["git", "init", "--quiet", shop := home / "shop"], check=True)
+    (shop / "AGENTS.md").write_text("- Never commit to main.\n")
+    os.utime(shop / "AGENTS.md", (1e9, 1e9))
+    session = new_transcript(cwd=shop).user_says("Ship it").agent_runs("git commit", "ok").agent_says("Done.")
+    session.user_says("no, you committed to main again!").agent_says("You're right, sorry.")
+    cli("backfill")
+    expect(open_page("report").locator(".advice")).to_contain_text("broken anyway Never commit to main.")
