@@ -224,13 +224,14 @@ def write(records: list[Record]) -> str:
 
 def read(source: IO[bytes], name: str) -> list[Record]:
     """Every record, checked, and redacted by this version's rules."""
-    if len(data := source.read(LARGEST_FILE + 1)) > LARGEST_FILE or data.count(b"\n") > MOST_RECORDS + 1:
+    data = source.read(LARGEST_FILE + 1)
+    if len(data) > LARGEST_FILE or max(data.count(b"\n"), data.count(b"\r")) > MOST_RECORDS:
         raise MinerError(
             f"{name} is past the limit of an import, {LARGEST_FILE // 2**20} MiB and {MOST_RECORDS:,} lines. "
             "Nothing was imported. Export one project at a time, or move the store with `miner backup`."
         )
     try:
-        lines = decoded(data).split("\n")
+        lines = re.split("\r\n?|\n", decoded(data))
     except UnicodeDecodeError as error:
         raise MinerError(f"{name} is not a miner export: it is neither UTF-8 nor UTF-16.") from error
     records: list[Record] = []
