@@ -90,10 +90,11 @@ def is_due(store: Store) -> bool:
     return bool(store.value(unplaced_sql) or store.value("SELECT 1 FROM groups WHERE changed"))
 
 
-def unplaced(store: Store) -> list[int]:
-    """The ids of the next candidates without a group, in the order in which they were said."""
+def unplaced(store: Store) -> list[list[int]]:
+    """The ids of the candidates without a group, in lots, in the order in which they were said."""
     sql = "SELECT candidates.id FROM candidates JOIN events ON events.id = event_id WHERE group_id IS NULL"
-    return [each for (each,) in store.execute(f"{sql} ORDER BY at, key, candidates.id LIMIT ?", [LOT])]
+    ids = [each for (each,) in store.execute(f"{sql} ORDER BY at, key, candidates.id")]
+    return [ids[start : start + LOT] for start in range(0, len(ids), LOT)]
 
 
 def get(store: Store, candidate_id: int) -> Candidate | None:
@@ -115,7 +116,9 @@ def sharing(store: Store, project_id: int, keys: Iterable[str], fewest: int = 1,
     sql = "SELECT at, candidate_id FROM candidate_keys WHERE project_id = ? AND hash = ? ORDER BY at DESC LIMIT ?"
     hits = Counter(row for key in keys for row in store.execute(sql, [project_id, _hash(key), max(most, LATEST)]))
     best = sorted(((count, *row) for row, count in hits.items() if count >= fewest), reverse=True)[:most]
-    return [found for *_, candidate_id in best if (found := get(store, candidate_id))]
+    ids = [candidate_id for *_, candidate_id in best]
+    found = _load(store, f"WHERE candidates.id IN ({', '.join('?' * len(ids))})", *ids) if ids else []
+    return sorted(found, key=lambda each: ids.index(each.id))
 
 
 def members(store: Store, group_id: int, most: int = -1) -> list[Candidate]:

@@ -13,7 +13,7 @@ from miner.store.lessons import Revision
 
 
 def group(store: Store) -> None:
-    while unplaced := candidates.unplaced(store):
+    for unplaced in candidates.unplaced(store):
         with transaction(store):
             for candidate in filter(None, (candidates.get(store, each) for each in unplaced)):
                 place(store, candidate)
