@@ -9,7 +9,7 @@ from miner.memory.ageing import age
 from miner.memory.derive import derive
 from miner.memory.link import refresh_links
 from miner.mining import stages
-from miner.store import health, rotation
+from miner.store import health, memories, rotation
 from miner.store.connection import Store
 from miner.store.locks import journal_lock, mining_lock
 from miner.store.retention import expire
@@ -27,6 +27,7 @@ class Pass:
     progress: Progress | None = None
     intake: Intake = field(default_factory=Intake)
     tally: stages.Tally = field(default_factory=stages.Tally)
+    last_old_memory: int | None = None
 
 
 def check_store(run: Pass) -> None:
@@ -38,6 +39,7 @@ def read_transcripts(run: Pass) -> None:
 
 
 def mine_sessions(run: Pass) -> None:
+    run.last_old_memory = memories.last_id(run.store)
     run.tally = stages.mine(run.store, run.config)
 
 
@@ -46,7 +48,7 @@ def derive_memories(run: Pass) -> None:
 
 
 def link_memories(run: Pass) -> None:
-    refresh_links(run.store, run.tally.linked)
+    refresh_links(run.store, run.last_old_memory)
 
 
 def age_memories(run: Pass) -> None:

@@ -91,7 +91,7 @@ def _summarise(store: Store, done: Pass, as_json: bool) -> None:
     current = memories.find(store, detailed=False)
     if as_json:
         best = memories.find(store, ids=[memory.id for memory in current[:BEST]])
-        counts = asdict(intake) | {name: value for name, value in asdict(tally).items() if name != "linked"}
+        counts = asdict(intake) | asdict(tally)
         print_json(counts | {"memories": len(current), "best": list(map(serial.as_json, best))})
         return
     if not intake.files:

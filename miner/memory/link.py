@@ -39,10 +39,11 @@ def link(store: Store, memory_id: int, given: Iterable[Entity] | None = None) ->
     links.replace(store, memory_id, found)
 
 
-def refresh_links(store: Store, current: Iterable[int] = ()) -> None:
+def refresh_links(store: Store, up_to: int | None = None) -> None:
     """Link again the memories whose sessions have gone on or whose repository has new commits.
 
-    After an upgrade that is all of them, also those that the user acted on. The `current` ones are left as they are.
+    After an upgrade that is all of them, also those that the user acted on. Those with an id above `up_to`
+    were linked just now, when they were derived.
     """
     last = json.loads(meta.get(store, "linked") or "{}")
     heads = {
@@ -57,7 +58,7 @@ def refresh_links(store: Store, current: Iterable[int] = ()) -> None:
     for key, stamps in heads.items():
         if stamps != last.get("heads", {}).get(key):
             due |= links.memory_ids(store, int(key))
-    for memory_id in sorted(due.difference(current)):
+    for memory_id in sorted(each for each in due if up_to is None or each <= up_to):
         with transaction(store):
             link(store, memory_id)
     meta.replace(store, "linked", json.dumps(now))

@@ -30,7 +30,6 @@ class Tally:
     new: int = 0
     updated: int = 0
     notes: list[str] = field(default_factory=list)
-    linked: set[int] = field(default_factory=set)  # the new memories, which were linked when they were derived
 
     def add(self, other: Tally) -> None:
         self.new += other.new
@@ -93,7 +92,6 @@ def _write(store: Store, tally: Tally) -> None:
     changed = derive(store)
     listed = {memory.id for memory in memories.find(store, statuses=memories.LISTED, ids=new, detailed=False)}
     tally.new += len(listed)
-    tally.linked |= listed
     tally.updated += len(changed - new)
 
 

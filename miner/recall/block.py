@@ -7,7 +7,6 @@ import time
 from miner.recall.rank import Hit
 from miner.store.outdated import missing_files, warning
 from miner.store.recallable import MemoryLookup
-from miner.text.guess import masked_strictly
 from miner.text.normalize import clipped, inert, one_line
 from miner.text.reasons import reason
 from miner.text.redact import redact
@@ -36,9 +35,13 @@ def fitting(hits: list[Hit], room: int) -> list[Hit]:
 
 def prepared(lookup: MemoryLookup, hits: list[Hit]) -> list[Hit]:
     """Note the hits' missing files, and redact them again, since after an upgrade the store may not have been yet."""
+    of_mined = redact
+    if hits and lookup.awaits_deriving():  # which masks them; the guess would cost every hook 7 ms
+        from miner.text.guess import masked_strictly as of_mined
     for hit in hits:
+        hit.memory.steps = hit.memory.steps and of_mined(hit.memory.steps)
         hit.memory.missing_files = missing_files(lookup.db, hit.memory.id)
-        if (clean := (redact if hit.memory.users_own else masked_strictly)(hit.memory.summary)) != hit.memory.summary:
+        if (clean := (redact if hit.memory.users_own else of_mined)(hit.memory.summary)) != hit.memory.summary:
             hit.memory.summary, hit.matched = clean, ""
     return hits
 
@@ -76,5 +79,5 @@ def entry(hit: Hit) -> str:
     line = f"[m:{memory.id}] {inert(memory.summary)} ({ago(memory.last_seen)}{note})"
     if not hit.with_steps:
         return line
-    steps = (f"{number}. {inert(masked_strictly(step))}" for number, step in enumerate(memory.steps.splitlines(), 1))
+    steps = (f"{number}. {inert(step)}" for number, step in enumerate(memory.steps.splitlines(), 1))
     return "\n".join([line, "If the user is asking for this routine now, its steps are:", *steps])

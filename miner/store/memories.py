@@ -137,6 +137,10 @@ def citing(store: Store, event_ids: Iterable[int]) -> list[int]:
     return [memory_id for (memory_id,) in store.execute(sql, [json.dumps(list(event_ids))])]
 
 
+def last_id(store: Store) -> int:
+    return int(store.value("SELECT max(id) FROM memories") or 0)
+
+
 def project_names(store: Store, text: str) -> list[str]:
     """The names that may occur in the text. SQLite knows the case of ASCII letters only."""
     sql = "SELECT name FROM projects WHERE instr(?, lower(name)) OR length(name) < length(CAST(name AS BLOB))"

@@ -90,6 +90,9 @@ class MemoryLookup:
         )
         return self.by_ids(memory_id for (memory_id,) in ids)
 
+    def awaits_deriving(self) -> bool:
+        return bool(self.db.execute("SELECT 1 FROM underived").fetchone())
+
     def routines(self) -> list[MemoryRow]:
         ids = self._rows(f"SELECT id FROM memories WHERE kind = 'routine' AND +({self._visible}) LIMIT 50")
         return self.by_ids(memory_id for (memory_id,) in ids) if ids else []

@@ -44,3 +44,10 @@ def test_a_commit_that_git_named_stays_in_the_store(new_transcript, cli, store):
     new_transcript().user_says("Look.").agent_runs("git log --oneline", "3f2a9c1 Fix").user_says(f"what is {commit}?")
     cli("backfill")
     assert store.value("SELECT count(*) FROM events WHERE text = ?", [f"what is {commit}?"]) == 1
+
+
+def test_right_after_an_upgrade_a_mined_memory_is_masked_before_it_is_derived(remember, cli, store):
+    remember(RULE, moment="session")
+    store.execute("UPDATE memories SET summary = ?", [RULE])
+    store.execute("INSERT INTO underived SELECT id FROM memories")
+    assert all("admin / [REDACTED] first" in text for text in ways_out(cli, store)[:3])
