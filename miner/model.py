@@ -161,7 +161,7 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class Memory:
-    """A short statement that an agent can act on. docs/schema.md explains each field."""
+    """A short statement that an agent can act on. store/schema.sql explains each field."""
 
     id: int
     uid: str

@@ -1,4 +1,9 @@
-"""Compares triggers and drafts with a person's labels. docs/quality.md defines each figure."""
+"""Compares triggers and drafts with a person's labels.
+
+Precision is the share of drafts that match a lesson, and recall that of the lessons worth keeping which one matches.
+Of a matched draft, `sources_right` is the share of its sources that belong to the lesson, and `sources_found` the share
+of the lesson's events that it cites.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
