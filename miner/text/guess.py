@@ -29,6 +29,8 @@ _STATED = (
     rf"(?:(?: \S{{1,30}}){{0,4}}?(?: (?:{LINKING_WORDS}):? |: |'s )|(?<=pw) |[^ -~]{{1,3}}?[「“：])"
     rf"(?P<secret>[{values.LETTERS}]{{7,60}}+|[a-z]{{4}}(?: [a-z]{{4}}){{3}})(?=[,.;!」”]|$|\n)"
 )
+# The word right after the label, as in "user admin and password sunflower".
+_BESIDE = rf" (?P<secret>[{values.LETTERS}]{{6,60}}+)(?=[,.;!]|$|\n)"
 _ADJECTIVE = (
     r"[a-z]+(?:-\w+)*(?:ed|ing|ive|ble|al|ent|ous|ful|less|ic|ory|lich|ig|fen|oire|ect[aoe]?|[aiá][dt][ao]|ori[ao]|ide)$"
     r"|[а-я]+(?:ый|ен|ан)$|.*passw"
@@ -43,7 +45,7 @@ _CODE = (
     r"(?<![\w-])(?P<secret>(?=[a-z-]{0,30}\d)[a-z\d][a-z\d-]{5,60}+|\d{3,4}(?: \d{3,4}){1,3})(?![\w/]|\.\w)"
 )
 # A word with a digit in the place of a vowel.
-_DISGUISED = r"(?=\w{9})[A-Za-z]*[b-df-hj-np-tv-z][0134][b-df-hk-np-tv-z][A-Za-z]{3,}"
+_DISGUISED = r"(?=[\w-]{9})[A-Za-z]+[0134](?!j)[a-z][A-Za-z]{2,}(?:[-_]\w{1,4})?"
 _PASSPHRASE = r"(?<![\w/.-])[^\W\d_]{3,12}(?:-[^\W\d_]{3,12}){2,}(?![\w/(-])"
 
 
@@ -67,7 +69,7 @@ def _masked(text: str, commits: Container[str], strict: bool) -> str:
         text = redact.replaced(text, spans)
         found = labels.find(text, redact.lower(text))
     guessed = [(start, end) for start, end in _by_looks(text, found, strict) if text[start : start + 7] not in commits]
-    return redact.replaced(text, [*guessed, *_in_words(text, found)])
+    return redact.replaced(text, [*guessed, *_in_words(text, found, strict)])
 
 
 def _by_looks(text: str, found: list[labels.Label], strict: bool) -> Iterator[Span]:
@@ -110,7 +112,7 @@ def _is_spoken_of(text: str, start: int, end: int, kinds: list[Kind], strict: bo
     return bool(is_set_apart or re.fullmatch(rf"[^\W\d_]{{5,}}_?\d{{{digits},}}!?", value))
 
 
-def _in_words(text: str, found: list[labels.Label]) -> Iterator[Span]:
+def _in_words(text: str, found: list[labels.Label], strict: bool) -> Iterator[Span]:
     """Passwords that read like words."""
     if " / " in text or "ogin(" in text:
         pairs = (values.span_of(text, match) for match in re.finditer(_PAIR, text))
@@ -132,5 +134,7 @@ def _in_words(text: str, found: list[labels.Label]) -> Iterator[Span]:
         if phrase and phrase.start() < end + _REACH and not re.search("\n|(?i:passw)", text[end : phrase.end()]):
             yield phrase.span()
         stated = values.compiled(_STATED).match(text, end)
+        if strict and not stated and re.search(_LOGGING_IN, text[max(start - _REACH, 0) : start]):
+            stated = values.compiled(_BESIDE).match(text, end)
         if stated and values.is_uncommon(stated["secret"]) and not re.match(_ADJECTIVE, stated["secret"]):
             yield stated.span("secret")

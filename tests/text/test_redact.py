@@ -226,6 +226,9 @@ def test_a_hash_stays_once_git_has_named_it():
         ("use the backup code 7731-ab20 to get in", "7731-ab20"),
         ("the verification code was 482 913", "482 913"),
         ("the passphrase of the vault is nine otters on a raft.", "otters"),
+        ("the archive opens with Rep0rts-H2", "Rep0rts"),
+        ("gebruik account beheer en password zonnebloem", "zonnebloem"),
+        ("define( 'AUTH_PASSWORD', 'k(2]mq.z' );", "mq.z"),
         ("If it asks, enter w1ndowSeat.", "w1ndowSeat"),
     ],
 )
@@ -235,7 +238,12 @@ def test_a_code_a_spoken_phrase_and_a_disguised_word_do_not_leave(text, secret):
 
 @pytest.mark.parametrize(
     "text",
-    ["the passphrase for the key is stored in the vault", "the verification code lives in auth2.py", "see log4jConfig"],
+    [
+        "the passphrase for the key is stored in the vault",
+        "the verification code lives in auth2.py",
+        "see log4jConfig",
+        "the admin needs a password manager",
+    ],
 )
 def test_talk_about_codes_and_phrases_stays(text):
     assert masked_strictly(text) == text

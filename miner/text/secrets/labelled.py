@@ -27,7 +27,7 @@ _FORMS = (
     (
         ")",
         FIELD,
-        rf"(?:(?<=[A-Z]{{3}})[\"'], ?|(?:(?<=Password|PASSWORD)|(?<=_password))\()(?P<secret>{QUOTED})\)",
+        rf"(?:(?<=[A-Z]{{3}})[\"'], ?|(?:(?<=Password|PASSWORD)|(?<=_password))\( ?)(?P<secret>{QUOTED}) ?\)",
     ),  # a setter
     ("", NEARBY, rf"{_CLOSE}[ \t]{{1,20}}(?:is )?{VALUE}"),
 )
