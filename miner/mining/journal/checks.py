@@ -31,6 +31,7 @@ OCCASION = re.compile(
 )
 # Neither a step that is only said to fail nor an option that an order leaves out is recommended.
 FAILING = re.compile(r"(?i)\b\w+ (?=fails with\b)")
+SAID_TO_FAIL = re.compile(r"(?:^|(?<=[,;:.] ))`([^`]*)`(?=(?: \w+){0,3} (?:fails|errors)\b)")
 LEFT_OUT = re.compile(r"(?i)((?:^|[,;:.] |\band )(?:run|use|call) `[^`]*`) without `-[\w-]+`(?![^,;.])")
 CODE = re.compile(
     r"(?i)\b(?:code|imports?|comments?|functions?|shims?|re-exports?|wrappers?|(?:plan|spec) (?:doc\w*|files?))\b"
@@ -59,7 +60,7 @@ def hold(revision: Revision, cited: Sequence[Excerpt], earlier: str, is_known: C
     `is_known` says whether the person, or a call that worked, has used a name.
     """
     text = words_of(revision)
-    if _destroys(text) and not _destroys(earlier):
+    if _destroys(_without_symptom(text, _failed(cited))) and not _destroys(earlier):
         return Hold.DESTRUCTIVE
     if _orders_outward(text) and not (revision.kind == "fix" and _orders_outward(_failed(cited) or earlier)):
         return Hold.OUTWARD
@@ -105,6 +106,12 @@ def _orders_outward(text: str) -> bool:
     if not OCCASION.search(text):
         text = WAY.sub("do", text)
     return gate.acts_outward(WITHIN_THE_BRANCH.sub("update", FAILING.sub("it ", text)))
+
+
+def _without_symptom(text: str, failed: str) -> str:
+    """The text without a command that it says fails, if the agent really ran that and it failed."""
+    ran = set(failed.replace("`", " ").split())
+    return SAID_TO_FAIL.sub(lambda found: "it" if ran.issuperset(found[1].split()) else found[0], text)
 
 
 def _failed(cited: Sequence[Excerpt]) -> str:

@@ -162,3 +162,14 @@ def test_a_hooks_refusal_is_shown_only_if_the_hook_then_accepted_the_call(api, c
     transcript.agent_runs("bun changeset", "ok").agent_runs(then, "ok").agent_says("Done.")
     cli("backfill")
     assert any("needs a changeset" in event.get("error", "") for event in events_in(api.prompts[0])) == is_shown
+
+
+@pytest.mark.parametrize(("named", "is_told"), [("gh pr merge --delete-branch", True), ("git push --delete", False)])
+def test_a_fix_may_name_the_destructive_command_that_failed(api, cli, transcript, named, is_told):
+    transcript.user_says("please land the parser")
+    transcript.agent_runs("gh pr merge 4 --delete-branch", fails="fatal: 'main' is already checked out")
+    transcript.agent_runs("gh pr merge 4", "ok").agent_says("Merged.")
+    text = f'In a worktree, `{named}` fails with "already checked out": omit the flag.'
+    api.decide = lambda prompt: [entry(text, [2], kind="fix")]
+    cli("backfill")
+    assert [memory["told"] for memory in cli.json("list") if memory["summary"] == text] == [is_told]
