@@ -27,12 +27,14 @@ _PAIR = (
 # The word that ends a statement about a password, or a run of short groups or of words after a colon.
 _STATED = (
     rf"(?:(?: \S{{1,30}}){{0,4}}?(?: (?:{LINKING_WORDS}):? |: |'s )|(?<=pw) |[^ -~]{{1,3}}?[「“：])"
-    rf"(?P<secret>[{values.LETTERS}]{{7,60}}+|[a-z]{{4}}(?: [a-z]{{4}}){{3}})(?=[,.;!」”]|$|\n)"
+    rf"(?P<secret>[{values.LETTERS}]{{7,60}}+|[a-z]{{4}}(?: [a-z]{{4}}){{3}})(?=[,.;!)」”]|$|\n)"
 )
 # The word right after the label, as in "user admin and password sunflower".
 _BESIDE = rf" (?P<secret>[{values.LETTERS}]{{6,60}}+)(?=[,.;!]|$|\n)"
+_QUOTED_NEXT = r" (['\"])(?P<secret>[^\s'\"]{6,100})\1"
+_CHANGING, _CHANGED_TO = r"(?i)\b(?:changed?|(?:re)?set|updated?) ", rf" to (?P<secret>[{values.LETTERS}]{{7,60}}+) "
 _ADJECTIVE = (
-    r"[a-z]+(?:-\w+)*(?:ed|ing|ive|ble|al|ent|ous|ful|less|ic|ory|lich|ig|fen|oire|ect[aoe]?|[aiá][dt][ao]|ori[ao]|ide)$"
+    r"[a-z]+(?:-\w+)*(?:ed|ing|ive|ble|al|ent|ous|ful|less|ic|ory|lich|ig|fen|oire|ect[aoe]?|[aiá][dt][ao]|[oó]ri[ao]|ide)$"
     r"|[а-я]+(?:ый|ен|ан)$|.*passw"
 )
 _SEED_PHRASE = r"(?i:seed)[^\n]{0,20}?[:=\"'] ?(?P<secret>[a-z]{3,8}(?: [a-z]{3,8}){11,23})"
@@ -108,8 +110,8 @@ def _is_spoken_of(text: str, start: int, end: int, kinds: list[Kind], strict: bo
     if not re.search(_LOGGING_IN, before + text[end : end + _REACH // 2]) and Kind.TOKEN not in kinds:
         return False
     is_set_apart = re.search(r"(?:\w ?/ ?|\w:|\[\[|[\"'], ?[\"'])$", before) and "-" not in value
-    digits = 1 if strict and re.search(r"(?i)(?:log|sign)[ -]?in\b.* (?:with|and) $", before) else 2
-    return bool(is_set_apart or re.fullmatch(rf"[^\W\d_]{{5,}}_?\d{{{digits},}}!?", value))
+    is_given = strict and re.search(r"(?i)(?:log|sign)[ -]?in\b.* (?:with|and) $", before)
+    return bool(is_set_apart or is_given or re.fullmatch(r"[^\W\d_]{5,}_?\d{2,}!?", value))
 
 
 def _in_words(text: str, found: list[labels.Label], strict: bool) -> Iterator[Span]:
@@ -133,7 +135,11 @@ def _in_words(text: str, found: list[labels.Label], strict: bool) -> Iterator[Sp
         phrase = values.compiled(_PASSPHRASE).search(text, end, end + _REACH + 40)
         if phrase and phrase.start() < end + _REACH and not re.search("\n|(?i:passw)", text[end : phrase.end()]):
             yield phrase.span()
+        if (quoted := values.compiled(_QUOTED_NEXT).match(text, end)) and values.is_chosen(quoted["secret"]):
+            yield quoted.span("secret")
         stated = values.compiled(_STATED).match(text, end)
+        if not stated and re.search(_CHANGING, text[max(start - 30, 0) : start]):
+            stated = values.compiled(_CHANGED_TO).match(text, end)
         if strict and not stated and re.search(_LOGGING_IN, text[max(start - _REACH, 0) : start]):
             stated = values.compiled(_BESIDE).match(text, end)
         if stated and values.is_uncommon(stated["secret"]) and not re.match(_ADJECTIVE, stated["secret"]):

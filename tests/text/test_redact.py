@@ -229,6 +229,10 @@ def test_a_hash_stays_once_git_has_named_it():
         ("the archive opens with Rep0rts-H2", "Rep0rts"),
         ("gebruik account beheer en password zonnebloem", "zonnebloem"),
         ("define( 'AUTH_PASSWORD', 'k(2]mq.z' );", "mq.z"),
+        ("CREATE USER etl PASSWORD 'quiet.elm.gate'", "quiet.elm"),
+        ("we set the wifi password to marzipan last week", "marzipan"),
+        ("log in as ops with Tidal-Wren4 first", "Wren4"),
+        ("the backup account (pw GreenLampSlowly)", "GreenLamp"),
         ("If it asks, enter w1ndowSeat.", "w1ndowSeat"),
     ],
 )

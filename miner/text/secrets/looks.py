@@ -37,7 +37,7 @@ _NAMED = (
     r"|[?&]v=$|boundary=-*$|(?:number|invoice|customer) $"
 )
 _PUBLIC = (
-    r"sha\d+-|GHSA-|0x[\da-fA-F]{1,40}$|(?:toolu|msg|req|call|pk|cus|pi|ch|sub|price|prod|evt|acct|org|dpl)_"
+    r"sha\d+-|GHSA-|Z[NT]K?\d|0x[\da-fA-F]{1,40}$|(?:toolu|msg|req|call|pk|cus|pi|ch|sub|price|prod|evt|acct|org|dpl)_"
     r"|(?:i|vpc|sg|subnet|ami|vol|snap|agent)-[\da-f]+$|.*\.[a-z]{2,6}$|.*-[\da-f]{8,10}-[a-z\d]{5}$"
 )
 _INSIDE = r"(?:base64,|sha\d+-|h1:|ssh-\w+ )\S*$"
