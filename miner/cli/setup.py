@@ -69,7 +69,8 @@ def setup(yes: bool, with_service: bool, scribe: str | None) -> None:
             plan = f"Let {client.title} search the memories, by adding an MCP server to {client.mcp_path}"
             steps.append((plan, partial(mcp_registration.register, client)))
     _carry_out(steps, yes)
-    _offer_review(ask=not yes and sys.stdin.isatty())
+    if not yes and sys.stdin.isatty():
+        _offer_review()
     show_brief(user_store())
     say("\nminer is set up. Try `miner report` or `miner ui`.", bold=True)
 
@@ -102,14 +103,12 @@ def uninstall(yes: bool, delete_data: bool) -> None:
         say("The plugin is still on, and goes on mining. `claude plugin uninstall miner` removes it.")
 
 
-def _offer_review(ask: bool) -> None:
+def _offer_review() -> None:
     store = user_store()
     if waiting := len(queue(store)):
-        say(f"\n{counted(waiting, 'item')} to review. No agent is told a suggestion until you keep it.", bold=True)
-        if ask and click.confirm("Review them now? It takes one key each, and q stops.", default=True):
+        question = f"\nReview {counted(waiting, 'item')} now? It takes one key each, and q stops."
+        if click.confirm(question, default=True):
             run_review(store)
-        else:
-            say("`miner review` goes through them, one key each.")
 
 
 def _carry_out(steps: list[Step], yes: bool) -> None:

@@ -60,7 +60,7 @@ def test_deleting_the_data_spares_what_is_not_miners(cli, transcript, agent):
 def test_setup_points_to_review_and_shows_what_a_session_will_be_told(cli, remember):
     told, held = remember("Deploy with fly."), remember("Sign commits.", confirmed=False)
     shown = cli("setup", "--yes", "--no-service").stdout
-    assert "1 item to review" in shown and f"[m:{told}] Deploy with fly." in shown and f"[m:{held}]" not in shown
+    assert "1 suggestion to keep" in shown and f"[m:{told}] Deploy with fly." in shown and f"[m:{held}]" not in shown
     assert cli.json("recalls") == []
 
 
