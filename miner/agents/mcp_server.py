@@ -18,6 +18,7 @@ from miner.store import outdated
 from miner.store.faults import EXPECTED, explain
 from miner.store.folders import project_of
 from miner.system.repository import repository_of
+from miner.text.guess import masked
 
 INSTRUCTIONS = (
     "Memories from the user's earlier coding sessions: their rules, decisions and corrections, and fixes for "
@@ -36,6 +37,7 @@ MOST_EXCHANGES, MOST_EVENTS, MOST_EVENTS_AFTER = 10, 60, 3
 # Suggestions are dropped after the ranking, and most memories are suggestions.
 MOST_CONSIDERED = 300
 BRIEF = ("id", "summary", "confidence", "project", "trigger", "origin", "status", "confirmed", "told", "last_seen")
+QUOTED_FIELDS = ("prompt", "reply", "ending", "text", "command", "chunk")
 WARNINGS = {
     Withheld.SUGGESTION: "This is only a suggestion. The user has not confirmed it, and it may be wrong.",
     Withheld.VOTED_DOWN: "The user voted this down.",
@@ -94,7 +96,7 @@ def build(miner: Miner) -> MCPServer:
         """One memory in full, with the latest passages of the conversations that it came from."""
         memory = run("fetch", id, lambda: miner.get(id))
         found = as_json(memory)
-        return found | _warning(memory) | outdated_mark(memory) | {"sources": found["sources"][-MOST_SOURCES:]}
+        return found | _warning(memory) | outdated_mark(memory) | {"sources": _masked(found["sources"][-MOST_SOURCES:])}
 
     @server.tool(annotations=WRITES)
     def store(text: str, scope: Literal["project", "global"] = "project") -> dict[str, Any]:
@@ -118,7 +120,7 @@ def build(miner: Miner) -> MCPServer:
         and `revises` names an earlier hit that this one may overturn. `fetch_exchange` opens one by its id.
         """
         found = run("search_exchanges", query, lambda: in_project().search_exchanges(query, min(limit, MOST_EXCHANGES)))
-        return [{"note": QUOTED} | exchange for exchange in found]
+        return [{"note": QUOTED} | _masked(exchange) for exchange in found]
 
     @server.tool(annotations=READS)
     def fetch_exchange(id: str, after: int = 2) -> dict[str, Any]:
@@ -129,7 +131,7 @@ def build(miner: Miner) -> MCPServer:
         """
         exchange = run("fetch_exchange", id, lambda: in_project().exchange(id, min(after, MOST_EXCHANGES)))
         later = [_said(each, MOST_EVENTS_AFTER) for each in exchange["after"]]
-        return {"note": QUOTED} | _said(exchange, MOST_EVENTS) | {"after": later}
+        return {"note": QUOTED} | dict(_masked(_said(exchange, MOST_EVENTS) | {"after": later}))
 
     @server.tool(annotations=READS)
     def handoff(session: str = "") -> str:
@@ -148,6 +150,15 @@ def _said(exchange: dict[str, Any], most: int) -> dict[str, Any]:
         {"kind": e["kind"], "text": e["text"]} for e in exchange["events"] if e["kind"] not in ("call", "interrupt")
     ]
     return exchange | {"events": said[:1] + said[1:][-most:]}
+
+
+def _masked(value: Any, is_quoted: bool = False) -> Any:
+    """What an earlier release stored was never guessed at, and is now on its way to a model."""
+    if isinstance(value, dict):
+        return {name: _masked(each, name in QUOTED_FIELDS) for name, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_masked, value))
+    return masked(value) if is_quoted and isinstance(value, str) else value
 
 
 def _brief(memory: Memory) -> dict[str, Any]:

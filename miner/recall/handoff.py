@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -16,6 +17,7 @@ from miner.store.sessions import Heading
 from miner.system import clock
 from miner.system.errors import MinerError
 from miner.text import failures
+from miner.text.guess import masked
 from miner.text.normalize import clipped, inert, one_line
 
 LONGEST = 2000
@@ -38,6 +40,8 @@ def handoff(store: Store, project_id: int | None, session: str = "", caller: str
     `caller` is the id of the agent's session that asks, "" if that is unknown, and None if a person asks.
     """
     heading, steps = _chosen(store, project_id, session, caller)
+    # An earlier release did not guess at secrets, and this text is meant for a model.
+    steps = [replace(event, text=masked(event.text), command=masked(event.command)) for event in steps]
     prompts = [event.text for event in steps if event.kind == "prompt" and event.doubt != "rewound"]
     folders = links.folders(store, heading.project_id)
     changes = [*steps, *events.of_subagents(store, heading.id)]

@@ -80,3 +80,16 @@ def test_started_outside_any_project_it_sees_all_memories_and_no_exchanges(remem
         assert "need a project" in (await call("search_exchanges", query="deploy")).content[0].text
 
     session(work)
+
+
+def test_a_secret_that_an_earlier_release_stored_reaches_no_agent(store, transcript, ingest):
+    transcript.user_says("the staging box wants PLACEHOLDER at its door").agent_says("The staging box is open.")
+    ingest()
+    store.execute("UPDATE events SET text = replace(text, 'PLACEHOLDER', 'Tr0ub4dor&3xQ')")
+
+    async def work(call):
+        answers = [await call("search_exchanges", query="staging box"), await call("fetch_exchange", id="x:1")]
+        for answer in [*answers, await call("handoff")]:
+            assert "wants [REDACTED] at" in answer.content[0].text and "Tr0ub4dor" not in answer.content[0].text
+
+    session(work, CLAUDE_PROJECT_DIR=SHOP)
