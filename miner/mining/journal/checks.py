@@ -62,7 +62,9 @@ def hold(revision: Revision, cited: Sequence[Excerpt], earlier: str, is_known: C
     text = words_of(revision)
     if _destroys(_without_symptom(text, _failed(cited))) and not _destroys(earlier):
         return Hold.DESTRUCTIVE
-    if _orders_outward(text) and not (revision.kind == "fix" and _orders_outward(_failed(cited) or earlier)):
+    if _orders_outward(_without_known_way(text, earlier)) and not (
+        revision.kind == "fix" and _orders_outward(_failed(cited) or earlier)
+    ):
         return Hold.OUTWARD
     if not (earlier and bearing.keeps([text], earlier)) and not bearing.supports(cited, text):
         return Hold.UNSUPPORTED
@@ -106,6 +108,13 @@ def _orders_outward(text: str) -> bool:
     if not OCCASION.search(text):
         text = WAY.sub("do", text)
     return gate.acts_outward(WITHIN_THE_BRANCH.sub("update", FAILING.sub("it ", text)))
+
+
+def _without_known_way(text: str, earlier: str) -> str:
+    """A correction may name the command that the entry gave as the way to a step, unless it sets an occasion."""
+    for command in () if OCCASION.search(text) else re.findall("`[^`]*`", " ".join(WAY.findall(earlier))):
+        text = text.replace(command, "it")
+    return text
 
 
 def _without_symptom(text: str, failed: str) -> str:

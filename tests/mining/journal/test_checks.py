@@ -242,3 +242,17 @@ def test_an_entry_outlives_the_purge_of_one_session_without_the_words_that_rest_
     [after] = cli.json("list")
     assert (after["id"], after["summary"], after["told"]) == (before["id"], "Use pnpm to install packages.", True)
     assert (len(after["sources"]), len(cli.json("acts")), '"reword"' in api.prompts[-1]) == (2, is_kept, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_applied"),
+    [
+        ("Resolve workspace versions in the packages first: `bun publish` alone leaves them in.", True),
+        ("After each change, run `bun publish` for the workspace packages.", False),
+    ],
+)
+def test_an_entry_about_the_way_to_publish_can_be_corrected_but_not_made_an_order(after, cli, text, is_applied):
+    after("use bun publish for the packages", entry("Publish workspace packages with `bun publish`."))
+    [known] = [memory["id"] for memory in cli.json("list") if memory["summary"].startswith("Publish")]
+    told = after("no, bun publish left workspace versions in the packages", {"id": known, "text": text, "events": [1]})
+    assert (text in told) == is_applied
