@@ -1,9 +1,13 @@
 """Which event brings up which memory, with the model and without."""
 
+from dataclasses import replace
+
 import pytest
 
+from miner.memory.derive import derive
+from miner.store import lessons, projects
 from miner.store.connection import transaction
-from tests.recalling import Agent, by_text
+from tests.recalling import SHOP, Agent, by_text
 
 MEMORIES = {
     "bun": "Use bun here, never npm.",
@@ -140,7 +144,11 @@ def test_codex_events_bring_up_the_same_memories(remember):
 def test_among_thousands_that_share_its_words_the_best_match_is_still_found(store, remember):
     with transaction(store):
         best = remember("Always run the billing tests against ClickHouse.")
+        rule = lessons.Revision(author="model", text="", project_id=projects.ensure(store, SHOP), probability=0.8)
         for number in range(1500):
-            remember(f"Always run the billing tests of service{number}.")
+            lessons.write(
+                store, replace(rule, text=f"Always run the billing tests of service{number}."), seed=str(number)
+            )
+        derive(store)
     assert Agent(by_text).hears("run the billing tests on clickhouse")[0] == best
     assert len(Agent(by_text).hears("run the billing tests")) == 3

@@ -97,12 +97,13 @@ def _answer(completion: Completion, request: Request) -> Answer:
     if not completion.choices:
         raise Unavailable("the API's reply is malformed: it has no choices", usage)
     message, reason = completion.choices[0].message, completion.choices[0].finish_reason
+    spent = usage or (base.tokens(request.prompt), request.answer_tokens)  # None would end the round, as a timeout does
     if message.refusal:
-        raise Refused(f"the model refused: {message.refusal[:200]}", usage)
+        raise Refused(f"the model refused: {message.refusal[:200]}", spent)
     if reason == "length" and usage and usage[1] < request.answer_tokens and _is_a_context(sum(usage)):
         raise TooLong("the answer did not fit the model's context", usage, sum(usage))
     if reason in ("length", "content_filter", "error"):
-        raise Refused(f"the model stopped with {reason}", usage)
+        raise Refused(f"the model stopped with {reason}", spent)
     content = message.content or ""
     return Answer(content if isinstance(content, str) else "".join(p.text for p in content if p.type == "text"), usage)
 
