@@ -13,7 +13,7 @@ def project_of(connection: sqlite3.Connection, folder: str) -> int | None:
 
 def match(connection: sqlite3.Connection, repository: Repository, versioned: bool = False) -> int | None:
     """The known project of this repository. `versioned` says that a transcript saw a git branch in its folder."""
-    rows = connection.execute("SELECT path, project_id, kind, remote, birth FROM folders ORDER BY path").fetchall()
+    rows = _related(connection, repository)
     replaced = [row for row in rows if row[0] == repository.root and is_another(repository, *row[3:])]
     rows = [row for row in rows if row not in replaced]
     known = {path: (project_id, kind) for path, project_id, kind, _, _ in rows}
@@ -46,6 +46,17 @@ def is_another(repository: Repository, remote: str, birth: str) -> bool:
 
 def of_project(connection: sqlite3.Connection, project_id: int) -> list[str]:
     return [path for (path,) in connection.execute("SELECT path FROM folders WHERE project_id = ?", [project_id])]
+
+
+def _related(connection: sqlite3.Connection, repository: Repository) -> list[tuple[str, int, str, str, str]]:
+    """The folders that `match` may choose. SQLite folds only ASCII letters, so any other path is compared with all."""
+    roots, ending = [*repository.possible_roots()], "/" + os.path.basename(repository.root)
+    return connection.execute(
+        f"""SELECT path, project_id, kind, remote, birth FROM folders
+            WHERE ?1 OR remote = ?2 OR birth = ?3 OR path = substr(?4, 2) OR substr(path, -length(?4)) = ?4
+               OR path COLLATE NOCASE IN ({", ".join("?" * len(roots))}) ORDER BY path""",
+        [not "".join(roots).isascii(), repository.remote or None, repository.birth or None, ending, *roots],
+    ).fetchall()
 
 
 def _match_by_name(known: dict[str, tuple[int, str]], repository: Repository) -> int | None:

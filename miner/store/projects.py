@@ -131,7 +131,7 @@ def ensure(store: Store, folder: str, versioned: bool = False, remote: str = "")
 def create(store: Store, name: str) -> int:
     """Add a project without folders. A name that is taken gets a number."""
     names = (f"{name}-{number}" if number > 1 else name for number in count(1))
-    free = next(each for each in names if not store.value("SELECT 1 FROM projects WHERE name = ?", [each]))
+    free = next(each for each in names if not _is_taken(store, each))
     return store.insert("projects", name=free)
 
 
@@ -158,10 +158,13 @@ def rename(store: Store, project_id: int, name: str) -> None:
 def _free_name(store: Store, root: str) -> str:
     """Return an unused name for a project: its folder's name, with as many parent folders as make it unique."""
     parts = one_line(redact(root)).strip("/").split("/")
-    taken = {name for (name,) in store.execute("SELECT name FROM projects")} | {""}
     longer = ["/".join(parts[-length:]) for length in range(1, len(parts) + 1)]
     numbered = (f"{parts[-1] or 'root'}-{number}" for number in count(2))
-    return next(name for names in (longer, numbered) for name in names if name not in taken)
+    return next(name for names in (longer, numbered) for name in names if name and not _is_taken(store, name))
+
+
+def _is_taken(store: Store, name: str) -> bool:
+    return bool(store.value("SELECT 1 FROM projects WHERE name = ?", [name]))
 
 
 def _set_aside_replaced(store: Store, repository: Repository) -> None:
