@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal, Self
 
+from msgspec import Struct
+
 EventKind = Literal["prompt", "reply", "call", "interrupt", "plan", "tasks"]
 Via = Literal["", "typed", "command", "queued", "rejection", "answer", "comment"]
 Outcome = Literal["", "ok", "failed", "hidden", "rejected", "noise"]
@@ -81,8 +83,7 @@ class Withheld(Reason):
     WITHDRAWN = "withdrawn", "Mining no longer finds it. `miner confirm {id}` keeps it anyway."
 
 
-@dataclass(frozen=True, slots=True)
-class Event:
+class Event(Struct, frozen=True, array_like=True, gc=False):
     """One step of a conversation, already redacted.
 
     A `prompt` holds only what the person wrote, and `via` says how it arrived. A `call` is a tool

@@ -1,7 +1,8 @@
 """`miner search --conversations`."""
 
-from dataclasses import asdict
 from os.path import commonprefix
+
+from msgspec.structs import asdict
 
 from miner.cli.exchanges import SPEAKERS
 from miner.cli.output import print_json, print_table, to_minute

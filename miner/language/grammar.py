@@ -60,7 +60,8 @@ def is_particular(text: str) -> bool:
 
 def is_foreign(text: str) -> bool:
     """Whether the text is in another language than English."""
-    return in_another_script(text) or len(re.findall(OTHER_LATIN, text)) > len(re.findall(ENGLISH, text))
+    others = len(re.findall(OTHER_LATIN, text))
+    return in_another_script(text) or (others > 0 and others > len(re.findall(ENGLISH, text)))
 
 
 def _after(text: str, families: tuple[str, ...]) -> str:

@@ -34,8 +34,7 @@ class Analysis:
 
 def analyse(session: Session, models: Detectors) -> Analysis:
     prompts = [] if session.scripted else turns(session.events)
-    statements = {turn.prompt.id: _statements(turn, models) for turn in prompts}
-    return Analysis(models, prompts, attempts(session.events), statements)
+    return Analysis(models, prompts, attempts(session.events), _statements(prompts, models))
 
 
 def sentence_features(sentence: str) -> list[Bag]:
@@ -49,13 +48,15 @@ def setting(turn: Turn, place: int, count: int) -> Bag:
     return named("setting", [*shape, *turn.reply_cues, turn.prompt.via, f"length {scale(len(turn.prompt.text))}"])
 
 
-def _statements(turn: Turn, models: Detectors) -> list[Statement]:
-    if not (texts := clauses(turn.own)):
-        return []
-    alone = [sentence_features(text) for text in texts]
-    placed = [[*bags, setting(turn, place, len(alone))] for place, bags in enumerate(alone)]
+def _statements(prompts: list[Turn], models: Detectors) -> dict[int, list[Statement]]:
+    texts, alone, placed = list[tuple[int, str]](), [], []
+    for turn in prompts:
+        for place, text in enumerate(own := clauses(turn.own)):
+            texts.append((turn.prompt.id, text))
+            alone.append(sentence_features(text))
+            placed.append([*alone[-1], setting(turn, place, len(own))])
     lessons, purposes = models.statement.logits(placed)[:, 0].tolist(), models.purpose.shares(alone).tolist()
-    return [
-        Statement(text, lesson, dict(zip(PURPOSES, shares, strict=True)))
-        for text, lesson, shares in zip(texts, lessons, purposes, strict=True)
-    ]
+    found: dict[int, list[Statement]] = {turn.prompt.id: [] for turn in prompts}
+    for (event_id, text), lesson, shares in zip(texts, lessons, purposes, strict=True):
+        found[event_id].append(Statement(text, lesson, dict(zip(PURPOSES, shares, strict=True))))
+    return found

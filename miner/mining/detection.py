@@ -7,8 +7,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from miner.mining.learned.models import detectors
+from miner.mining.offline import scribe
 from miner.mining.offline.candidates import Findings, find
-from miner.store import events, findings
+from miner.store import events, findings, sessions
 from miner.store.connection import Store, transaction
 from miner.system.helpers import Helper, helper_count, serve
 
@@ -20,7 +21,10 @@ log = logging.getLogger(__name__)
 
 
 def detect(store: Store, marks: Sequence[tuple[int, int]]) -> Iterator[int]:
-    """Store the triggers and candidates of each changed session, and yield its number of new triggers."""
+    """Store the triggers and candidates of each changed session, and yield its number of new triggers.
+
+    While helpers read on, this process groups what was said before the sessions that they have left.
+    """
     count = helper_count(MOST_HELPERS) if len(marks) >= PARALLEL_SESSIONS and not store.conn.in_transaction else 0
     with ExitStack() as stack:
         helpers = []
@@ -36,6 +40,8 @@ def detect(store: Store, marks: Sequence[tuple[int, int]]) -> Iterator[int]:
             with transaction(store):
                 new = [findings.save_session(store, mark, *found) for mark, found in done]
             yield from new
+            if helpers and (left := marks[start + SESSIONS_PER_COMMIT :]):
+                scribe.group(store, before=sessions.started_at(store, left[0][0]))
 
 
 def _find(store: Store, session_id: int) -> Findings | None:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, Literal
+
+from msgspec.structs import asdict
 
 from miner.memory import history, review
 from miner.memory.serial import act_as_json, as_json

@@ -90,10 +90,11 @@ def is_due(store: Store) -> bool:
     return bool(store.value(unplaced_sql) or store.value("SELECT 1 FROM groups WHERE changed"))
 
 
-def unplaced(store: Store) -> list[list[int]]:
+def unplaced(store: Store, before: str | None) -> list[list[int]]:
     """The ids of the candidates without a group, in lots, in the order in which they were said."""
     sql = "SELECT candidates.id FROM candidates JOIN events ON events.id = event_id WHERE group_id IS NULL"
-    ids = [each for (each,) in store.execute(f"{sql} ORDER BY at, key, candidates.id")]
+    rows = store.execute(f"{sql} AND (?1 IS NULL OR at < ?1) ORDER BY at, key, candidates.id", [before])
+    ids = [each for (each,) in rows]
     return [ids[start : start + LOT] for start in range(0, len(ids), LOT)]
 
 

@@ -81,6 +81,10 @@ def drop_if_empty(store: Store, session_id: int) -> None:
     )
 
 
+def started_at(store: Store, session_id: int) -> str:
+    return str(store.value("SELECT started_at FROM sessions WHERE id = ?", [session_id]) or "")
+
+
 def exists(store: Store, name: str) -> bool:
     return bool(store.value("SELECT 1 FROM sessions WHERE name = ?", [name]))
 

@@ -10,6 +10,7 @@ NEVER_STARTED = (
     r"(?i)command not found|(?:unknown|unrecognized) (?:flag|option|(?:sub)?command|argument)"
     r"|(?:invalid|illegal) option|ModuleNotFoundError|cannot find module|missing script"
 )
+NEVER_STARTED_WORDS = ("found", "unknown", "unrecognized", " option", "module", "missing")  # far quicker to look for
 # Errors about the surroundings rather than the code under work.
 SURROUNDINGS = NEVER_STARTED + (
     r"|no module named|no matches found|no such (?:file|command|option|table|column)|not a git repo|bad option"
@@ -39,7 +40,8 @@ NUMBER = r"\b[0-9a-f]{7,64}\b|\b\d+"
 
 def is_hidden_failure(output: str) -> bool:
     """Whether output that was not flagged as an error opens like one, as happens behind a pipe."""
-    return bool(re.search(NEVER_STARTED, output[:200]))
+    start = output[:200].lower()
+    return any(word in start for word in NEVER_STARTED_WORDS) and bool(re.search(NEVER_STARTED, start))
 
 
 def error_line(output: str) -> str:

@@ -66,12 +66,12 @@ def masked_strictly(text: str) -> str:
 
 
 def _masked(text: str, commits: Container[str], strict: bool) -> str:
-    found = labels.find(text, redact.lower(text))
-    if spans := redact.sure(text, found):  # first, since they know where a value ends
+    found = labels.find(text, lowered := redact.lower(text))
+    if spans := redact.sure(text, lowered, found):  # first, since they know where a value ends
         text = redact.replaced(text, spans)
-        found = labels.find(text, redact.lower(text))
+        found = labels.find(text, lowered := redact.lower(text))
     guessed = [(start, end) for start, end in _by_looks(text, found, strict) if text[start : start + 7] not in commits]
-    return redact.replaced(text, [*guessed, *_in_words(text, found, strict)])
+    return redact.replaced(text, [*guessed, *_codes(text, lowered), *_in_words(text, lowered, found, strict)])
 
 
 def _by_looks(text: str, found: list[labels.Label], strict: bool) -> Iterator[Span]:
@@ -114,13 +114,17 @@ def _is_spoken_of(text: str, start: int, end: int, kinds: list[Kind], strict: bo
     return bool(is_set_apart or is_given or re.fullmatch(r"[^\W\d_]{5,}_?\d{2,}!?", value))
 
 
-def _in_words(text: str, found: list[labels.Label], strict: bool) -> Iterator[Span]:
+def _codes(text: str, lowered: str) -> Iterator[Span]:
+    for word in values.compiled(" code").finditer(lowered):
+        if code := values.compiled(_CODE).search(text, max(word.start() - 12, 0), word.end() + 110):
+            yield code.span("secret")
+
+
+def _in_words(text: str, lowered: str, found: list[labels.Label], strict: bool) -> Iterator[Span]:
     """Passwords that read like words."""
-    if " / " in text or "ogin(" in text:
+    if (" / " in text or "ogin(" in text) and any(each in lowered for each in ("log", "sign", "cred", "account")):
         pairs = (values.span_of(text, match) for match in re.finditer(_PAIR, text))
         yield from (span for span in pairs if values.is_uncommon(text[slice(*span)]))
-    if "code" in text or "Code" in text:
-        yield from (match.span("secret") for match in values.compiled(_CODE).finditer(text))
     for start, end, kind in found:
         words = text[start:end].lower().endswith("phrase") and values.compiled(_SPOKEN_PHRASE).match(text, end)
         if words and values.is_uncommon(first := words["secret"].split()[0]) and not re.match(_ADJECTIVE, first):

@@ -12,11 +12,11 @@ PLACEHOLDER = "[REDACTED]"
 
 def redact(text: str) -> str:
     """The text without the values that a label, a position or a provider's shape shows to be secret."""
-    return replaced(text, sure(text, labels.find(text, lower(text))))
+    return replaced(text, sure(text, lowered := lower(text), labels.find(text, lowered)))
 
 
-def sure(text: str, found: Iterable[labels.Label]) -> list[Span]:
-    return [*labelled.find(text, found), *positional.find(text, lower(text)), *shapes.find(text)]
+def sure(text: str, lowered: str, found: Iterable[labels.Label]) -> list[Span]:
+    return [*labelled.find(text, found), *positional.find(text, lowered), *shapes.find(text)]
 
 
 def lower(text: str) -> str:

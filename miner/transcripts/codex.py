@@ -1,10 +1,10 @@
 """Reads Codex's rollouts."""
 
 import re
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from miner.model import Doubt, Event, EventKind, Via
 from miner.store.sessions import COPY_PREFIX

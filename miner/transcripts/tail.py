@@ -3,12 +3,12 @@
 import hashlib
 import os
 from collections.abc import Iterator
-from dataclasses import replace
 from io import BufferedReader
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from miner.model import Event
 from miner.store.files import PROBLEMS_PER_FILE
@@ -83,7 +83,7 @@ class Tail:
         last, problem = self.last, ""
         number = last.line + 1
         if not found:
-            self.last = msgspec.structs.replace(last, line=number)
+            self.last = replace(last, line=number)
         for part, record in enumerate(found):
             at = utc(record.timestamp) or last.at or self.file_time
             rank = last.rank + 1 if at == last.at and not record.uuid else 0

@@ -27,7 +27,7 @@ class TextModel:
         rows, hashes, values = flattened(examples)
         places = np.minimum(np.searchsorted(self.hashes, hashes), len(self.hashes) - 1)
         values = values * (self.hashes[places] == hashes)
-        sums = [np.bincount(rows, column[places] * values, len(examples)) for column in self.weights.T]
+        sums = [np.bincount(rows, column * values, len(examples)) for column in self.weights.take(places, 0).T]
         return np.asarray(np.stack(sums, axis=1) + self.weights[-1], np.float64)
 
     def probabilities(self, examples: Sequence[Sequence[Bag]]) -> list[float]:

@@ -16,7 +16,7 @@ MULTIPLIER = np.uint32(16_777_619)
 def named(field: str, names: Iterable[str]) -> Bag:
     """The distinct hashes of `names`. `field` keeps a word in a prompt apart from the same word in a reply."""
     seed = zlib.crc32(field.encode())
-    return np.fromiter({zlib.crc32(name.encode(errors="replace"), seed) for name in names}, np.uint32)
+    return np.fromiter({zlib.crc32(name.encode("utf-8", "replace"), seed) for name in names}, np.uint32)
 
 
 def word_grams(field: str, text: str) -> Bag:

@@ -12,8 +12,8 @@ from miner.store.connection import Store, transaction
 from miner.store.lessons import Revision
 
 
-def group(store: Store) -> None:
-    for unplaced in candidates.unplaced(store):
+def group(store: Store, before: str | None = None) -> None:
+    for unplaced in candidates.unplaced(store, before):
         with transaction(store):
             for candidate in filter(None, (candidates.get(store, each) for each in unplaced)):
                 place(store, candidate)

@@ -28,13 +28,17 @@ _KINDS = {
 }
 _STEMS = ("pass", "pw", "psw", "psk", "pin", "secret", "token", "key", "cred", "auth", "bearer", "sig", "cookie")
 _ASCII_STEMS = (*_STEMS, "salt", "seed", "sessionid", *filter(str.isascii, FOREIGN_PASSWORDS))
+_ALL_STEMS = tuple(dict.fromkeys((*_ASCII_STEMS, *FOREIGN_PASSWORDS)))
+_ASCII = bytes(range(128))
 _NAME = "abcdefghijklmnopqrstuvwxyz0123456789_-"
 
 
 def find(text: str, lowered: str) -> list[Label]:
     """The start, end and kind of each label, in order. `lowered` is the text in lower case."""
     found = {}
-    for stem in filter(lowered.__contains__, _ASCII_STEMS if text.isascii() else {*_ASCII_STEMS, *FOREIGN_PASSWORDS}):
+    beyond_ascii = text.encode(errors="replace").translate(None, _ASCII).decode()
+    stems = _ALL_STEMS if any(map(str.isalpha, beyond_ascii)) else _ASCII_STEMS
+    for stem in [each for each in stems if each in lowered]:
         end = 0
         while (at := lowered.find(stem, end)) >= 0:
             before, after = lowered[max(at - 48, 0) : at], lowered[at + len(stem) : at + 48] * stem.isascii()

@@ -17,6 +17,8 @@ class Look(IntEnum):
 _SYMBOL = "!#$%^&*@?+~"
 _WORD = rf"(?:[{LETTERS}0-9_.!#$%^*@+~-]|[&?](?![\w.\[\]-]{{1,30}}=)){{6,}}+"
 _BASE64 = r"(?<![\w+/.:-])[A-Za-z0-9+/_-]{16,}+={0,2}"
+# Most long words of a text are prose, paths and names, with neither digits nor capitals in a row.
+_MADE_OF_WORDS = r"(?:[A-Z][a-z]{3,14}+(?![a-z])|(?<![A-Za-z])[a-z]{1,15}+(?![A-Za-z])|[^\w!#$%^&*@?+~=]|_)++"
 _UUID = r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 # Symbols with a meaning of their own.
 _NOTATION = (
@@ -52,10 +54,9 @@ _OF_HASHES = (
 
 def find(text: str) -> Iterator[tuple[int, int, Look]]:
     """The start, end and look of each value that is not plain."""
-    at, words = 0, text.split()
-    within = (
-        _within if max(map(len, words), default=0) < 300 else _within.__wrapped__
-    )  # long words would fill the cache
+    at, words = 0, [word for word in text.split() if len(word) > 9 or (len(word) > 5 and not word.isalpha())]
+    # Long words would fill the cache.
+    within = _within if max(map(len, words), default=0) < 300 else _within.__wrapped__
     for word in filter(within, words):
         at = text.find(word, at)
         while text[at - 1 : at].strip() or text[at + len(word) : at + len(word) + 1].strip():
@@ -66,8 +67,10 @@ def find(text: str) -> Iterator[tuple[int, int, Look]]:
 
 @lru_cache(maxsize=20_000)
 def _within(word: str) -> list[tuple[int, int, Look]]:
-    spans = []
-    for found in compiled(_WORD).finditer(word) if len(word) >= 6 else ():
+    spans: list[tuple[int, int, Look]] = []
+    if compiled(_MADE_OF_WORDS).fullmatch(word):
+        return spans
+    for found in compiled(_WORD).finditer(word):
         if look := _look((core := _core(found[0]))[:200]):
             spans.append((start := found.start() + found[0].find(core), start + len(core), look))
     for found in compiled(_BASE64).finditer(word) if len(word) >= 16 else ():

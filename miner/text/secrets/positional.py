@@ -33,7 +33,7 @@ _RULES = (
 def find(text: str, lowered: str) -> Iterator[Span]:
     """Where these passwords lie. `lowered` is the text in lower case."""
     for sign, pattern, test in _RULES:
-        for match in re.finditer(pattern, lowered) if sign in lowered else ():
-            start, end = span_of(text, match)
-            if start < end and test(text[start : min(end, start + 300)]):
-                yield start, end
+        if sign in lowered:
+            for start, end in (span_of(text, match) for match in re.finditer(pattern, lowered)):
+                if start < end and test(text[start : min(end, start + 300)]):
+                    yield start, end

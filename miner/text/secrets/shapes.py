@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from miner.text.secrets.values import Span
+from miner.text.secrets.values import Span, compiled
 
 _PEM_BODY = r"(?:[^-]|-(?!----))*+-----END [A-Z0-9 ]{0,48}-----|(?:(?:\s|\\[nr]){1,9}[A-Za-z0-9+/=]{16,}+)++"
 _BY_START = {
@@ -40,7 +40,6 @@ def find(text: str) -> Iterator[Span]:
             yield from (match.span() for match in re.finditer(start + rest, text))
     # The other patterns have no fixed start, which makes them slow. They are tried on the long words first.
     words = text.encode(errors="replace").translate(_WORD_BYTES).split()
-    if not (long_words := b" ".join([word for word in words if len(word) >= 16]).decode()):
-        return
-    if re.search(_PROVIDER_KEY, f" {long_words}"):
+    long_words = [word for word in words if len(word) >= 16]
+    if long_words and compiled(_PROVIDER_KEY).search(b" ".join([b"", *long_words]).decode()):
         yield from ((match.start(), match.end() - 1) for match in re.finditer(_PROVIDER_KEY, f" {text}"))

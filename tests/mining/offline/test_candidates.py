@@ -5,6 +5,7 @@ from pathlib import Path
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec import structs
 
 from miner.mining.learned.models import detectors, judge
 from miner.mining.offline.candidates import find
@@ -29,7 +30,7 @@ calls = st.builds(
 @settings(max_examples=300)
 @given(st.lists(prompts | calls, max_size=6))
 def test_any_session_gives_a_verdict_for_each_prompt_and_failure_and_only_short_summaries(story):
-    events = tuple(replace(event, id=number) for number, event in enumerate(story, 1))
+    events = tuple(structs.replace(event, id=number) for number, event in enumerate(story, 1))
     found = find(Session(1, 1, events), detectors())
     judged = {each.event_id for each in (*found.candidates, *found.skipped)}
     assert judged == {event.id for event in events if event.kind == "prompt" or event.outcome == "failed"}

@@ -1,6 +1,5 @@
-from dataclasses import replace
-
 import pytest
+from msgspec.structs import replace
 
 from miner.mining.learned.models import detectors
 from miner.mining.offline.candidates import find
