@@ -54,7 +54,7 @@ def erase() -> str:
     for folder in (home / "backups", logs, logs.parent, config.parent, home):
         with suppress(OSError):  # it holds something else
             folder.rmdir()
-    left = sorted({path for path in (*elsewhere, *home.glob("backups/*")) if path.exists()})
+    left = sorted({path for path in (*elsewhere, *home.glob("backups/*")) if not backup.is_deleted(path)})
     advice = "".join(
         f"\nThis backup stays, with your conversations in it, until you delete it: {path}" for path in left
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from miner.config.settings import Config
 from miner.memory.erasing import erase
-from miner.store import acts, backup, files, projects, purge, tombstones, witness
+from miner.store import acts, backup, files, projects, purge, rotation, tombstones, witness
 from miner.store import restore as store_restore
 from miner.store.connection import Store, transaction
 from miner.store.locks import mining_lock
@@ -55,6 +55,7 @@ def start_afresh(database: Path) -> Path | None:
         upgrade(empty)
         with transaction(empty):
             tombstones.add(empty, _known_tombstones(database))
+        rotation.keep_latest(database)
         return store_restore.replace_store(database, empty)
 
 

@@ -2,7 +2,9 @@
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
 from typing import Any, Literal
 
 from mcp.server import MCPServer
@@ -14,6 +16,7 @@ from miner.agents.audit import audited
 from miner.api import Memory, Miner, MinerError
 from miner.memory.serial import as_json
 from miner.model import Withheld
+from miner.recall.exchanges import exclusion_test
 from miner.store import outdated
 from miner.store.faults import EXPECTED, explain
 from miner.store.folders import project_of
@@ -86,16 +89,21 @@ def build(miner: Miner) -> MCPServer:
 
         def find() -> list[Memory]:
             found = (match.memory for match in miner.search(query, MOST_CONSIDERED))
-            wanted = [memory for memory in found if include_suggestions or memory.told]
-            return wanted[: max(0, min(limit, MOST_RESULTS))]
+            wanted = _without_excluded(miner, (memory for memory in found if include_suggestions or memory.told))
+            return list(islice(wanted, max(0, min(limit, MOST_RESULTS))))
 
         return [_brief(memory) | outdated_mark(memory) for memory in run("search", query, find)]
 
     @server.tool(annotations=READS)
     def fetch(id: int) -> dict[str, Any]:
         """One memory in full, with the latest passages of the conversations that it came from."""
-        memory = run("fetch", id, lambda: miner.get(id))
-        found = as_json(memory)
+
+        def find() -> Memory:
+            if not (memory := next(_without_excluded(miner, [miner.get(id)]), None)):
+                raise MinerError(f"memory {id} comes from sessions that the config excludes.")
+            return memory
+
+        found = as_json(memory := run("fetch", id, find))
         return found | _warning(memory) | outdated_mark(memory) | {"sources": _masked(found["sources"][-MOST_SOURCES:])}
 
     @server.tool(annotations=WRITES)
@@ -142,6 +150,15 @@ def build(miner: Miner) -> MCPServer:
         return str(run("handoff", session, lambda: in_project().handoff(session, caller=""))["text"])
 
     return server
+
+
+def _without_excluded(miner: Miner, memories: Iterable[Memory]) -> Iterator[Memory]:
+    """The memories without their sources in excluded sessions. A mined one that has no others is left out."""
+    is_excluded = exclusion_test(miner.store)
+    for memory in memories:
+        sources = tuple(source for source in memory.sources if not is_excluded(source.session_id))
+        if sources or not memory.sources or memory.origin != "mined":
+            yield replace(memory, sources=sources)
 
 
 def _said(exchange: dict[str, Any], most: int) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 from miner.cli.exchanges import SPEAKERS
 from miner.cli.output import print_json, print_table, to_minute
 from miner.model import Event
+from miner.recall.exchanges import exclusion_test
 from miner.store import events
 from miner.store.connection import Store
 from miner.text.normalize import clipped, one_line, printable
@@ -16,7 +17,7 @@ EXCERPT = 240
 
 
 def print_messages(store: Store, text: str, project_id: int | None, limit: int, as_json: bool, nothing: str) -> None:
-    hits = events.search(store, printable(text), project_id, limit)
+    hits = events.search(store, printable(text), project_id, limit, exclusion_test(store))
     if as_json:
         print_json(
             [

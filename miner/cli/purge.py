@@ -8,7 +8,7 @@ from miner.cli.output import counted, say, user_store
 from miner.config.settings import load_config
 from miner.memory.erasing import tainted_wordings
 from miner.model import Hold
-from miner.store import memories, witness
+from miner.store import backup, guards, memories, witness
 from miner.store.purge import find
 from miner.system.errors import MinerError
 
@@ -51,6 +51,8 @@ def purge(
     amount = f"{counted(len(selected.events), 'event')} and {counted(len(selected.memories), 'memory', 'memories')}"
     if reworded := memories.find(store, ids=tainted_wordings(store, selected), detailed=False):
         amount += f", and a wording of {counted(len(reworded), 'memory that stays', 'memories that stay')}"
+    if ending := sorted(guards.switched_on(store).keys() & set(selected.memories)):
+        amount += f", with the guard of {', '.join(f'[m:{each}]' for each in ending)}"
     if dry_run:
         say(f"This would erase {amount}. Leave --dry-run out to do so.")
         return
@@ -65,6 +67,8 @@ def purge(
             memory.hold is Hold.ERASED
         )
         say(f"[m:{memory.id}] now reads: {memory.summary}{waits}")
+    for path in backup.out_of_reach(store):
+        say(f"The backup {path} was not found. If it is on a disk that is not connected, it still holds that text.")
     if failed:
         files = "; ".join(f"{path} ({reason})" for path, reason in failed.items())
         raise MinerError(f"these backups could not be purged, so delete them yourself: {files}")

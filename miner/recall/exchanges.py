@@ -7,7 +7,7 @@ at the time of the search, so exchanges cost a backfill nothing and leave no vec
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -17,10 +17,9 @@ from miner.memory.serial import event_as_json
 from miner.recall import passages
 from miner.recall.passages import Weights, gist
 from miner.recall.rank import UNRELATED
-from miner.store import exchanges
+from miner.store import exchanges, excluded
 from miner.store.connection import Store
 from miner.store.exchanges import Exchange
-from miner.store.exclusions import Exclusions
 from miner.system.errors import MinerError
 from miner.text.normalize import clipped, one_line, printable
 from miner.text.terms import MAX_QUERY_CHARACTERS, search_query
@@ -39,6 +38,7 @@ PROMPT_WORDS, REPLY_WORDS, PASSAGE_WORDS = 14, 22, 36
 WORDING_WEIGHT = 0.25
 # A later exchange is on the same matter if it has this share of the question's words.
 SAME_MATTER = 0.5
+DECIDES = ("says that it holds from now on", "states a decision", "retracts a rule")
 COMPARED_EXCHANGES, FOLLOWING_EXCHANGES = 8, 3
 SHOWN_PROMPT, SHOWN_ENDING = 300, 240
 
@@ -111,13 +111,16 @@ def following(store: Store, exchange: Exchange, most: int) -> list[Exchange]:
 
 def readable(store: Store, first_events: Iterable[int]) -> Iterator[Exchange]:
     """Load the exchanges that start at these events, without those that the config excludes."""
-    sources = load_config().sources
-    exclusions = Exclusions(sources.exclude_projects, sources.exclude_paths)
-    has_exclusions = sources.exclude_projects or sources.exclude_paths
+    is_excluded = exclusion_test(store)
     for event_id in first_events:
         exchange = exchanges.load(store, event_id)
-        if exchange and not (has_exclusions and exchanges.is_excluded(store, exchange, exclusions)):
+        if exchange and not is_excluded(exchange.session_id):
             yield exchange
+
+
+def exclusion_test(store: Store) -> Callable[[str], bool]:
+    """A function that tells whether the config keeps the session with this name from being quoted."""
+    return excluded.session_test(store, load_config().sources, by_touched_files=True)
 
 
 def get(store: Store, exchange_id: str) -> Exchange:
@@ -207,7 +210,10 @@ def _latest_revision(best: list[Exchange], question: str) -> Exchange | None:
 def _revises(exchange: Exchange, question: str) -> bool:
     """Whether its main point, as the prompt and the last reply begin, is a change of mind on the question's subject."""
     outline = f"{exchange.prompt[:SHOWN_PROMPT]}\n{_ending(exchange)}"
-    return passages.share_of_words(question, outline) >= SAME_MATTER and lexicon.has("changes a decision", outline)
+    is_a_change = lexicon.has("changes a decision", outline) or lexicon.families_in(
+        DECIDES, exchange.prompt[:SHOWN_PROMPT]
+    )
+    return bool(is_a_change) and passages.share_of_words(question, outline) >= SAME_MATTER
 
 
 def _is_on_topic(earlier: Exchange, later: Exchange, weights: Weights) -> bool:

@@ -1,13 +1,15 @@
 """Says where a session stopped, so that another agent can take over. Nothing calls this unasked."""
 
+import heapq
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
 from msgspec.structs import replace
 
 from miner import clients
+from miner.clients import accounts
 from miner.clients.hook_event import EDITING_TOOLS
 from miner.memory.edited_files import path_in_project
 from miner.model import Event
@@ -32,6 +34,8 @@ STATES = {"running": " It is STILL RUNNING in another terminal.", "recent": " It
 MOST_CONSIDERED, MOST_FOLLOW_UPS = 50, 2
 # A latest prompt that is shorter than this, such as "yes, do it", needs the one before it.
 SHORT_PROMPT = 80
+# How a search or a comparison says no.
+FOUND_NOTHING = "Exit code 1"
 ASKS_FOR_IT = re.compile(r"miner_*handoff$|\bminer handoff\b")
 
 
@@ -41,11 +45,14 @@ def handoff(store: Store, project_id: int | None, session: str = "", caller: str
     `caller` is the id of the agent's session that asks, "" if that is unknown, and None if a person asks.
     """
     heading, steps = _chosen(store, project_id, session, caller)
+    changes = [
+        *steps,
+        *(event for part in sessions.parts(store, heading) for event in events.of_subagents(store, part)),
+    ]
     # An earlier release did not guess at secrets, and this text is meant for a model.
-    steps = [replace(event, text=masked(event.text), command=masked(event.command)) for event in steps]
-    prompts = [event.text for event in steps if event.kind == "prompt" and event.doubt != "rewound"]
+    steps = [replace(event, text=masked(event.text), command=masked(event.command)) for event in _standing(steps)]
+    prompts = [event.text for event in steps if event.kind == "prompt"]
     folders = links.folders(store, heading.project_id)
-    changes = [*steps, *events.of_subagents(store, heading.id)]
     edits = sorted((e for e in changes if e.tool in EDITING_TOOLS and e.outcome == "ok"), key=lambda e: e.at)
     paths = dict.fromkeys(path for event in reversed(edits) for path in event.paths)
     spoken = [event for event in steps if event.kind in ("prompt", "reply", "interrupt")]
@@ -72,12 +79,21 @@ def _chosen(store: Store, project_id: int | None, name: str, caller: str | None)
     if name and len({heading.name for heading in headings}) > 1:
         raise MinerError(f'several sessions have an id that starts with "{name}". Give more of it.')
     for heading in headings:
-        steps = events.of_session(store, heading.id)
+        parts = (events.of_session(store, part) for part in sessions.parts(store, heading))
+        steps = list(heapq.merge(*parts, key=lambda event: event.at))
         has_words = any(event.kind in ("prompt", "reply", "plan") for event in steps)
         if has_words and (name or not _is_caller(heading, steps, caller)) and any(readable(store, [steps[0].id])):
-            return heading, steps
+            return heading._replace(ended_at=max(event.at for event in steps)), steps
     which = f'session "{name}"' if name else "earlier session of this project"
     raise MinerError(f"no {which} is stored, or it is excluded. `miner backfill` reads your latest sessions.")
+
+
+def _standing(steps: Sequence[Event]) -> Iterator[Event]:
+    """The steps without the turns that the person took back."""
+    is_rewound = False
+    for event in steps:
+        if not (is_rewound := event.doubt == "rewound" if event.kind == "prompt" else is_rewound):
+            yield event
 
 
 def _is_caller(heading: Heading, steps: Sequence[Event], caller: str | None) -> bool:
@@ -94,9 +110,11 @@ def _is_caller(heading: Heading, steps: Sequence[Event], caller: str | None) -> 
 
 
 def _state(heading: Heading) -> str:
-    running = clients.named(heading.agent).running_sessions() if heading.agent in clients.NAMES else None
-    if running is not None:
-        return "running" if heading.name in running else "stopped"
+    lists = [client.running_sessions() for client in accounts.in_use() if client.name == heading.agent]
+    if any(heading.name in running for running in lists if running):
+        return "running"
+    if lists and None not in lists:
+        return "stopped"
     age = datetime.fromisoformat(clock.now()) - datetime.fromisoformat(heading.ended_at)
     return "recent" if abs(age) < RECENT else "stopped"
 
@@ -120,7 +138,7 @@ def _last_failure(steps: Sequence[Event]) -> dict[str, Any] | None:
         call = event.tool, event.command, event.paths
         if event.outcome == "ok":
             passed.add(call)
-        elif event.outcome in ("failed", "hidden"):
+        elif event.outcome in ("failed", "hidden") and event.text != FOUND_NOTHING:
             return {
                 "command": event.command or " ".join([event.tool, *event.paths]),
                 "error": failures.error_line(event.text) or event.text,
@@ -147,7 +165,7 @@ def _text(found: dict[str, Any]) -> str:
         )
         parts[f"Failed last{note}"] = f"`{clipped(one_line(failure['command']), 100)}`: {failure['error']}"
     parts["Last reply" if found["answered"] else "Last reply (the latest request is unfinished)"] = found["reply"]
-    parts = {label: inert(text) for label, text in parts.items() if text}
+    parts = {label: inert(text).replace('"', "'") for label, text in parts.items() if text}
     frame = [OPENING, QUOTED, title, *(f'{label}: ""' for label in parts), CLOSING]
     room = _shares({label: len(text) for label, text in parts.items()}, LONGEST - 1 - len("\n".join(frame)))
     lines = (f'{label}: "{_cut(text, room[label], label.startswith("Last"))}"' for label, text in parts.items())

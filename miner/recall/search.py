@@ -15,7 +15,7 @@ from miner.store import memories
 from miner.store.connection import Store
 from miner.store.recallable import SEARCHABLE, MemoryLookup
 from miner.text.normalize import printable
-from miner.text.terms import in_another_script
+from miner.text.terms import in_another_script, stems
 
 if TYPE_CHECKING:
     from miner.recall.rank import Meaning
@@ -90,8 +90,10 @@ def search(
 
 def _is_about(hit: rank.Hit, text: str) -> bool:
     """Whether the memory is about what was asked, and does not merely share a word with it."""
-    if (shared := passages.share_of_words(text, hit.memory.summary)) == 1:
-        return True
+    is_by_one_word = len(stems(text) & stems(hit.memory.summary)) == 1 < len(stems(text))
+    shared = passages.share_of_words(text, hit.memory.summary)
     if hit.similarity is None or in_another_script(text):
-        return shared >= 0.5
-    return hit.similarity >= (CLOSE_WITH_WORDS if shared >= 0.5 else CLOSE)
+        return shared >= 0.5 and not is_by_one_word
+    if is_by_one_word or shared < 0.5:
+        return hit.similarity >= CLOSE
+    return shared == 1 or hit.similarity >= CLOSE_WITH_WORDS

@@ -68,6 +68,16 @@ def every_copy(store: Store) -> list[Path]:
     return [path for path in copies if path.exists()]
 
 
+def out_of_reach(store: Store) -> list[Path]:
+    """The backups that may lie on a disk that is not connected."""
+    return [path for path in elsewhere(store) if not path.exists() and not is_deleted(path)]
+
+
+def is_deleted(path: Path) -> bool:
+    """A disk that is not connected leaves no folder, or an empty one."""
+    return not path.exists() and any(path.parent.glob("*"))
+
+
 def require_whole(store: Store, name: Path) -> None:
     if found := health.damage(store, thorough=True):
         raise MinerError(f"{name} is damaged ({found}). Nothing was changed. `miner backup --list` shows the backups.")
@@ -80,7 +90,8 @@ def elsewhere(store: Store) -> list[Path]:
 def note_elsewhere(store: Store, paths: list[Path]) -> None:
     """Record backups outside the backups folder, so that a purge can find them."""
     if paths:
-        meta.replace(store, "backups", json.dumps(sorted({str(p) for p in elsewhere(store) + paths if p.exists()})))
+        known = {str(path) for path in elsewhere(store) + paths if not is_deleted(path)}
+        meta.replace(store, "backups", json.dumps(sorted(known)))
 
 
 def folder(database: Path) -> Path:

@@ -1,7 +1,8 @@
 """The stored conversations."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from miner.model import Event, Session
@@ -65,18 +66,24 @@ def exchange(store: Store, event_id: int, before: int = 2, after: int = 3) -> li
     return list(map(as_event, rows))
 
 
-def search(store: Store, text: str, project_id: int | None = None, limit: int = 20) -> list[Hit]:
-    """The events that hold every term of `text` or, failing that, any. Best first."""
+def search(
+    store: Store,
+    text: str,
+    project_id: int | None = None,
+    limit: int = 20,
+    is_excluded: Callable[[str], bool] | None = None,
+) -> list[Hit]:
+    """The events that hold every term of `text` or, failing that, any. Best first. `is_excluded` tests a session."""
     for query in (match_query(text, every=True), match_query(text)):
-        rows = store.execute(
+        ranked = store.execute(
             f"""SELECT {COLUMNS}, projects.name, sessions.name FROM event_index
                 JOIN events ON events.id = event_index.rowid JOIN sessions ON sessions.id = session_id
                 JOIN projects ON projects.id = project_id
                 WHERE event_index MATCH :query AND coalesce(:project, project_id) = project_id
                 ORDER BY rank LIMIT :limit""",
-            {"query": query, "project": project_id, "limit": limit},
-        ).fetchall()
-        if rows:
+            {"query": query, "project": project_id, "limit": -1 if is_excluded else limit},
+        )
+        if rows := list(islice((row for row in ranked if not (is_excluded and is_excluded(row[-1]))), limit)):
             break
     found = [(as_event(row[:-2]), row[-2], row[-1]) for row in rows]
     return [Hit(event, project, session, *location(store, event.id)) for event, project, session in found]

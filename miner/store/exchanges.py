@@ -8,9 +8,8 @@ from dataclasses import dataclass
 
 from miner.clients.hook_event import EDITING_TOOLS
 from miner.model import Event
-from miner.store import events, folders, sessions
+from miner.store import events
 from miner.store.connection import Store
-from miner.store.exclusions import Exclusions
 from miner.store.memories import LARGEST_ID
 
 # The first event of the exchange that the event `found` belongs to. A subagent's session has no prompt.
@@ -116,20 +115,3 @@ def shares_matching(store: Store, terms: Iterable[str]) -> dict[str, float]:
     indexed = max(store.value("SELECT count(*) FROM event_index_docsize"), 1)
     count = "SELECT count(*) FROM event_index WHERE event_index MATCH ?"
     return {term: store.value(count, [f'"{term}"']) / indexed for term in terms}
-
-
-def is_excluded(store: Store, exchange: Exchange, exclusions: Exclusions) -> bool:
-    """Return whether the config excludes the exchange. It may have been stored before it did."""
-    touched = store.execute(
-        """SELECT DISTINCT paths FROM events WHERE paths != ''
-           AND session_id = (SELECT session_id FROM events WHERE id = ?)""",
-        [exchange.events[0].id],
-    )
-    paths = [exchange.path, *(path for (lines,) in touched for path in lines.split("\n"))]
-    return (
-        sessions.is_excluded(store, exchange.session_id)
-        or any(map(exclusions.covers_path, paths))
-        or any(
-            exclusions.covers_folder(store.conn, each) for each in folders.of_project(store.conn, exchange.project_id)
-        )
-    )

@@ -8,7 +8,6 @@ import unicodedata
 from fnmatch import fnmatchcase
 
 from miner.store.folders import match
-from miner.system import locations
 from miner.system.repository import folded, ignores_case, repository_of, with_parents
 from miner.text.normalize import printable
 
@@ -21,10 +20,12 @@ class Exclusions:
     """`sources.exclude_projects` and `sources.exclude_paths`."""
 
     def __init__(self, projects: Iterable[str], paths: Iterable[str]) -> None:
-        projects, paths = list(projects), [path for path in paths if path]
+        projects = [_expanded(name) for name in projects if name]
+        paths = [_expanded(path) for path in paths if path] + [name for name in projects if "*" in name or "?" in name]
+        paths += [os.path.realpath(path) for path in paths if path.startswith("/")]  # it may lead through a link
         self._names = set(map(_composed, projects))
         self._patterns = [_composed(_pattern(path)) for path in paths]
-        repositories = [repository_of(locations.absolute(name)) for name in projects if name.startswith(("/", "~"))]
+        repositories = [repository_of(name) for name in projects if name.startswith("/")]
         self._roots = {_composed(repository.root) for repository in repositories}
         self._remotes = {repository.remote for repository in repositories} - {""}
 
@@ -62,7 +63,13 @@ def _composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def _expanded(path: str) -> str:
+    """The path as a shell reads it. A folder's whole content stands for the folder, since sessions run in it too."""
+    path = os.path.normpath(os.path.expandvars(os.path.expanduser(path.strip())))
+    return path.removesuffix("/**").removesuffix("/*")
+
+
 def _pattern(path: str) -> str:
     """A glob for the path and all under it. A relative path matches at any depth."""
-    path = os.path.expanduser(path).rstrip("/").removesuffix("/**")
+    path = path.rstrip("/")
     return f"{'' if path.startswith(('/', '*')) else '*/'}{path}/*"

@@ -27,7 +27,7 @@ def match(connection: sqlite3.Connection, repository: Repository, versioned: boo
             if above == repository.root or not versioned or known[path][1] != "plain":
                 return int(known[path][0])
     for path, project_id, kind, remote, birth in rows:
-        is_clone = remote and remote == repository.remote
+        is_clone = remote and _without_port(remote) == _without_port(repository.remote)
         is_renamed = kind == "git" and birth and birth == repository.birth and not os.path.exists(f"{path}/.git")
         if is_clone or is_renamed:
             return int(project_id)
@@ -36,7 +36,7 @@ def match(connection: sqlite3.Connection, repository: Repository, versioned: boo
 
 def is_another(repository: Repository, remote: str, birth: str) -> bool:
     """Whether the repository has taken the place of the one that was seen in its folder with this remote and birth."""
-    if repository.kind != "git" or (remote and remote == repository.remote):
+    if remote and remote == repository.remote:
         return False
     if birth and repository.birth:
         return birth != repository.birth
@@ -48,14 +48,21 @@ def of_project(connection: sqlite3.Connection, project_id: int) -> list[str]:
     return [path for (path,) in connection.execute("SELECT path FROM folders WHERE project_id = ?", [project_id])]
 
 
+def _without_port(remote: str) -> str:
+    """A server has other ports for SSH and for HTTPS."""
+    host, *rest = remote.split("/")
+    return "/".join([host, *rest[len(rest) > 1 and rest[0].isdigit() :]])
+
+
 def _related(connection: sqlite3.Connection, repository: Repository) -> list[tuple[str, int, str, str, str]]:
     """The folders that `match` may choose. SQLite folds only ASCII letters, so any other path is compared with all."""
     roots, ending = [*repository.possible_roots()], "/" + os.path.basename(repository.root)
+    name = os.path.basename(repository.remote)
     return connection.execute(
         f"""SELECT path, project_id, kind, remote, birth FROM folders
-            WHERE ?1 OR remote = ?2 OR birth = ?3 OR path = substr(?4, 2) OR substr(path, -length(?4)) = ?4
+            WHERE ?1 OR substr(remote, -length(?2)) = ?2 OR birth = ?3 OR substr('/' || path, -length(?4)) = ?4
                OR path COLLATE NOCASE IN ({", ".join("?" * len(roots))}) ORDER BY path""",
-        [not "".join(roots).isascii(), repository.remote or None, repository.birth or None, ending, *roots],
+        [not "".join(roots).isascii(), name or None, repository.birth or None, ending, *roots],
     ).fetchall()
 
 

@@ -97,15 +97,16 @@ def unread_transcripts(store: Store) -> dict[str, set[str]]:
     return found
 
 
-def local_paths(store: Store, memory_ids: Iterable[int]) -> dict[int, list[str]]:
-    """For each memory, the transcripts on this machine that it cites."""
+def local_sources(store: Store, memory_ids: Iterable[int]) -> dict[int, list[tuple[str, str]]]:
+    """For each memory, the name and the transcript of each session on this machine that it cites."""
     found = defaultdict(list)
-    for memory_id, path in store.execute(
-        f"""SELECT DISTINCT memory_id, path FROM citations JOIN sightings USING (event_id)
+    for memory_id, name, path in store.execute(
+        f"""SELECT DISTINCT memory_id, name, path FROM citations JOIN sightings USING (event_id)
+            JOIN events ON events.id = event_id JOIN sessions ON sessions.id = session_id
             JOIN files ON files.id = file_id WHERE memory_id {AMONG} AND digest NOTNULL""",
         [json.dumps(list(memory_ids))],
     ):
-        found[memory_id].append(path)
+        found[memory_id].append((name, path))
     return found
 
 

@@ -40,6 +40,12 @@ def back_up_if_due(store: Store) -> None:
         path.unlink(missing_ok=True)
 
 
+def keep_latest(database: Path) -> None:
+    """Take the newest automatic copy out of the rotation. After a new start, it is all that is left of the store."""
+    for path in [each for each in backup.backups(database) if each.name.startswith("auto-")][-1:]:
+        path.rename(path.with_name(f"before-new-start-{path.name.removeprefix('auto-')}"))
+
+
 def expire(store: Store, retention_days: int) -> None:
     """Delete an upgrade's backup once it is old, and apply the retention to the automatic ones."""
     for path in _named(store, "format-"):

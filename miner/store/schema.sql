@@ -60,6 +60,13 @@ CREATE TABLE sessions (
 );
 CREATE INDEX sessions_by_project ON sessions (project_id);
 
+-- The folders that a session ran in, so that one can be excluded afterwards.
+CREATE TABLE workplaces (
+    session_id INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    path TEXT NOT NULL,
+    PRIMARY KEY (session_id, path)
+) WITHOUT ROWID;
+
 CREATE TABLE events (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     key TEXT NOT NULL UNIQUE,  -- the same on every machine and in every copy of the transcript

@@ -1,6 +1,7 @@
 """Sessions: one conversation of one agent, whichever files hold it. It has a row for each project that it worked in."""
 
 import hashlib
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from miner.store.connection import Store
@@ -61,6 +62,15 @@ def ensure(store: Store, agent: str, name: str, subagent: str, project_id: int, 
         started_at="",
         ended_at="",
     )
+
+
+def note_folders(store: Store, session_id: int, paths: Iterable[str]) -> None:
+    store.conn.executemany("INSERT OR IGNORE INTO workplaces VALUES (?, ?)", [(session_id, path) for path in paths])
+
+
+def parts(store: Store, heading: Heading) -> list[int]:
+    """The ids of the session's rows, one for each project that it worked in."""
+    return sorted(rows_of(store, heading.agent, heading.name, ""))
 
 
 def touch(store: Store, session_id: int) -> None:

@@ -10,7 +10,7 @@ from typing import Literal
 from miner.model import Event
 from miner.store.connection import Store
 from miner.store.memories import AMONG
-from miner.system.repository import Repository
+from miner.system.repository import Repository, folded, ignores_case
 
 Kind = Literal["event", "session", "folder", "remote", "memory", "phrase"]
 
@@ -20,7 +20,7 @@ WORD = r"[^\W_\u2e80-\U0003ffff]+|[\u2e80-\U0003ffff]"
 
 def record(store: Store, kind: Kind, names: Iterable[str]) -> None:
     """Leave a tombstone for each of the names."""
-    add(store, [_digest(kind, unicodedata.normalize("NFKC", name)) for name in names])
+    add(store, [_digest(kind, unicodedata.normalize("NFKC", form)) for name in names for form in _cases(kind, name)])
 
 
 def remove(store: Store, kind: Kind, name: str) -> bool:
@@ -83,7 +83,11 @@ def add(store: Store, digests: Iterable[str]) -> int:
 
 
 def _digests(kind: Kind, name: str) -> str:
-    return json.dumps([_digest(kind, form) for form in unicode_forms(name)])
+    return json.dumps([_digest(kind, form) for case in _cases(kind, name) for form in unicode_forms(case)])
+
+
+def _cases(kind: Kind, name: str) -> set[str]:
+    return {name, folded(name)} if kind == "folder" and ignores_case(name) else {name}
 
 
 def _digest(kind: Kind, name: str) -> str:

@@ -32,10 +32,10 @@ _ENGLISH = frozenset(word for word in STOP_WORDS if len(word) > 2)
 # Frequent words of other languages that are written in Latin letters. Words with accents need no entry.
 _FOREIGN_WORDS = """
 aber auf bei bitte das dass dem den der ein eine einen ich immer ist mit nicht nie noch oder sind und von warum weil wir
-wird wurde zu como con del el en es esta las los nunca para pero por porque que se siempre una ao da dos em foi mais
-na nas nos pois sempre uma avec ce dans de des du est et il jamais la le les nous pas pour pourquoi sur toujours un une
-che della di gli mai non per sono dat een het niet omdat van voor zijn att det inte och ikke og jest sie bir bu ve
-dan tidak untuk yang
+wird wurde zu waren haben kann keine sich como con del el en es esta las los nunca para pero por porque que se siempre
+una ao da dos em foi mais na nas nos pois sempre uma avec ce dans de des du est et il jamais la le les nous pas pour
+pourquoi sur toujours un une che della di gli mai non per sono dat een het niet omdat van voor zijn att det inte och
+ikke og jest sie bir bu ve dan tidak untuk yang
 """
 FOREIGN_WORDS = frozenset(_FOREIGN_WORDS.split()) - STOP_WORDS
 # Most forms of a word share this many first letters, in most languages. The mark keeps roots and stems apart.

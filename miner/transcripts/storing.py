@@ -5,6 +5,7 @@ from typing import NamedTuple
 from miner.store import recording, sessions, tombstones
 from miner.store.connection import Store
 from miner.transcripts.admission import SCRIBE_MARK, Admission
+from miner.transcripts.brief import brief_name
 from miner.transcripts.placement import Placement
 from miner.transcripts.reader import Batch, Conversation, Sighting
 
@@ -60,6 +61,8 @@ class FileWriter:
         by_row = self._by_session_row(placement, self._without_expired(admitted))
         outdated = stored_rows if self.corrects else set()
         added = sum(recording.record(store, row, file_id, seen, outdated) for row, seen in by_row.items())
+        for row in by_row:
+            sessions.note_folders(store, row, map(brief_name, {s.setting.folder for s in admitted} - {""}))
         for row in stored_rows | by_row.keys():
             sessions.drop_if_empty(store, row)
         return Stored(added, kept=bool(by_row), withheld=len(admitted) < len(sightings))

@@ -173,3 +173,28 @@ def test_an_agent_cannot_store_a_purged_phrase_again(cli, home):
     with pytest.raises(ToolError, match="purged"):
         MemoryTool("/home/me/shop").call({"command": "create", "path": "/memories/a.md", "file_text": HUSH})
     assert files_holding(home / "miner", "zeppel") == []
+
+
+def test_a_backup_on_a_disk_that_is_not_connected_is_named_and_not_forgotten(cli, hushed, tmp_path):
+    cli("backup", tmp_path / "disk/copy.db")
+    (tmp_path / "disk").rename(tmp_path / "away")
+    cli("backup", tmp_path / "other.db")
+    assert "disk/copy.db was not found" in cli("purge", "--pattern", "ping", "--yes").stdout
+    (tmp_path / "away").rename(tmp_path / "disk")
+    assert "not found" not in cli("purge", "--pattern", "zeppelin", "--yes").stdout
+    assert files_holding(tmp_path / "disk", "zeppel") == []
+
+
+def test_a_purged_project_of_a_mac_stays_out_in_another_case(cli, new_transcript, store):
+    new_transcript(cwd="/Users/me/Code/shop").user_says(RULE)
+    cli("backfill")
+    cli("purge", "--project", "shop", "--yes")
+    new_transcript(cwd="/Users/me/code/shop", day=2).user_says(HUSH)
+    cli("backfill")
+    assert prompts(store) == []
+
+
+def test_a_purge_says_which_guard_it_ends(cli, hushed):
+    memory = next(each["id"] for each in cli.json("list") if "zeppelin" in each["summary"])
+    cli("guard", "on", memory, "--forbid", "npm")
+    assert f"with the guard of [m:{memory}]" in cli("purge", "--session", "hushed", "--dry-run").stdout

@@ -93,3 +93,16 @@ def test_a_secret_that_an_earlier_release_stored_reaches_no_agent(store, transcr
             assert "wants [REDACTED] at" in answer.content[0].text and "Tr0ub4dor" not in answer.content[0].text
 
     session(work, CLAUDE_PROJECT_DIR=SHOP)
+
+
+def test_a_memory_from_excluded_sessions_is_neither_found_nor_fetched(transcript, ingest, remember, configure):
+    transcript.user_says("no, we deploy with fly")
+    ingest()
+    own = remember("Deploy with fly.", cites=["we deploy"])
+    configure('[sources]\nexclude_projects = ["shop"]')
+
+    async def work(call):
+        assert (await call("search", query="deploy")).structured_content["result"] == []
+        assert "excludes" in (await call("fetch", id=own)).content[0].text
+
+    session(work, CLAUDE_PROJECT_DIR=SHOP)

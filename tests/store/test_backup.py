@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from miner.store import rotation
 from miner.system import locations
 
 
@@ -65,3 +66,13 @@ def test_a_backup_from_a_newer_version_is_refused(cli, tmp_path):
     cli("backup", copy := tmp_path / "copy.db")
     sqlite3.connect(copy).execute("PRAGMA user_version = 99")
     assert "newer version" in cli("restore", copy, status=1).stderr
+
+
+def test_a_new_start_takes_the_last_copy_out_of_the_rotation(cli, store):
+    cli("add", "Use bun.")
+    rotation.back_up_if_due(store)
+    cli("restore", "--new")
+    cli("add", "Deploy on weekdays.")
+    rotation.back_up_if_due(store)
+    cli("restore", next(path for path in cli.json("backup", "--list") if "before-new-start" in path))
+    assert summaries(cli) == ["Use bun."]

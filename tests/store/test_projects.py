@@ -157,3 +157,16 @@ def test_a_folder_in_another_case_is_the_same_project_only_on_a_mac(cli, new_tra
         new_transcript(cwd=f"{home_folder}/{folder}", day=day).user_says("Fix the cart.")
     cli("backfill")
     assert len(cli.json("project", "list")) == count + (count - 1)
+
+
+def test_a_port_makes_no_other_remote(store, tmp_path):
+    ssh = repository(tmp_path / "a", "ssh://git@example.com:2222/me/shop.git")
+    https, other = (repository(tmp_path / name, f"https://example.com/{name}/shop") for name in ("me", "you"))
+    first, second, third = ids(store, ssh, https, other)
+    assert first == second != third
+
+
+def test_two_repositories_that_used_one_removed_folder_stay_apart(store):
+    remotes = ["example.com/me/shop", "example.com/me/blog", "example.com/me/shop"]
+    first, second, third = (projects.ensure(store, "/home/me/hotfix", True, remote) for remote in remotes)
+    assert first == third != second

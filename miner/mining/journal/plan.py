@@ -12,10 +12,9 @@ from miner.mining.journal.backends.base import ANSWER_TOKENS, Unavailable, token
 from miner.mining.journal.excerpts import Excerpt, excerpts
 from miner.model import Hold, Memory
 from miner.recall import instruction_files
-from miner.store import calls, events, folders, guards, journal, links, memories, projects
+from miner.store import calls, events, excluded, guards, journal, links, memories, projects
 from miner.store.connection import Store
 from miner.system import clock
-from miner.transcripts.admission import Admission
 
 # The bytes of sessions in one call. Each call repeats the instructions and journal, so small calls cost more.
 STRETCH = 24_000
@@ -89,13 +88,15 @@ class Call:
 
 def stretches(store: Store, config: Config, project_id: int, scope: Scope) -> Iterator[Stretch]:
     """A project's unread sessions, a call's worth at a time: the oldest first, and the most often refused last."""
-    admission, stretch, room = Admission(store, config), Stretch(), min(STRETCH, scope.room * 3 // 5)
-    places = folders.of_project(store.conn, project_id)
+    is_excluded, stretch, room = (
+        excluded.session_test(store, config.sources),
+        Stretch(),
+        min(STRETCH, scope.room * 3 // 5),
+    )
     unread = journal.unread(store, project_id, scope.quiet_since)
     for (_, most), parts in groupby(unread, key=lambda part: (part.refusals, part.most_in_a_call)):
         for part in parts:
-            is_allowed = all(admission.allows(part.session, folder) for folder in places)
-            if not (is_allowed and all(map(admission.allows_file, part.paths)) and any(map(scope.admits, part.paths))):
+            if is_excluded(part.session) or not any(map(scope.admits, part.paths)):
                 continue
             left, day = config.scribe.tokens_per_session - journal.tokens_sent(store, part.session_id), ""
             for excerpt in _excerpts(store, part):
@@ -182,11 +183,12 @@ def _entries(store: Store, config: Config, project_id: int, scope: Scope) -> dic
     """The journal, with what the user acted on. What rests only on sessions that may not go there stays out."""
     listed = memories.find(store, statuses=(*memories.LISTED, "forgotten"), project_id=project_id, detailed=False)
     wanted = (m for m in listed if m.scribe == "model" or m.touched_at or (m.scribe == "import" and m.confirmed))
-    admission, local = Admission(store, config), journal.local_paths(store, [memory.id for memory in listed])
+    local = journal.local_sources(store, [memory.id for memory in listed])
+    is_excluded = excluded.session_test(store, config.sources)
 
     def may_go(memory: Memory) -> bool:
-        paths = local.get(memory.id) if memory.origin != "user" else None
-        return not paths or any(scope.admits(path) and admission.allows_file(path) for path in paths)
+        sources = local.get(memory.id) if memory.origin != "user" else None
+        return not sources or any(scope.admits(path) and not is_excluded(session) for session, path in sources)
 
     return {memory.id: memory for memory in wanted if may_go(memory)}
 

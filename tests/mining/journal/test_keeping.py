@@ -156,10 +156,12 @@ def test_an_estimate_sends_nothing(api, cli, transcript):
     assert (estimate["sessions"], estimate["calls"], estimate["input_tokens"]) == (1, 1, tokens(api.prompts[0]))
 
 
-def test_a_project_that_was_excluded_after_it_was_read_is_not_sent(api, cli, transcript):
+@pytest.mark.parametrize("setting", ['exclude_projects = ["shop"]', 'exclude_paths = ["/home/me/shop/client"]'])
+def test_what_was_excluded_after_it_was_read_is_not_sent(api, cli, transcript, setting):
+    transcript.agent_says("Hello.").cwd = "/home/me/shop/client"
     transcript.user_says("tidy the parser")
     cli("backfill", "--estimate")
-    api.settings('[sources]\nexclude_projects = ["shop"]')
+    api.settings(f"[sources]\n{setting}")
     cli("backfill")
     assert api.prompts == []
 
