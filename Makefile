@@ -37,6 +37,7 @@ score: .venv/installed
 
 # CORPUS holds a folder of transcripts for each person, and LABELS a JSON file for each.
 train: .venv/dev
+	$(BIN)/python -m training.passwords $(CORPUS)
 	$(BIN)/python -m training $(CORPUS) $(LABELS)
 
 docs: .venv/installed

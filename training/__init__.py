@@ -8,6 +8,8 @@ CORPUS holds a folder of Claude Code transcripts for each person, and LABELS a J
 - `lessons` each have a `text`, `events`, a `kind` (`recovery` or any other) and a `tier`: `keep` if the person would
   clearly want it, and `maybe` if either is reasonable. Both count for precision, and `keep` for recall.
 
+passwords.py makes the model that finds passwords, and needs no labels.
+
 The people fall into four folds. Each is read by detectors, and rated by a judge, that were trained on the other three.
 The groups that a judge learns from come from detectors that did see the tested fold.
 

@@ -233,6 +233,13 @@ def test_a_hash_stays_once_git_has_named_it():
         ("we set the wifi password to marzipan last week", "marzipan"),
         ("log in as ops with Tidal-Wren4 first", "Wren4"),
         ("the backup account (pw GreenLampSlowly)", "GreenLamp"),
+        ("пароль от сервера Ёжик_в_кедах42, зайди", "кедах"),
+        ("s.login('alerts', 'Pigeon(post)31')", "post"),
+        ("sudo will prompt you, just type biscuitthedog3", "biscuit"),
+        ("my ssh key has a passphrase: walnut ferry dances under tin moon", "ferry"),
+        ("RESTIC_PASSWORD='old boots by the back door'", "boots"),
+        ("the seed: gravel lemon orbit shy canvas turtle mimic absorb pledge winter fossil drum", "orbit"),
+        ('server.login("me@mail.example", "qvtm hzra klwe ydpn")', "klwe"),
         ("If it asks, enter w1ndowSeat.", "w1ndowSeat"),
     ],
 )
@@ -245,7 +252,7 @@ def test_a_code_a_spoken_phrase_and_a_disguised_word_do_not_leave(text, secret):
     [
         "the passphrase for the key is stored in the vault",
         "the verification code lives in auth2.py",
-        "see log4jConfig",
+        "We moved from Redis to Memcached. Always use Zustand and Turborepo.",
         "the admin needs a password manager",
     ],
 )
@@ -254,9 +261,11 @@ def test_talk_about_codes_and_phrases_stays(text):
 
 
 def test_the_way_out_is_stricter():
-    text = "sign in as admin with tulip7"
-    assert masked(text) == text
-    assert masked_strictly(text) == "sign in as admin with [REDACTED]"
+    texts = [
+        f"{start} {value}" for start in ("try", "log in with", "it is") for value in ("tulip7", "fern22", "Oak_4b")
+    ]
+    stored, sent = ({text for text in texts if mask(text) != text} for mask in (masked, masked_strictly))
+    assert stored < sent
 
 
 @pytest.mark.parametrize(

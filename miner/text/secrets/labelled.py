@@ -23,7 +23,7 @@ _FORMS = (
     ("", FIELD, rf"{_CLOSE}{_OPERATOR}{VALUE}"),
     (":", NEARBY, rf"{_CLOSE}: ?[\"']?(?:[A-Z][A-Za-z]{{2,9}}|token) {VALUE}"),  # a header with its scheme
     ("value", LITERAL, rf"(?:</name>|[\s\"',]){{1,40}}<?value\"? ?[:=>] ?(?:(?P<text>\w+)</|{VALUE})"),  # two fields
-    (" --", LITERAL, rf"[^\n|;&]{{0,100}}? --(?:body|value|secret-string)[ =]{VALUE}"),
+    (" -", LITERAL, rf"(?:[^\n|;&]{{0,100}}? --(?:body|value|secret-string)|(?: set \w+)? -b)[ =]{VALUE}"),
     (
         ")",
         FIELD,

@@ -6,6 +6,8 @@ from functools import cache
 from miner.text.secrets.words import FOREIGN_PASSWORDS, ORDINARY
 
 Span = tuple[int, int]
+# A span that may be a secret, and whether it is of a sort that seldom is: a UUID, or a word without digits or symbols.
+Suspect = tuple[int, int, bool]
 compiled = cache(re.compile)
 
 # The alphabets that have capitals. The other scripts set no spaces around a value, or are not used in passwords.
