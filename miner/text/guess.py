@@ -38,7 +38,6 @@ def _masked(text: str, commits: Container[str], strict: bool) -> str:
         if not is_public and text[start : start + 7] not in commits:
             guessed.append((start, end))
     if picked:
-        guessed += filter(
-            judged.isdisjoint, chosen.find(text, picked, found, ON_THE_WAY_OUT if strict else IN_THE_STORE)
-        )
+        passwords = chosen.find(text, picked, found, ON_THE_WAY_OUT if strict else IN_THE_STORE)
+        guessed += filter(judged.isdisjoint, passwords)
     return redact.replaced(text, guessed)

@@ -109,6 +109,7 @@ HARMLESS = [
     "go test -run TestRequestInfoRefs_OnUnauthorized2",
     "--- PASS: TestE2E_Checkout (1.2s)",
     "/Users/me/Projects/OSS/Shop/CHANGELOG.md",
+    "cd ~/Summit2026 && open main.go#L450",
     "mkdir -p build && mysql -u root -p shop",
     "never commit a file that starts with -----BEGIN PRIVATE KEY----- to git",
 ]

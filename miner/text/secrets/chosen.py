@@ -25,7 +25,8 @@ FOR_A_NAME = 1.0
 
 _TOKEN = rf"(?:[{LETTERS}0-9_.!#$%^*@+~-]|[&?](?![\w.\[\]-]{{1,30}}=)){{6,}}+"
 _IN_QUOTES = r"(?<=[\"'])[^\W\d][^\s\"'/]{0,20}[()\[\]{}<>:;,=|][^\s\"'/]{0,20}(?=[\"'])"
-_NO_WORD = r"[\d\W_]+|[\da-f-]{7,}|[\w.*@+-]+\.(?:md|py|tsx?|jsx?|json|go|rs|ya?ml|sh|txt)"
+_NO_WORD = r"[\d\W_]+|[\da-f-]{7,}|#[\da-fA-F]{6}|[\w.*@+-]+\.(?:md|py|tsx?|jsx?|json|go|rs|ya?ml|sh|txt)(?:#.*)?"
+_IN_A_PATH = r"(?:^|[\"'`=(>])[~.]{0,2}/(?!/)[^:=]*$"
 _ENCODED = r"base64,|h1:|sha\d+[-:]"
 _PART = r"[A-Z]+(?![^\W\d_A-Z])|[^\W\d_][^\W\d_A-Z]*"
 _NEIGHBOUR = r"[\u0e00-\u0e7f\u3040-\ud7af]{1,2}|(?<!\S)-\w(?!\w)|[^\W\d_]+"
@@ -61,7 +62,10 @@ def within(word: str) -> list[Suspect]:
         core = found[0].strip("._-").rstrip("?")
         core = core.strip("*_.") if core.startswith("*") or core.endswith("**") else core
         is_plain = not compiled(r"[\d!#$%^&*@+~]").search(core)
-        is_ordinary = is_plain and (word.count("/") > 1 or all(map(_is_common, parts(core))))
+        is_a_file = not compiled("[!#$%^&*@]").search(core) and compiled(_IN_A_PATH).search(
+            word[max(found.start() - 200, 0) : found.start()]
+        )
+        is_ordinary = is_a_file or (is_plain and (word.count("/") > 1 or all(map(_is_common, parts(core)))))
         if 6 <= len(core) <= 60 and not is_ordinary and not compiled(_NO_WORD).fullmatch(core):
             values.append((start := found.start() + found[0].find(core), start + len(core), is_plain))
     return values
