@@ -241,6 +241,8 @@ def test_a_hash_stays_once_git_has_named_it():
         ("RESTIC_PASSWORD='old boots by the back door'", "boots"),
         ("the seed: gravel lemon orbit shy canvas turtle mimic absorb pledge winter fossil drum", "orbit"),
         ('server.login("me@mail.example", "qvtm hzra klwe ydpn")', "klwe"),
+        ("send QK4-HDWNC-T1HHQ-60WVX with every call", "HDWNC"),
+        ("the wallet is: ribbon salad orbit mango fence uphold crater wisdom panel dune ticket harvest", "mango"),
         ("If it asks, enter w1ndowSeat.", "w1ndowSeat"),
     ],
 )

@@ -107,7 +107,7 @@ def _is_generated(part: str) -> bool:
 
 def _is_in_groups(word: str) -> bool:
     """Whether it is written like a licence key or a recovery code."""
+    if not compiled(r"(?:[^\W_]{3,6}-){2,}[^\W_]{4,6}").fullmatch(word):
+        return False
     mixed = compiled(r"[A-Za-z]\d+[A-Za-z]|\d[A-Za-z]+\d").findall(word)
-    return (len(mixed) >= 2 or len(compiled(r"\d[A-Za-z]").findall(word)) >= 3) and bool(
-        compiled(r"(?:[^\W_]{4,6}-){2,}[^\W_]{4,6}").fullmatch(word)
-    )
+    return len(mixed) >= 2 or len(compiled(r"\d[A-Za-z]").findall(word)) >= (2 if word.isupper() else 3)

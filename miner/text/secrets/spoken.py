@@ -31,7 +31,7 @@ def find(text: str, lowered: str, labels: Sequence[Label]) -> Iterator[Span]:
             groups[0]
         ):
             yield groups.start() - 4, groups.end()
-    if "seed" in lowered or "mnemonic" in lowered or "phrase" in lowered:
+    if "seed" in lowered or "mnemonic" in lowered or "phrase" in lowered or "wallet" in lowered:
         yield from (run.span() for run in compiled(_SEED).finditer(text) if _ordinary_share(run[0]) < 0.1)
     for start, end, kind in labels:
         if text[start:end] == "PIN":
