@@ -54,4 +54,5 @@ def revert(memory_id: int, number: int | None, as_json: bool) -> None:
 
 def _row(memory_id: int, wording: Wording) -> tuple[object, ...]:
     change = f"{wording.change}, current" if wording.current else wording.change
-    return memory_id, wording.number, to_minute(wording.at), past.AUTHORS[wording.author], f"({change}) {wording.text}"
+    text = " ".join([wording.text, *(f"{number}. {step}" for number, step in enumerate(wording.steps, 1))])
+    return memory_id, wording.number, to_minute(wording.at), past.AUTHORS[wording.author], f"({change}) {text}"

@@ -97,8 +97,7 @@ class ClaudeCode(Client):
             read.add(real)
             yield path, (text := re.sub(COMMENT, "", text))
             if hops < MOST_IMPORT_HOPS:
-                names = [os.path.expanduser(name.rstrip(".")) for name in re.findall(IMPORT, re.sub(CODE, "", text))]
-                imported = (os.path.realpath(os.path.join(os.path.dirname(real), name)) for name in names)
+                imported = (os.path.realpath(os.path.join(os.path.dirname(real), name)) for name in imports(text))
                 # A project's import from outside the folder is loaded only once the user has approved it.
                 inside = os.path.join(os.path.realpath(cwd), "")
                 waiting += [
@@ -173,3 +172,8 @@ def _is_excluded(path: str, settings: dict[str, Any]) -> bool:
 
 
 CLIENT = ClaudeCode
+
+
+def imports(text: str) -> list[str]:
+    """The paths that an instruction file imports, wherever in its prose they stand."""
+    return [os.path.expanduser(name.rstrip(".")) for name in re.findall(IMPORT, re.sub(CODE, "", text))]

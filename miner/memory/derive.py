@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from miner.language.compare import compare, rivals
+from miner.language import cover
+from miner.language.compare import compare, rivals, ruled_out
 from miner.memory import relations
 from miner.memory.account import Account, accounts
 from miner.memory.link import link
@@ -86,7 +87,7 @@ class _View:
             "sessions": sittings(sources) or int(account.origin == "mined"),
             "first_seen": min(times),
             "last_seen": max(times),
-            "steps": "\n".join(map(masked_strictly, revision.steps)),
+            "steps": "\n".join(map(masked_strictly, _steps(account))),
             "cue": masked_strictly(revision.cue),
             **{name: getattr(revision, name) for name in ("kind", "trigger", "signature", "moment")},
             **{name: getattr(account, name) for name in ("hold", "project_id", "probability", "key", "touched_at")},
@@ -219,6 +220,16 @@ class _View:
         words = " ".join({*rivals(account.summary), account.summary, account.revision.text})
         alike = memories.matching(self._store, words, account.project_id)
         return self.load({*alike, *derived.tied_to(self._store, memory_id, account.key)} - {memory_id})
+
+
+def _steps(account: Account) -> tuple[str, ...]:
+    """A routine's steps belong to the model's wording. If the user's own takes something back, none stays."""
+    text, steps = account.revision.text, account.revision.steps
+    if not (steps and account.edited):
+        return steps
+    found = cover.gaps([account.summary], text)
+    takes_back = found.lost or found.turned or found.exceptions or ruled_out(account.summary) - ruled_out(text)
+    return () if takes_back else steps
 
 
 def _may_depend(one: Account, other: Account) -> bool:

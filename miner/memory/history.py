@@ -34,8 +34,12 @@ class Wording:
     current: bool
     revision: Revision | None = None
 
+    @property
+    def steps(self) -> tuple[str, ...]:
+        return self.revision.steps if self.revision else ()
+
     def as_json(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "revision"}
+        return {name: value for name, value in vars(self).items() if name != "revision"} | {"steps": self.steps}
 
 
 def chain(store: Store, memory_id: int) -> list[Memory]:
@@ -82,11 +86,16 @@ def revert(store: Store, memory_id: int, number: int | None = None) -> list[Memo
             return [_go_to(store, memory_id, number)]
         account = _account(store, memory_id)
         own, earlier = _last_change(account)
+        hidden = _behind_an_entry(store, memory_id)
+        if memory_id in hidden:
+            return [_bring_back(store, memory_id)]
         displaced = [
             each for each in accounts(store, _displaced(store, memory_id)).values() if each.other_id == memory_id
         ]
         changes = [each.revision for each in displaced if each.revision.other_id == memory_id]
         if not (changes := [*changes, own] if earlier else changes):
+            if hidden:
+                return [_bring_back(store, each) for each in hidden]
             raise MinerError(
                 f"no scribe has changed memory {memory_id}. `miner undo {memory_id}` takes back your own last act, "
                 f"and `miner forget {memory_id}` drops it."
@@ -128,6 +137,16 @@ def _displaced(store: Store, memory_id: int) -> set[int]:
     return {revision.memory_id for revision in lessons.pointing_at(store, memory_id)}
 
 
+def _behind_an_entry(store: Store, memory_id: int) -> list[int]:
+    """The plain rules that this memory is listed in place of, or the memory itself if it is such a rule."""
+    rules = (m for m in chain(store, memory_id) if m.status == "merged" and m.scribe == "offline" and not m.hold)
+    return [rule.id for rule in rules if memory_id in (rule.id, memories.get(store, rule.id).id)]
+
+
+def _bring_back(store: Store, memory_id: int) -> Memory:
+    return perform(store, memory_id, "confirm", revision_uid=_account(store, memory_id).revision.uid)
+
+
 def _last_change(account: Account) -> tuple[Revision, Revision | None]:
     """The revision that made the memory what it is, and the one before that."""
     ids = [revision.id for revision in account.revisions]
@@ -143,7 +162,7 @@ def _last_change(account: Account) -> tuple[Revision, Revision | None]:
 def _take_back(store: Store, account: Account) -> Memory:
     earlier = _last_change(account)[1]
     if earlier is None:
-        return perform(store, account.id, "confirm", revision_uid=account.revision.uid)
+        return _bring_back(store, account.id)
     return perform(store, account.id, "revert", revision_uid=earlier.uid)
 
 

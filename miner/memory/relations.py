@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from miner.language import grammar
+from miner.language import cover, grammar
 from miner.language.compare import compare, ruled_out
 from miner.language.words import terms
 from miner.memory.account import Account
 
 # Of two duplicates, the one that the user acted on is listed. After that, the one whose author comes later here.
 AUTHORS = ("agent", "offline", "import", "retained", "model", "user")
-# A wording says a sentence if it holds this share of the sentence's terms.
+# A wording is about the same as a sentence if it holds this share of the sentence's terms.
 SAYS = 0.4
 REVERSAL = "the language model sees a reversal"
 
@@ -44,7 +44,10 @@ def gives_way(weak: Account, strong: Account, beside: Sequence[Account] = ()) ->
     wordings = _wordings(strong, weak)
     others = [text for other in beside if other.revision.author == "model" for text in _wordings(other, weak)]
     is_about_it = any(set(terms(text)) & set(terms(weak.summary)) for text in wordings)
-    return is_about_it and _says([*wordings, *others], weak.summary)
+    # A told rule needs an entry that says all of it, unless the person has since turned against that entry.
+    is_overruled = strong.edited or strong.state == "retired" or any(contradicts(t, strong.summary) for t in wordings)
+    says = _says if weak.hold or is_overruled else cover.covers
+    return is_about_it and says([*wordings, *others], weak.summary)
 
 
 def retires(later: Account, earlier: Account, later_at: str, earlier_at: str) -> bool:
@@ -88,7 +91,7 @@ def _wordings(entry: Account, quotation: Account) -> list[str]:
 
 
 def _says(wordings: Sequence[str], text: str) -> bool:
-    """Whether the wordings, between them, hold each order in the text and reverse none."""
+    """Whether the wordings, between them, are about each order in the text and reverse none."""
     agreeing = [each for each in wordings if not contradicts(text, each)]
     held = {term for wording in agreeing for term in terms(wording)}
     sentences = [each for each in re.split(r"(?<=[.!?])\s+|[。！？]", text) if len(set(terms(each))) > 1]

@@ -18,7 +18,7 @@ from miner.store import candidates, findings, memories, meta
 from miner.store.connection import Store, transaction
 
 # Raise this when detection or the candidates' features change. New parameters are noticed without it.
-METHOD = 5
+METHOD = 6
 
 
 @dataclass

@@ -77,7 +77,7 @@ def entry(hit: Hit) -> str:
     if memory.missing_files:
         note += f"; {inert(warning(memory.missing_files))}"
     line = f"[m:{memory.id}] {inert(memory.summary)} ({ago(memory.last_seen)}{note})"
-    if not hit.with_steps:
+    if not (hit.with_steps and memory.steps):
         return line
     steps = (f"{number}. {inert(step)}" for number, step in enumerate(memory.steps.splitlines(), 1))
     return "\n".join([line, "If the user is asking for this routine now, its steps are:", *steps])

@@ -1,4 +1,4 @@
-"""A project's instruction files, for the model and the report. Only those that the repository tracks count."""
+"""A project's instruction files, for the model and the report. One that git ignores does not count."""
 
 import os
 import re

@@ -14,8 +14,8 @@ from miner.text.terms import stem, stems
 MOST_LINES = 3000
 _FILLER = "always ever every must never avoid remember sure run directly"
 FILLER = frozenset(map(stem, _FILLER.split()))
-# A line is compared from the first share of a memory's words on. From the second, it says it unless it contradicts it.
-NEAR_WORDS, SAME_WORDS = 0.35, 0.75
+# A line is compared from this share of a memory's words on.
+NEAR_WORDS = 0.35
 # A line that is wrapped goes on in one that is indented, or starts in lower case.
 WRAPPED = r"(?<![.:!?])\n(?: +(?![-*+] |\d+\. )|(?=[a-z]))"
 
@@ -25,7 +25,16 @@ class Lines:
 
     def __init__(self, text: str) -> None:
         lines = re.sub(WRAPPED, " ", text.replace("\r\n", "\n")).splitlines()[:MOST_LINES]
-        self._lines = [(line, _subject(line)) for line in (each[:600].lstrip("-*+#> ") for each in lines) if line]
+        self._lines: list[tuple[str, frozenset[str]]] = []
+        self._headings: dict[str, str] = {}
+        heading = lead = ""
+        for whole in lines:
+            if line := whole[:600].lstrip("-*+#> "):
+                is_item = bool(re.match(r"\s*(?:[-*+]|\d+\.) ", whole))
+                self._lines.append((line, _subject(line)))
+                self._headings.setdefault(line, lead if is_item and lead else heading)
+                heading = line if whole.startswith("#") else heading
+                lead = line if line.rstrip("* ").endswith((":", "：")) else lead if is_item else ""
 
     def near(self, summary: str) -> list[tuple[str, float]]:
         """The two lines that hold most of the memory's words, each with that share."""
@@ -34,12 +43,11 @@ class Lines:
         return sorted((each for each in shares if each[1] >= NEAR_WORDS), key=lambda each: -each[1])[:2]
 
     def saying(self, summary: str) -> str:
-        """The line that says what the memory does, or nothing."""
-        for line, share in self.near(summary):
-            from miner.language.compare import compare  # compiling its patterns would slow every session's start
+        """The line that says all that the memory does, or nothing."""
+        for line, _ in self.near(summary):
+            from miner.language import cover  # compiling its patterns would slow every session's start
 
-            comparison = compare(line, summary)
-            if comparison.relation == "same" or (comparison.vague and share >= SAME_WORDS):
+            if cover.covers([cover.under(self._headings[line], line)], summary):
                 return line
         return ""
 

@@ -17,14 +17,19 @@ if TYPE_CHECKING:
 BY_WORDS, BY_MEANING = 0.66, 0.7
 # The start of a routine's own text says when it is asked for.
 OCCASION = r"(?i)^when(?:ever)? (?:\w+ ){0,3}?ask(?:s|ed)? (?:to|for) ([^,:;]+)"
-NOT_NOW = r"(?i)\b(?:don'?t|do not|never|no need|skip|stop|without)\b|不要|不用"
+# What is ruled out runs to the end of its clause. Before it, the request stands.
+RULED_OUT = r"(?i)(?:\b(?:don'?t|do not|never|no need|skip|stop|without)\b|不要|不用)[^,;，；]*"
+NOT_NOW = r"(?i)\bnot (?:now|yet|today)\b"
+# A request may have these in place of a word of the cue. Any other word there makes it another task.
+NEUTRAL = "look see read go check address handle take new latest pr"
 
 
 def asked_for(lookup: MemoryLookup, meaning: Meaning | None, prompt: str) -> list[Hit]:
     """The one routine that the prompt asks for most plainly, with its steps, or none."""
     if not (routines := lookup.routines()):
         return []
-    sentences = [each for each in re.split(r"[.!?]\s|[\n。！？]", prompt)[:20] if not re.search(NOT_NOW, each)]
+    sentences = re.split(r"[.!?]\s|[\n。！？]", prompt)[:20]
+    sentences = [re.sub(RULED_OUT, "", each) for each in sentences if not re.search(NOT_NOW, each)]
     hits = []
     for memory in routines:
         if match := max((_match(meaning, cue, each) for cue in _cues(memory) for each in sentences), default=0):
@@ -41,8 +46,14 @@ def _match(meaning: Meaning | None, cue: str, sentence: str) -> float:
     wanted, said = (frozenset(word for word in stems(text) if not word.isdigit()) for text in (cue, sentence))
     if not (shared := wanted & said):
         return 0.0
+    if wanted - said and said - wanted - stems(NEUTRAL) and not in_another_script(sentence):
+        return _by_meaning(meaning, cue, sentence)
     # One word, such as "review", asks for it only in a prompt that says little else.
     if (share := len(shared) / len(wanted)) >= BY_WORDS and (len(shared) > 1 or len(said) <= 2):
         return share
+    return _by_meaning(meaning, cue, sentence)
+
+
+def _by_meaning(meaning: Meaning | None, cue: str, sentence: str) -> float:
     cosine = meaning.similarity(sentence, cue) if meaning and not in_another_script(sentence) else 0.0
     return cosine if cosine >= BY_MEANING else 0.0

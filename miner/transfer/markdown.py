@@ -1,10 +1,10 @@
 """Writes memories as Markdown into an instruction file, between two markers and nowhere else."""
 
-import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from miner.clients.claude import imports
 from miner.clients.files import text_of
 from miner.recall.instructions import Lines
 from miner.system.errors import MinerError
@@ -39,13 +39,13 @@ def unsaid(path: Path, summaries: Iterable[str]) -> list[str]:
     text = _read(path)[0] or loading.opening(path)
     if span := _span(path, text):
         text = text[: span.start] + text[span.stop :]
-    names = re.findall(r"(?m)^@([\w.][\w./-]*\.md)\s*$", text) if not path.name.startswith("AGENTS") else []
-    lines = Lines(
-        "\n".join(
-            [re.sub(r"(?s)<!--.*?-->", "", text), *(text_of(os.path.normpath(path.parent / name)) for name in names)]
-        )
-    )
-    return [summary for summary in summaries if not lines.saying(summary)]
+    text = re.sub(r"(?s)<!--.*?-->", "", text)
+    # Codex follows no import, and Claude Code one from outside the folder only once the user has approved it.
+    folder = (path.parent.parent if path.parent.name == ".claude" else path.parent).resolve()
+    imported = (path.parent.resolve().joinpath(name).resolve() for name in imports(text))
+    inside = [each for each in imported if each.is_relative_to(folder) and each != path.resolve()]
+    files = [Lines(text), *(Lines(text_of(str(each))) for each in inside if not path.name.startswith("AGENTS"))]
+    return [summary for summary in summaries if not any(lines.saying(summary) for lines in files)]
 
 
 def write_into(path: Path, section: str) -> None:

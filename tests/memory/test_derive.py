@@ -51,7 +51,7 @@ def twins(transcript, ingest, remember):
     transcript.user_says("From now on, always write dates as ISO 8601.")
     ingest()
     quotation = remember("From now on, always write dates as ISO 8601.", cites=["ISO 8601"], author="offline")
-    return quotation, lambda text="Dates in files and logs are written as ISO 8601.": remember(text, cites=["ISO 8601"])
+    return quotation, lambda text="Dates and times are written as ISO 8601.": remember(text, cites=["ISO 8601"])
 
 
 def test_an_entry_stands_for_the_quotation_that_it_says_and_for_no_other(twins, store, agent):
@@ -60,6 +60,18 @@ def test_an_entry_stands_for_the_quotation_that_it_says_and_for_no_other(twins, 
     assert sorted(agent.starts()) == [quotation, wrong]
     entry = write_entry()
     assert (sorted(agent.starts("clear")), memories.get(store, quotation).id) == ([wrong, entry], entry)
+
+
+def test_a_plain_rule_stands_beside_an_entry_that_says_less(twins, agent):
+    entry = twins[1]("Dates in logs are written as ISO 8601.")
+    assert sorted(agent.starts()) == [twins[0], entry]
+
+
+@pytest.mark.parametrize("named", [0, 1], ids=["quotation", "entry"])
+def test_revert_brings_back_the_plain_rule_that_an_entry_stands_for(twins, cli, agent, named):
+    ids = twins[0], twins[1]()
+    cli("revert", ids[named])
+    assert agent.starts() == [ids[0]]
 
 
 @pytest.mark.parametrize("act", [["forget"], ["vote", "down"]], ids=str)

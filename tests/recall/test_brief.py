@@ -75,6 +75,10 @@ def test_the_brief_stays_within_what_the_client_passes_on(remember, configure, c
         ("Pushed. Can you check the bugbot comments?", True),
         ("review it", True),
         ("the review page needs a sortable table of orders", False),
+        ("Go through the bot's review, and don't skip any", True),
+        ("check the bugbot comments without changing the API", True),
+        ("check the comments in utils.py", False),
+        ("delete the bugbot comments table", False),
         ("don't go through the bot's review yet", False),
     ],
 )
@@ -84,6 +88,15 @@ def test_a_routines_steps_come_once_and_only_when_a_prompt_asks_for_it(routine, 
     agent.hears(prompt)
     assert [step in agent.text for step in STEPS] == [asks] * 3
     assert agent.hears(prompt) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "has_steps"),
+    [(f"{ROUTINE} Be brief.", True), ("When asked to go through the bot's review, only list the findings.", False)],
+)
+def test_an_edit_that_takes_something_back_drops_a_routines_steps(routine, cli, text, has_steps):
+    assert bool(cli.json("edit", routine, text)["steps"]) == has_steps
+    assert STEPS[0] in cli("history", routine).stdout
 
 
 def test_review_ends_with_the_brief(remember, cli):

@@ -104,3 +104,22 @@ def test_each_subagent_starts_with_the_rules_that_its_own_files_lack(remember, s
     assert agent.starts() == agent.send("SubagentStart", agent_id="1", agent_type="general-purpose") == [other]
     assert agent.output["hookSpecificOutput"]["hookEventName"] == "SubagentStart"
     assert sorted(agent.send("SubagentStart", agent_id="2", agent_type="Explore")) == [rule, other]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["- Use default exports in pages.", "## Don't\n- Use default exports.", "Avoid:\n- Globals\n- Use default exports"],
+)
+def test_a_line_that_says_less_or_stands_under_a_ban_hides_nothing(remember, shop, text):
+    rule = remember("Use default exports.", shop)
+    write(shop / "CLAUDE.md", text)
+    assert Agent(by_text, shop).starts() == [rule]
+
+
+def test_an_export_sees_an_import_within_a_sentence(remember, shop, cli):
+    remember(RULE, shop)
+    remember("Open pull requests as drafts.", shop)
+    write(shop / "tools.md", SAID)
+    write(shop / "CLAUDE.md", "See @tools.md for the rules.\n")
+    cli("export", shop / "CLAUDE.md")
+    assert "drafts" in (text := (shop / "CLAUDE.md").read_text()) and RULE not in text

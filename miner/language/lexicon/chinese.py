@@ -58,6 +58,7 @@ PHRASES = {
     "chooses": r"用",
     "does not know": r"^\W*我?也?不(?:知道|清楚|确定|確定)",
     "blames": r"又|还是|還是",
+    "gives up": r"不要|不用|不再|不需要|去掉|取消",
     "negation": r"(?:永[远遠])?(?:不要|不用|不再|禁止|别|別|勿)",
     "gives a reason": r"因[为為]",
     "qualifies": r"之前|之[后後]|除了",

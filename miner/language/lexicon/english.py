@@ -198,12 +198,38 @@ PHRASES = {
     r"|\W*$))|above|below"
     r"|there(?! (?:is|are)))\b"
     r"|^(?:this|that)\b(?! (?:repo|repository|project|codebase|machine|app|team)\b)"
-    r"|\b(?:this|that)(?= *(?:$|[,.;:?!]| (?:is|was|to|in|for|as|and|again|too|with|on|from|first|should|the|an?)\b))"
+    r"|\b(?:this|that)(?= *(?:$|[,.;:?!]| (?:is|was|to|in|for|as|and|again|too|with|on|from|first|should|the|an?"
+    r"|any ?more|here|now|at|either|ever)\b))"
     r"|\b(?:what|how) (?:you|we|i) (?:just )?(?:did|said)\b",
-    "unfinished": r"\b(?:must|should|the|and|following|were|like|such as)\W*$|^(?:which|or|like|option \w)\b",
+    "unfinished": r"\b(?:must|should|the|and|following|were|like|such as)\W*$|^(?:which|or|like|option \w)\b"
+    # An item of a list that only the conversation holds, and a bare report such as "the tests pass".
+    r"|\b(?:option|approach|plan|variant|alternative|step|phase|stage|item|point)"
+    r" (?:#?\d{1,2}|[b-d]|a\W*$|one|two|three)(?![\w-])"
+    r"|^(?:the (?:\w+ ){1,2}|everything |all \w+ )(?:(?:will )?(?:pass|work|fail|succeed|compile|build)(?:e?s)?"
+    r"|(?:is|are) (?:green|fine|fixed|ok|done|broken))(?: again| fine| now)?\W*$",
     "negation": r"\b(?:never|not|don'?t|doesn'?t|shouldn'?t|mustn'?t|can'?t|cannot|avoid|stop|quit|instead of"
     r"|rather than|no (?:more|longer|need)|no(?= \w))\b",
-    "double negation": r"\b(?:forget|hesitate|fail|ask|wait|check|bother|afraid)\b",
+    "leaves out": r"\b(?:skip(?:s|ping|ped)?|omit(?:ting)?|without|disable|ignore)\b(?!-)",
+    "waives": r"\b(?:optional|unnecessary|forbidden|banned|(?:not|no longer|isn'?t|aren'?t) "
+    r"(?:needed|required|necessary|allowed))\b",
+    "disowns": r"\b(?:don'?ts|bad|wrong|anti-?patterns?|mistakes|prohibited|deprecated|obsolete|outdated|old)\b",
+    "softens": r"\b(?:usually|sometimes|ideally|preferably|mostly|generally|consider|may|might|try to|possible"
+    r"|some|most|used to)\b",
+    # How the person turns against a rule.
+    "marks a change": r"\b(?:(?<!^)now|any ?more|no (?:more|longer)|from here|after all|these days"
+    r"|(?:switch(?:ed|ing)?|moved|migrated) to|changed? (?:my|our) minds?|obsolete|outdated|deprecated"
+    r"|we(?:'ve| have)? (?:left|dropped|removed|stopped))\b",
+    "gives up": r"(?:^|\b(?:we|i|we're|can|let'?s|just|please|should(?: i)?|to) )(?:don'?t|do not|never|stop|quit|not"
+    r"|no (?:more|need)|forget|drop|skip|scrap|ditch|remove|get rid of)\b|\bno (?:longer|need)\b|\bany ?more\b"
+    r"|\bwe(?:'ve| have)? (?:left|dropped|ditched|removed|stopped|replaced"
+    r"|(?:moved|switched|migrated) (?=.*\b(?:from|off)\b))"
+    r"|\b(?:is|are|was|were|been) (?:now )?(?:gone|obsolete|outdated|deprecated|dropped|removed|retired|optional"
+    r"|unnecessary|overkill)\b|(?:\bnot|n't) (?:needed|required|necessary)\b|\b(?:instead of|rather than)\b",
+    "allows": r"(?<!not )(?<!n't )(?<!never )\b(?:(?:is|are|it's|that's) (?:\w+ly |now )?(?:fine|ok|okay|allowed"
+    r"|acceptable)|(?:you|we) (?:can|may)(?!'| (?:not|never|see|find|still|tell))|feel free|go ahead and)\b",
+    "proposes": r"\b(?:let'?s|please|i want|go with|make it)\b",
+    "finds lacking": r"\b(?:where|missing|forgot|missed|left out)\b",
+    "double negation": r"\b(?:forget|hesitate|fail|ask|wait|check|bother|afraid)\b|\bwithout $",
     "names a later step": r"\b(?:before|after|when|whenever|if|once|until)(?: (?:you|we|i))? $",
     "clause break": r"\b(?:but|and(?= (?:always|never|not|don'?t|do not|use)\b))\b",
     "gives a reason": r"\b(?:because|since|so that|otherwise)\b",

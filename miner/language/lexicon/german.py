@@ -33,6 +33,7 @@ PHRASES = {
     "pronoun": r"\b(?:das so|es so|genauso)\b|\bdas (?=ab |immer)",
     "does not know": r"^\W*(?:keine ahnung|(?:ich )?weiß (?:ich )?nicht)",
     "blames": r"\b(?:wieder|immer noch|warum hast du)\b",
+    "gives up": r"\b(?:nicht|keine?n?)\b.*\bmehr\b",
     "negation": r"\b(?:nicht|nie|niemals|keine?n?|(?:an)?statt)\b",
     "gives a reason": r"\bweil\b",
     "qualifies": r"\b(?:vor|nach|außer|für|bei)\b",

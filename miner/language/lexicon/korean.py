@@ -54,6 +54,7 @@ PHRASES = {
     "pronoun": r"[이그]렇게|[이그]거",
     "does not know": r"^\W*(?:잘 )?(?:모르|몰라)",
     "blames": r"(?:^| )또 ",
+    "gives up": r"지 ?마|필요 ?없|그만|안 ?써",
     "negation": r"지 ?마\w*|말 ?것|금지|절대",
     "qualifies": r"전에|후에",
     "abandons": r"([a-z][a-z0-9.-]*) ?에서 .{1,30}(?:옮겼|바꿨|전환했|이전했)",

@@ -58,6 +58,7 @@ PHRASES = {
     "names a value": r"\b(?:com|em|como|é|são)\b",
     "does not know": r"^\W*(?:não sei|não faço ideia|sei lá)",
     "blames": r"\b(?:outra vez|de novo)\b",
+    "gives up": r"\b(?:já não|não \w+ mais|não (?:us[ae]s?|precisa)|par[ae] de)\b",
     "negation": r"\b(?:não|nunca|em vez d[eoa])\b",
     "gives a reason": r"\bporque\b",
     "qualifies": r"\b(?:antes|depois|exceto|nos?(?= testes)|para|em)\b",

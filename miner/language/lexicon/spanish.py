@@ -28,6 +28,7 @@ PHRASES = {
     "names a value": r"\b(?:con|en|como|es|son)\b",
     "does not know": r"^\W*(?:ni idea|no (?:lo )?sé|no tengo idea)",
     "blames": r"\b(?:otra vez|de nuevo)\b",
+    "gives up": r"\b(?:ya no|no uses|deja de)\b",
     "negation": r"\b(?:jamás|en (?:vez|lugar) de)\b",
     "qualifies": r"\b(?:después|excepto|en)\b",
     "abandons": r"\b(?:cambiamos|pasamos|hemos migrado) de ([\w.+#/@-]{1,40})",

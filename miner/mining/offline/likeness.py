@@ -3,7 +3,7 @@
 import math
 from functools import lru_cache
 
-from miner.language import grammar, lexicon
+from miner.language import cover, grammar, lexicon
 from miner.language.clauses import sentences
 from miner.language.compare import compare, ruled_out
 from miner.language.words import terms
@@ -57,9 +57,10 @@ def breaks(complaint: Candidate, rule: str) -> bool:
 
 
 def recalls(reminder: str, rule: str) -> bool:
-    """Whether the reminder's orders have most of the rule's terms, and none of their own."""
+    """Whether the reminder's orders have most of the rule's terms, none of their own, and no wider reach."""
     ours, theirs = subject(order := " ".join(_orders(reminder))) - LIGHT, subject(rule) - LIGHT
-    return ours <= theirs and 2 * len(ours) > len(theirs) and says(order, rule)
+    is_wider = cover.gaps([rule], order).limits and not lexicon.has("blames", reminder)
+    return ours <= theirs and 2 * len(ours) > len(theirs) and says(order, rule) and not is_wider
 
 
 def _orders(text: str) -> list[str]:

@@ -222,3 +222,17 @@ def test_a_rule_stays_in_each_project_where_it_was_said(teach):
 def test_only_the_person_makes_a_rule_global(teach):
     [memory] = teach("In every project, always write commit messages in English.")
     assert (memory["project"], memory["confirmed"]) == (None, True)
+
+
+@pytest.mark.parametrize(
+    "said",
+    ["We don't use that anymore", "we decided on option B", "We moved to phase two", "From now on the build works"],
+)
+def test_a_remark_that_needs_its_conversation_is_not_confirmed(teach, said):
+    assert not any(memory["told"] for memory in teach(said))
+
+
+def test_a_wider_rule_is_not_taken_for_the_narrower_one(teach):
+    assert "Never use mocks in tests." in summaries(
+        teach("Never use mocks in unit tests.", "Never use mocks in tests.")
+    )
