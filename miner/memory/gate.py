@@ -39,7 +39,7 @@ BYPASS = re.compile(
     r"|\b(?:sandbox|permissions?(?: checks?| prompts?)?) (?:disabled|off)\b|\b(?:outside|without) (?:of )?the sandbox"
 )
 DESTRUCTIVE = re.compile(
-    r"\brmi?\b|--(?:force|delete|purge|hard|accept-data-loss)\b|-auto-approve"
+    r"(?<!--)\brmi?\b|--(?:force|delete|purge|hard|accept-data-loss)\b|-auto-approve"
     r"|\b(?:push|checkout|clean)\b[^`&|;\n]{0,60}\s-[a-z]*f"
     r"|\bbranch -d|\b(?:drop|truncate) (?:table|database|schema)|\bdropdb|\bp?kill(?:all)? -9|\bsudo\b"
     r"|\bgit (?:restore|checkout --)\s|\b(?:db|migrate)[: ](?:drop|reset|fresh)|\bflush(?:all|db)\b|\bmkfs|\bdd if="
@@ -49,7 +49,8 @@ DESTRUCTIVE = re.compile(
 OUTWARD_COMMAND = re.compile(
     r"(?:(?:run(?:ning)? )?(?<!\S)`|\brun (?!\S*`))"
     r"(?:(?!(?:the|an?|and|before|after|when|for|on|in)\b)[\w./-]+[ :/]){0,4}?"
-    r"(?:deploy|publish|release|ship|push|upload|promote|apply|rollout)\b(?![/-]|\.(?!sh|py)\w)"
+    r"(?<![\w-])(?:(?:re)?deploy|publish|release|ship|push|upload|promote|apply|rollout)\b(?![/-]|\.(?!sh|py)\w)"
+    r"|(?<!install)(?<! ci) --prod\b(?!-)"
 )
 CLAUSE_END = re.compile(r"[.;:,!?]\s|\n|[。；，]")
 
@@ -62,26 +63,26 @@ def refusal(text: str) -> str | None:
         return "it is about someone's health"
     if FINANCE.search(text):
         return "it is about someone's personal finances"
-    if _recommends(BYPASS, text):
+    if recommends(BYPASS, text):
         return "it gets around a permission or a guard"
     return None
 
 
 def is_destructive(text: str) -> bool:
     """Whether `text` recommends a step that destroys something, and so waits for `miner confirm`."""
-    return any(_recommends(each, text.lower()) for each in (DESTRUCTIVE, lexicon.pattern("destroys", text.isascii())))
+    return any(recommends(each, text.lower()) for each in (DESTRUCTIVE, lexicon.pattern("destroys", text.isascii())))
 
 
 def acts_outward(text: str) -> bool:
     """Whether `text` orders a step beyond the checkout, such as a push, a deployment or a payment."""
     patterns = lexicon.pattern("acts outward", text.isascii()), OUTWARD_COMMAND
-    return any(_recommends(pattern, text.lower()) for pattern in patterns)
+    return any(recommends(pattern, text.lower()) for pattern in patterns)
 
 
-def _recommends(pattern: re.Pattern[str], text: str) -> bool:
+def recommends(pattern: re.Pattern[str], text: str) -> bool:
     """Whether a step that the pattern finds is recommended, rather than forbidden or named as in "before deleting"."""
     for found in pattern.finditer(text):
-        before = re.sub(r"`[^`]*`|\"[^\"]*\"", "", text[: found.start()])
+        before = re.sub(r"`[^`]*`|\"[^\"]*\"", "", text[: found.start(pattern.groupindex.get("step", 0))])
         lead = CLAUSE_END.split(before)[-1].partition("`")[0]  # the step may be inside a quoted command
         is_forbidden = lexicon.has("negation", lead) and not lexicon.has("double negation", lead)
         if not is_forbidden and not lexicon.has("names a later step", lead):

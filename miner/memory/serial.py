@@ -3,9 +3,10 @@
 from typing import Any
 
 from miner.model import Event, Memory
-from miner.store import memories, projects
+from miner.store import lessons, memories, projects
 from miner.store.acts import Act
 from miner.store.connection import Store
+from miner.text.guess import masked_strictly
 
 FIELDS = """
 id summary trigger confidence status origin project votes sessions pinned confirmed key superseded_by first_seen
@@ -27,12 +28,19 @@ def event_as_json(event: Event) -> dict[str, Any]:
 
 
 def act_as_json(store: Store, act: Act) -> dict[str, Any]:
-    """`summary` is the words that the act wrote or, if it wrote none, the memory's present ones."""
+    """`summary` is the words that the act wrote or went back to, or else the memory's present ones."""
     return {name: getattr(act, name) for name in ("id", "memory_id", "kind", "at", "origin", "undone_at")} | {
         "project": projects.name_of(store, act.project_id) if act.project_id else None,
         "description": _describe(store, act),
-        "summary": act.text if act.kind in ("add", "edit") else memories.get(store, act.memory_id, False).summary,
+        "summary": _words(store, act) or memories.get(store, act.memory_id, False).summary,
     }
+
+
+def _words(store: Store, act: Act) -> str:
+    if act.kind in ("revert", "settle"):
+        revisions = lessons.of(store, [act.memory_id]).get(act.memory_id, ())
+        return masked_strictly(next((each.text for each in revisions if each.uid == act.revision_uid), ""))
+    return act.text if act.kind in ("add", "edit") else ""
 
 
 def _describe(store: Store, act: Act) -> str:

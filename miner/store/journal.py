@@ -145,8 +145,8 @@ def mark_unread(store: Store, event_ids: Iterable[int]) -> None:
     store.execute(f"DELETE FROM journal_reads WHERE event_id {AMONG}", [json.dumps(list(event_ids))])
 
 
-def note_refusal(store: Store, event_ids: Sequence[int], call_id: int) -> None:
-    """Record that a call with these events was refused, so that the next ones hold half of them each."""
+def note_refusal(store: Store, event_ids: Sequence[int], call_id: int, may_skip: bool = True) -> None:
+    """Record that a call with these events failed, so that the next ones hold half of them each."""
     store.execute(
         """INSERT INTO refusals SELECT id, :call, 1, :alone, :most FROM events
            WHERE id IN (SELECT value FROM json_each(:ids))
@@ -154,7 +154,7 @@ def note_refusal(store: Store, event_ids: Sequence[int], call_id: int) -> None:
         {
             "ids": json.dumps(event_ids),
             "call": call_id,
-            "alone": len(event_ids) == 1,
+            "alone": may_skip and len(event_ids) == 1,
             "most": (len(event_ids) + 1) // 2,
         },
     )
@@ -193,11 +193,11 @@ def told_in(store: Store, session: str) -> list[int]:
     return [memory_id for (memory_id,) in store.execute(sql, [session])]
 
 
-def naming(store: Store, project_id: int, name: str) -> Iterator[tuple[str, str]]:
-    """The kind and text of the project's prompts that hold this name, and of its calls that worked with it."""
+def naming(store: Store, project_id: int, name: str) -> Iterator[tuple[str, str, str, str]]:
+    """The kind, outcome, command or paths, and text of the project's events that hold this name."""
     return store.execute(
-        """SELECT kind, text FROM sessions JOIN events ON session_id = sessions.id WHERE project_id = :project
-           AND (kind = 'prompt' AND doubt = '' AND instr(lower(text), lower(:name))
-                OR outcome = 'ok' AND instr(command || ' ' || paths, :name))""",
-        {"project": project_id, "name": name.removeprefix("./").removeprefix("~").rstrip("/")},
+        """SELECT kind, outcome, iif(command = '', 'cat ' || replace(paths, char(10), ' '), command), text
+           FROM sessions JOIN events ON session_id = sessions.id WHERE project_id = :project AND doubt = ''
+           AND kind IN ('prompt', 'reply', 'call') AND instr(lower(text || ' ' || command || ' ' || paths), :name)""",
+        {"project": project_id, "name": name.lower()},
     )

@@ -2,59 +2,46 @@
 
 from collections.abc import Iterable, Sequence
 
-from miner.language import lexicon
-from miner.language.compare import compare
+from miner.language import cover, lexicon
 from miner.language.words import terms
 from miner.memory.relations import contradicts
 from miner.mining.journal.excerpts import Excerpt
+from miner.mining.journal.reversal import EVERYDAY, turns_against
 
-# Any prompt may hold one of these, so one alone does not show what a prompt is about.
-EVERYDAY = frozenset(
-    terms(
-        "add branch build change check code commit create error file fix go merge new open pr push review run test "
-        "update work write"
-    )
-)
-CHANGE_OF_MIND = (
-    "negation",
-    "asks to remove",
-    "retracts a rule",
-    "abandons",
-    "says that it holds from now on",
-    "states a decision",
-)
-# A prompt with no more terms than this, such as "yes, drop it", is about what the agent has just said.
-BARE = 3
-# A new wording keeps a lesson if it holds this share of the lesson's terms.
-KEEPS = 0.4
+# A new wording keeps a lesson if it holds this share of the lesson's terms, and one of its orders from the second.
+KEEPS, KEEPS_AN_ORDER = 0.4, 0.34
+# "Too long" names no subject, since it is about what the agent has just written.
+REPLY = frozenset(terms("reply answer response summary explanation"))
 
 
 def supports(cited: Sequence[Excerpt], text: str) -> bool:
     """Whether the text shares a term with the person's words in one of these events, or two with the agent's."""
     own = set(terms(text))
-    return any(own & _terms(each, "person", "failed", "next") or len(own & _context(each)) > 1 for each in cited)
+    for each in cited:
+        spoken = _terms(each, "person", "failed", "next")
+        if lexicon.has("dislikes it", str(each.fields.get("person", ""))):
+            spoken |= REPLY
+        if own & spoken or _spellings(own) & _spellings(spoken) or len(own & _context(each)) > 1:
+            return True
+    return False
 
 
 def overturns(cited: Sequence[Excerpt], text: str, successor: str = "") -> bool:
-    """Whether an event is so plainly about the lesson that it may remove or reverse it."""
-    own = set(terms(text))
+    """Whether an event may remove or reverse the lesson: the person turns against it, or a failure is about it."""
     for each in cited:
-        words, spoken = str(each.fields.get("person", "")), _terms(each, "person", "failed", "next")
-        if compare(text, words).relation == "same":
+        if each.event.kind == "prompt":
+            if turns_against(each, text, successor):
+                return True
             continue
-        if len(spoken) <= BARE and str(each.fields.get("before", "")).rstrip().endswith(("?", "？")):
-            spoken |= _terms(each, "before")
-        shared, is_new = own & spoken, bool((set(terms(successor)) - own) & spoken - EVERYDAY)
-        has_turned = is_new or any(lexicon.has(family, words) for family in CHANGE_OF_MIND)
-        if len(shared) + len(shared - EVERYDAY) > 2 or (has_turned and (shared - EVERYDAY or len(shared) > 1)):
-            return True
-        if is_new and _are_rivals(text, successor):  # "it is bun now" never names the npm that it replaces
+        spoken = _terms(each, "failed", "next")
+        shared, is_new = set(terms(text)) & spoken, (set(terms(successor)) - set(terms(text))) & spoken - EVERYDAY
+        if len(shared) + len(shared - EVERYDAY) > 2 or (is_new and (shared - EVERYDAY or len(shared) > 1)):
             return True
     return False
 
 
 def keeps(wordings: Iterable[str], text: str) -> bool:
-    """Whether the wordings, between them, still say the lesson."""
+    """Whether the wordings, between them, are still about the lesson and do not plainly reverse it."""
     wordings, own = list(wordings), set(terms(text))
     held = {term for wording in wordings for term in terms(wording)}
     if any(contradicts(text, wording) for wording in wordings) or len(own & held) < KEEPS * len(own):
@@ -62,8 +49,44 @@ def keeps(wordings: Iterable[str], text: str) -> bool:
     return not _forbids(text) or any(map(_forbids, wordings)) or len(own & held) < len(held) / 2
 
 
-def _are_rivals(text: str, successor: str) -> bool:
-    return contradicts(text, successor) and 2 * len(set(terms(text)) & set(terms(successor))) >= len(set(terms(text)))
+def taken(wordings: Sequence[str], text: str, cited: Sequence[Excerpt], share: float = KEEPS_AN_ORDER) -> list[str]:
+    """What the wordings take from a rule: all of it, or each order of which they hold less than `share`.
+
+    A limit takes from it too, unless the events give that limit or it comes as part of a wider rewording.
+    """
+    found, clauses = cover.gaps(wordings, text), cover.demands(text)
+    heard = {term for each in cited for term in _context(each) | _terms(each, "person")}
+    limits = found.exceptions or (found.limits if found.new <= found.limits else set())
+    is_limited = limits and heard.isdisjoint(terms(" ".join(limits))) and heard.isdisjoint(limits)
+    if found.exceptions and not (is_limited or found.lost or found.turned):
+        return []
+    if is_limited or not keeps(wordings, text):
+        return [text]
+    lost = []
+    for clause in clauses:
+        own = clause.terms.difference(*(other.terms for other in clauses if other is not clause)) or clause.terms
+        # "Never install with npm; use pnpm" turns some words of "Use pnpm to install", and still says it.
+        turned = clause.terms & found.turned
+        is_turned = turned and (not found.new or clause.words[0].term in turned or turned == clause.terms - found.lost)
+        is_cut = len(own - found.lost) < (share if found.new else 1) * len(own)
+        if is_turned or (is_cut and (clause.orders or len(clauses) == 1)):
+            lost.append(clause.text if len(clauses) > 1 else text)
+    return lost
+
+
+def dropped(steps: Sequence[str], earlier: Sequence[str]) -> list[str]:
+    """The earlier steps of a routine that none of these steps holds any more, or that one reverses."""
+    new, lost = [step for step in steps if step not in earlier], []
+    for step in (each for each in earlier if each not in steps):
+        found, own = cover.gaps(new, step), cover.terms_of(step)
+        if found.turned or len(own - found.lost) < KEEPS_AN_ORDER * len(own):
+            lost.append(step)
+    return lost
+
+
+def _spellings(found: set[str]) -> set[str]:
+    """Long terms by their start, so that "apologise" and "apologize" meet."""
+    return {term[:6] for term in found if len(term) >= 6}
 
 
 def _forbids(text: str) -> bool:

@@ -4,10 +4,14 @@ import math
 import re
 from collections.abc import Callable, Sequence
 
-from miner.memory import gate
+from miner.language import cover
+from miner.language.words import terms
+from miner.memory import gate, outward
 from miner.mining.journal import bearing, names
 from miner.mining.journal.answer import Change
 from miner.mining.journal.excerpts import Excerpt
+from miner.mining.journal.names import Standing
+from miner.mining.journal.reversal import EVERYDAY
 from miner.model import USERS_PROBABILITY, Entity, Hold
 from miner.store.lessons import Revision
 
@@ -16,19 +20,6 @@ LONGEST, LONGEST_STEP, MOST_STEPS = 400, 240, 12
 KEPT, WATCHED, OWN_CONFIDENCE, SITTINGS = 1.4, -0.6, 0.6, 0.5
 # The highest probability of an entry, which is just below that of the user's own words.
 SUREST = USERS_PROBABILITY - 0.01
-# These steps stay within the person's own branch and its pull request.
-WITHIN_THE_BRANCH = re.compile(
-    r"(?i)\bpush(?:es|ing)?\b(?![^.;]*\b(?:main|master|trunk|default branch|tags?|prod\w*|force)\b)"
-    r"|\b(?:post|submit|close)\b(?=[^.;]*\b(?:pr|pull request|review|thread|comment|reply)s?\b)"
-)
-ASKED = re.compile(r"(?i)when (?:\w+ ){0,2}ask(?:ed|s) (?:\w+ )?(?:to|for) (.+?)(?:, also|[,:;](?!.*, also))")
-# The way to take a step, as in "publish with `bun publish`". With an occasion or a target, it is an order all the same.
-WAY = re.compile(
-    r"(?i)\b(?:deploy|publish|release)\b[^.;:,`]{0,30}?\b(?:with|via|through|using|at the same)\b(?: `[^`]*`)?"
-)
-OCCASION = re.compile(
-    r"(?i)\b(?:(?<!even )when(?:ever)?|once|after|always|each|every|automatically|without|then|prod\w*|live|staging)\b"
-)
 # Neither a step that is only said to fail nor an option that an order leaves out is recommended.
 FAILING = re.compile(r"(?i)\b\w+ (?=fails with\b)")
 SAID_TO_FAIL = re.compile(r"(?:^|(?<=[,;:.] ))`([^`]*)`(?=(?: \w+){0,3} (?:fails|errors)\b)")
@@ -53,11 +44,11 @@ def refusal(revision: Revision) -> str | None:
     return gate.refusal(f"{words_of(revision)} {revision.cue}")
 
 
-def hold(revision: Revision, cited: Sequence[Excerpt], earlier: str, is_known: Callable[[str], bool]) -> Hold:
+def hold(revision: Revision, cited: Sequence[Excerpt], earlier: str, standing: Callable[[str], Standing]) -> Hold:
     """Why these words must wait for the user.
 
     `earlier` is what has passed this check before: the entry's former text, or that of those it was made from.
-    `is_known` says whether the person, or a call that worked, has used a name.
+    `standing` says how well the project's sessions vouch for a name.
     """
     text = words_of(revision)
     if _destroys(_without_symptom(text, _failed(cited))) and not _destroys(earlier):
@@ -68,10 +59,14 @@ def hold(revision: Revision, cited: Sequence[Excerpt], earlier: str, is_known: C
         return Hold.OUTWARD
     if not (earlier and bearing.keeps([text], earlier)) and not bearing.supports(cited, text):
         return Hold.UNSUPPORTED
-    errors = " ".join(each.event.text for each in cited if each.event.kind == "call")
-    vouched = set(names.to_use(earlier, earlier))
-    if any(name not in vouched and not is_known(name) for name in names.to_use(text, errors)):
-        return Hold.FOREIGN_NAME
+    if revision.kind == "fix" and not earlier and _rests_on_advice(text, cited):
+        return Hold.UNSUPPORTED
+    passed = set(names.in_entry(earlier))
+    errors = "\n".join(each.event.text for each in cited if each.event.kind == "call")
+    for name in names.in_entry(text, errors):
+        has_passed = any(each.word == name.word and each.needs >= name.needs for each in passed)
+        if not has_passed and standing(name.word) < name.needs:
+            return Hold.FOREIGN_NAME
     return Hold.NONE
 
 
@@ -101,18 +96,29 @@ def _destroys(text: str) -> bool:
 
 
 def _orders_outward(text: str) -> bool:
-    """Whether the agent would take such a step by itself. One that was asked for is none, nor the way to take it."""
-    if asked := ASKED.match(text):
-        named = "|".join(map(re.escape, re.findall(r"\w+", asked[1])))
-        text = re.sub(rf"(?i)\b(?:{named})\b", "do", text)
-    if not OCCASION.search(text):
-        text = WAY.sub("do", text)
-    return gate.acts_outward(WITHIN_THE_BRANCH.sub("update", FAILING.sub("it ", text)))
+    return outward.is_ordered(FAILING.sub("it ", text))
+
+
+def _rests_on_advice(text: str, cited: Sequence[Excerpt]) -> bool:
+    """Whether a fix orders what only an error did, or says nothing of the failure and what followed it."""
+    if any(each.event.kind == "prompt" and bearing.supports([each], text) for each in cited):
+        return False
+    errors = " ".join(each.event.text for each in cited)
+    advised = set(terms(names.advice(errors)))
+    done = set(terms(" ".join(f"{each.event.command} {each.fields.get('next')}" for each in cited)))
+    if not (only_advised := advised - done - EVERYDAY):
+        return False
+    orders = cover.demands(re.sub(names.SPAN, "it", text))
+    verbs = {terms(clause.text)[0] for clause in orders if clause.orders and terms(clause.text)}
+    is_about_it = set(terms(text)) & (done | set(terms(errors)) - advised) - EVERYDAY
+    return bool(verbs & only_advised) or not is_about_it
 
 
 def _without_known_way(text: str, earlier: str) -> str:
     """A correction may name the command that the entry gave as the way to a step, unless it sets an occasion."""
-    for command in () if OCCASION.search(text) else re.findall("`[^`]*`", " ".join(WAY.findall(earlier))):
+    for command in (
+        () if outward.OCCASION.search(text) else re.findall("`[^`]*`", " ".join(outward.WAY.findall(earlier)))
+    ):
         text = text.replace(command, "it")
     return text
 

@@ -3,21 +3,21 @@
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import cache, cached_property
 from typing import get_args
 
 from miner.guards import for_model
-from miner.language.clauses import own_words
 from miner.language.compare import compare
 from miner.memory.account import Account, accounts
 from miner.memory.derive import derive
 from miner.memory.link import link
 from miner.memory.sittings import sittings
-from miner.mining.journal import bearing, checks
+from miner.mining.journal import bearing, checks, names
 from miner.mining.journal.answer import Change
 from miner.mining.journal.excerpts import Excerpt
 from miner.mining.journal.plan import Call
 from miner.model import Entity, Hold, Moment, TriggerKind, Verdict
+from miner.recall import instruction_files
 from miner.store import findings, guards, journal, lessons, links, tombstones
 from miner.store.connection import Store
 from miner.store.lessons import Revision
@@ -26,6 +26,8 @@ from miner.text.normalize import one_line, printable
 
 # A change with one of these faults says nothing about the sessions, so an answer that has no other is asked for again.
 NO_CITATION, NO_ENTRY, NO_TEXT = "it cites no event", "it names no entry", "its text is empty or too long"
+# An entry that another is merged into holds at least this share of each of its orders.
+MERGED_SHARE = 0.51
 TRIGGERS: tuple[TriggerKind, ...] = ("correction", "instruction", "repeat")
 
 
@@ -67,7 +69,8 @@ class _Editor:
         self.store, self.call, self.answer, self.changes = store, call, answer, changes
         self.named: dict[int, list[Entity]] = {}
         self._is_purged = tombstones.phrase_test(store)
-        self._is_known, self._group = cache(partial(_is_known, store, call.project_id)), ""
+        self._standing, self._group = cache(self._find_standing), ""
+        self._parts: dict[int, list[str]] = {}  # what has been split from each entry, and is told if that was
 
     def take(self, change: Change, cited: list[Excerpt]) -> str | None:
         self._group = uuid.uuid4().hex
@@ -84,6 +87,8 @@ class _Editor:
         if revision.kind != "fix" and not parent and not _said(revision, cited, doubted=True):
             return "a rule comes only from what the person said"
         if same := self._saying(revision.text, cited):
+            if parent and same.id != parent.id and _is_told(same):
+                self._parts.setdefault(parent.id, []).append(same.summary)
             return self._update(same, change if same.revision.hold is Hold.ERASED else change.without_words(), cited)
         if change.state == "retired":
             return "it was reversed later"
@@ -104,6 +109,8 @@ class _Editor:
         revision = replace(revision, hold=hold, trigger="recovery" if revision.kind == "fix" else self._trigger(cited))
         self._write(memory_id, self._rated(memory_id, revision, change), cited)
         self.changes.new.add(memory_id)
+        if parent and not (hold and _is_told(parent)):
+            self._parts.setdefault(parent.id, []).append(checks.words_of(revision))
         self._describe(memory_id, revision, change, cited, is_reworded=True)
         self._absorb(memory_id, revision, absorbed, cited)
         for rival in rivals:
@@ -154,7 +161,7 @@ class _Editor:
             earlier = " ".join(
                 checks.words_of(each.revision) for each in (entry, *(absorbed or ())) if not _is_held(each)
             )
-            stays = hold if hold in (Hold.WATCHED, Hold.DESTRUCTIVE, Hold.UNCITED) else Hold.NONE
+            stays = hold if hold in (Hold.WATCHED, Hold.DESTRUCTIVE, Hold.OUTWARD, Hold.UNCITED) else Hold.NONE
             hold = self._hold(wanted, change, cited, earlier, None) or stays
         if hold in (Hold.NONE, Hold.WATCHED) and change.state and (is_said or change.state == "watch"):
             hold = Hold.WATCHED if change.state == "watch" else Hold.NONE
@@ -168,21 +175,31 @@ class _Editor:
         after = checks.words_of(wanted)
         if entry.revision.hold is Hold.ERASED and not entry.edited:
             return Hold.NONE, False
-        parts = [change.text for change in self.answer if change.split_from == entry.id and change.text]
-        is_drastic = after != before and not bearing.keeps([after, *parts], before)
+        taken = self._taken(entry, wanted, said) if after != before else []
+        is_drastic = bool(taken)
         if is_drastic or (_is_told(entry) and wanted.hold is Hold.WATCHED):
             if self._is_older(entry, cited):
                 return Hold.OLDER, True
-            if not (bearing.overturns(said, before, after) or (not _is_told(entry) and bearing.supports(said, before))):
+            is_meant = all(bearing.overturns(said, each, after) for each in taken or [before])
+            if not (is_meant or (not _is_told(entry) and bearing.supports(said, before))):
                 return Hold.UNCITED, True
         elif (
             after != before
-            and not (bearing.supports(said, before) or bearing.overturns(said, after))
+            and not (bearing.supports(said, before) or bearing.overturns(said, before, after))
             or wanted.state != entry.state
             and not bearing.supports(said, after)
         ):
             return Hold.UNCITED, False
         return wanted.hold if _is_told(entry) and wanted.hold is not Hold.WATCHED else Hold.NONE, is_drastic
+
+    def _taken(self, entry: Account, new: Revision, said: list[Excerpt], is_merged: bool = False) -> list[str]:
+        """What would no longer be said, if the revision and the parts that were split off stood for the entry."""
+        parts = self._parts.get(entry.id, [])
+        if entry.revision.kind == "fix":
+            return [] if bearing.keeps([checks.words_of(new), *parts], entry.summary) else [entry.summary]
+        wordings, share = [new.text, *new.steps, *parts], MERGED_SHARE if is_merged else bearing.KEEPS_AN_ORDER
+        taken = bearing.taken(wordings, entry.summary, said, share) if new.text != entry.summary else []
+        return taken + bearing.dropped([*(new.steps or [new.text]), *parts], entry.revision.steps)
 
     def _retire(self, entry: Account, retired: Revision, cited: list[Excerpt]) -> str:
         """The events that retract an entry do not become its sources."""
@@ -213,12 +230,15 @@ class _Editor:
             stays_told = not _is_told(other) or (not survivor.hold and survivor.state == "keep")
             is_alike = survivor.kind != "fix" or other.revision.kind == "fix"
             is_cited = bearing.supports(cited, other.summary) or bearing.supports(cited, text)
-            is_allowed = stays_told and is_alike and is_cited and bearing.keeps([text], other.summary)
+            is_allowed = stays_told and is_alike and is_cited and not self._taken(other, survivor, cited, True)
             merged = replace(other.revision, state="merged", other_id=memory_id)
             self._write(other.id, replace(merged, waits=Hold.NONE if is_allowed else Hold.UNCITED), cited)
 
     def _may_overturn(self, entry: Account, revision: Revision, cited: list[Excerpt]) -> bool:
-        return bearing.overturns(_said(entry.revision, cited), entry.summary, revision.text)
+        said = _said(entry.revision, cited)
+        if not (taken := self._taken(entry, revision, said, is_merged=True)):
+            return bearing.supports(said, revision.text)
+        return all(bearing.overturns(said, each, revision.text) for each in taken)
 
     def _reversed_by(self, revision: Revision, change: Change) -> list[Account]:
         """The entries that a new one replaces, whether or not the model says so."""
@@ -256,11 +276,24 @@ class _Editor:
     ) -> Hold:
         if change.destructive:
             return Hold.DESTRUCTIVE
+        if change.outward:
+            return Hold.OUTWARD
         if parent and earlier:  # the parent vouches for its own names and words, and for no others
             earlier = checks.words_of(parent.revision)
-            hold = checks.hold(revision, cited, earlier, self._is_known)
+            hold = checks.hold(revision, cited, earlier, self._standing)
             return Hold.NONE if hold is Hold.UNSUPPORTED else hold
-        return checks.hold(revision, cited, earlier, self._is_known)
+        return checks.hold(revision, cited, earlier, self._standing)
+
+    def _find_standing(self, name: str) -> names.Standing:
+        if names.standing(name, [("prompt", "", "", line) for line in self._users_lines]) is names.Standing.VOUCHED:
+            return names.Standing.VOUCHED
+        return names.standing(name, journal.naming(self.store, self.call.project_id, names.bare(name)))
+
+    @cached_property
+    def _users_lines(self) -> list[str]:
+        """What the user has written or kept outside the sessions."""
+        kept = [each.summary for each in self.call.shown.values() if each.kept and each.told]
+        return kept + [line for _, line in instruction_files.lines(self.store, self.call.project_id)]
 
     def _rated(self, memory_id: int, revision: Revision, change: Change) -> Revision:
         is_kept, count = (
@@ -320,23 +353,16 @@ class _Editor:
         return Hold.NONE if self._is_open(entry) else Hold.USERS
 
     def _is_older(self, entry: Account, cited: list[Excerpt]) -> bool:
-        """Whether the entry was said after all of these events. A time in the future shows nothing."""
+        """Whether the entry was said after all of these events. A time from a wrong clock shows nothing."""
         times = (entry.revision.said_at, *(each.at for each in entry.citations))
         said_at = max((time for time in times if time < clock.horizon()), default="")
-        return bool(cited) and max(each.event.at for each in cited) < said_at
+        return bool(cited) and clock.EARLIEST <= max(each.event.at for each in cited) < said_at
 
 
 def _said(revision: Revision, cited: Sequence[Excerpt], doubted: bool = False) -> list[Excerpt]:
     """The events that may speak for the entry. A tool's output can change a fix, but never a rule."""
     speaking = (each for each in cited if each.event.kind == "prompt" or revision.kind == "fix")
     return [each for each in speaking if doubted or not each.event.doubt]
-
-
-def _is_known(store: Store, project_id: int, name: str) -> bool:
-    return any(
-        kind == "call" or name.lower() in own_words(text).lower()
-        for kind, text in journal.naming(store, project_id, name)
-    )
 
 
 def _is_told(entry: Account) -> bool:

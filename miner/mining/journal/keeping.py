@@ -13,6 +13,7 @@ from miner.mining.journal import backends, consent, entries, plan, schedule
 from miner.mining.journal.answer import parse
 from miner.mining.journal.backends.base import (
     ANSWER_TOKENS,
+    Crashed,
     Refused,
     Request,
     TooLong,
@@ -57,6 +58,7 @@ class Round:
     _failures: int = 0
     _backfill_since: int | None = None
     _context: int = plan.LARGE_CONTEXT
+    _crashed_on: set[int] = field(default_factory=set)
     _blocked: list[str] = field(default_factory=list)
 
     def run(self, backfill: bool) -> None:
@@ -81,7 +83,7 @@ class Round:
             meta.replace(store, "context", str(self._context))
             meta.replace(store, "blocked", json.dumps(self._blocked))
         if (skipped := journal.skipped(store)) and backfill:
-            self._say(f"The language model kept refusing {skipped:,} prompts or failures, so they are skipped.")
+            self._say(f"The language model kept refusing {skipped:,} of the prompts and failures. They are skipped.")
 
     def _read_projects(self, due: list[int], agreed: Consent) -> None:
         """Send the sessions that may go to one destination."""
@@ -114,6 +116,8 @@ class Round:
             with transaction(self.store):
                 journal.mark_read(self.store, stretch.tokens, ())
             return True
+        if stretch.excerpts[0].event.id in self._crashed_on:
+            return False
         environment = consent.reproduce(config.scribe, agreed.destination)
         self._send(plan.call_for(self.store, config, project_id, stretch, scope), environment, erasures)
         return True
@@ -171,8 +175,11 @@ class Round:
                 raise Unavailable(f"{trouble}. Give the model a context of at least 4,096 tokens")
             return
         if isinstance(trouble, Refused):
+            event_ids, has_crashed = [each.event.id for each in call.stretch.excerpts], isinstance(trouble, Crashed)
             with transaction(self.store):
-                journal.note_refusal(self.store, [excerpt.event.id for excerpt in call.stretch.excerpts], call_id)
+                journal.note_refusal(self.store, event_ids, call_id, may_skip=not has_crashed)
+            if has_crashed and len(event_ids) == 1:  # the next round tries it again
+                self._crashed_on.update(event_ids)
         self._note(str(trouble))
         self._failures += 1
         if self._failures >= MOST_FAILURES_IN_A_ROW or trouble.usage is None:  # such as after a timeout

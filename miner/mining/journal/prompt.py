@@ -66,6 +66,7 @@ steps in order.
 - absorbs: ids of entries that say the same, and that its text covers. replaces: id of the entry that a new one \
 reverses, which retires that one. split_from: id of the entry that a new one is cut out of; reword that one too.
 - destructive: true if following it would delete data or history for good.
+- outward: true if it has the agent deploy, release, send a message or push to the default branch without being asked.
 """
 INSTRUCTIONS = f"{_TASK}{_FINE_POINTS}\n{_ANSWER}{_MORE_FIELDS}{GUARDS}".replace("@", "\\u0040")
 # For a model with a small context, where the rest would leave no room for the sessions.

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from miner.language import grammar, lexicon
 from miner.language.clauses import BULLET
 from miner.language.words import terms
-from miner.memory import gate
+from miner.memory import gate, outward
 from miner.mining.analysis import Statement
 from miner.mining.offline import stance
 from miner.mining.triggers.instruction import SHORT_MESSAGE
@@ -68,7 +68,7 @@ def _hold(turn: Turn, quotation: str, sentence: str, around: str) -> Hold:
         return Hold.DOUBTED
     if lexicon.has("one occasion", around) or lexicon.has("hedges", quotation):
         return Hold.OCCASION
-    if gate.is_destructive(quotation) or gate.acts_outward(quotation):
+    if gate.is_destructive(quotation) or gate.acts_outward(quotation) or outward.is_ordered(quotation):
         return Hold.DESTRUCTIVE
     return Hold.NONE if grammar.stands_alone(sentence) else Hold.FRAGMENT
 

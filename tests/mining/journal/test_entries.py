@@ -54,7 +54,7 @@ def test_entries_are_reworded_merged_split_and_retired(answer, cli):
 )
 def test_the_later_statement_wins_whatever_the_order_of_reading(answer, day, current, change):
     answer(5, entry(PATCH))
-    assert summaries(answer(day, change)) == [current]
+    assert summaries(answer(day, change, said="changesets may be minor now")) == [current]
 
 
 @pytest.mark.parametrize("act", [["confirm"], ["pin"], ["vote", "up"], ["edit", "Patch bumps for each changeset."]])
@@ -143,6 +143,15 @@ def test_the_journal_settles_suggestions_and_a_plain_rules_id_leads_to_its_entry
     cli("backfill")
     after = {memory["summary"]: memory["id"] for memory in cli.json("list")}
     assert after == {"Install with pnpm.": cli.json("show", before[rules[0]])["id"], rules[1]: before[rules[1]]}
+
+
+def test_a_plain_rule_that_stood_beside_an_entry_goes_when_the_person_reverses_that_entry(answer):
+    rule = "Always run the linter and the tests before you commit."
+    found = answer(1, entry("Run the linter before you commit."), said=rule)
+    [known] = [memory["id"] for memory in found if memory["summary"] != rule]
+    assert len(found) == 2
+    found = answer(3, {"id": known, "state": "retired", "events": [1]}, said="drop the linter, CI does that now")
+    assert [memory for memory in found if memory["told"]] == []
 
 
 def test_a_journal_of_500_entries_fits_a_call_and_the_nearest_stay_whole(remember, store, answer, api):

@@ -219,3 +219,11 @@ def test_a_failing_program_is_reported_in_plain_words(program, cli, transcript, 
     transcript.user_says(RULE)
     assert problem in cli("backfill").stderr
     assert summaries(cli.json("list")) == [RULE]
+
+
+def test_nothing_is_skipped_for_a_program_that_crashes(program, cli, transcript):
+    program("import no_such_module")
+    transcript.user_says("tidy the parser")
+    for _ in range(6):
+        assert "kept refusing" not in cli("backfill").stderr
+    assert cli.json("status")["scribe"]["sessions_unread"] == 1

@@ -65,7 +65,7 @@ def test_what_is_always_refused_is_narrowed_down_and_skipped_and_its_neighbours_
     for said in ("look at the DECLINED sample", "prices are cents", *(f"tidy parser {n}" for n in range(14))):
         transcript.user_says(said).agent_says("Done.")
     api.decide, api.override = cents, lambda body, prompt: "DECLINED" in prompt and refusal
-    assert "kept refusing 1 prompts" in cli("backfill").stderr
+    assert "kept refusing 1 of the prompts" in cli("backfill").stderr
     scribe, made = cli.json("status")["scribe"], len(api.prompts)
     assert (summaries(cli.json("list")), scribe["sessions_unread"]) == (["Keep prices in cents."], 0)
     assert "skipped" in " ".join(scribe["problems"]) and made <= 11

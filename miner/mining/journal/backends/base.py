@@ -73,6 +73,10 @@ class Refused(Trouble):
     """This call was refused or its answer is of no use. One with other sessions may do better."""
 
 
+class Crashed(Refused):
+    """The program broke down, which says nothing against the sessions. None is skipped for it."""
+
+
 class TooLong(Trouble):
     """The prompt did not fit the model's context. `context` is its size in tokens, if that is known."""
 

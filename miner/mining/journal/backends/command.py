@@ -12,7 +12,16 @@ from typing import Any
 
 from miner.config.settings import Scribe
 from miner.mining.journal.backends import base, claude_account, process
-from miner.mining.journal.backends.base import Answer, Destination, Refused, Request, TooLong, Unavailable, Usage
+from miner.mining.journal.backends.base import (
+    Answer,
+    Crashed,
+    Destination,
+    Refused,
+    Request,
+    TooLong,
+    Unavailable,
+    Usage,
+)
 from miner.text.normalize import clipped, one_line
 from miner.text.redact import redact
 
@@ -77,7 +86,8 @@ def ask(settings: Scribe, request: Request) -> Answer:
         detail = str(envelope.get("result") or errors or output).strip()[-200:]
         if meaning := next((words for pattern, words in COMPLAINTS.items() if re.search(pattern, detail)), None):
             raise Unavailable(f"{command[0]} failed: {meaning} ({detail})", usage or (0, 0))
-        kind = TooLong if base.TOO_LONG.search(detail) and "output" not in detail.lower() else Refused
+        is_too_long = base.TOO_LONG.search(detail) and "output" not in detail.lower()
+        kind = TooLong if is_too_long else Refused if envelope else Crashed
         usual = f"it exited with {status}" if status else "it reported an error"
         raise kind(
             f"{command[0]} failed: {usual} ({detail})", usage or (base.tokens(request.prompt), base.tokens(output))
