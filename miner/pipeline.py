@@ -111,8 +111,14 @@ def keep_journal(
     return stages.Tally(new=len(kept.changes.new), updated=len(kept.changes.updated), notes=kept.notes)
 
 
-def estimate_pass(store: Store, config: Config, paths: Sequence[str], progress: Progress | None) -> dict[str, Any]:
-    """Read the transcripts, and work out what the language-model scribe would be sent."""
+def estimate_pass(
+    store: Store,
+    config: Config,
+    paths: Sequence[str],
+    progress: Progress | None,
+    admits: Callable[[str], bool] = lambda path: True,
+) -> dict[str, Any]:
+    """Read the transcripts, and work out what the language-model scribe would be sent of those that it `admits`."""
     from miner.mining.journal.plan import Scope, estimate
 
     run = Pass(store, config, paths, progress=progress)
@@ -120,4 +126,4 @@ def estimate_pass(store: Store, config: Config, paths: Sequence[str], progress: 
         check_store(run)
         read_transcripts(run)
         mine_sessions(run)  # the prompts mark the triggers
-        return estimate(store, config, Scope())
+        return estimate(store, config, Scope(admits=admits))

@@ -30,13 +30,18 @@ def open_questions(store: Store, config: Config) -> list[str]:
             path = consent.real(min(paths))
             waiting[next((each for each in sources if path.startswith(f"{each}/")), os.path.dirname(path))] += 1
     found = [
-        f"{count:,} sessions in {folder} are not sent, since you have not agreed where they may go. "
-        f"In a shell with the login that they belong to, run `miner consent {folder}`."
+        f"{count:,} {'session' if count == 1 else 'sessions'} in {folder} cannot be sent, since you have not "
+        f"agreed to a destination. In a shell with that folder's login, run `miner consent {folder}`."
         for folder, count in waiting.most_common(5)
     ]
     if any(each.destination and not each.instruction_files for each in consents.values()):
-        found.append("May the model also see the instruction files that your repositories track? `miner consent` asks.")
+        found.append("May the model also see the instruction files that git does not ignore? `miner consent` asks.")
     return found
+
+
+def sessions_without_consent(store: Store) -> int:
+    consents, unread = consent.load(), journal.unread_transcripts(store).values()
+    return sum(not any(consent.admits(consents, path) for path in paths) for paths in unread)
 
 
 def problems(store: Store, config: Config) -> list[str]:
@@ -49,7 +54,8 @@ def problems(store: Store, config: Config) -> list[str]:
         found.append(f"The latest call failed: {error}.")
     if skipped := journal.skipped(store):
         found.append(
-            f"The model kept refusing {skipped:,} prompts or failures, so they are skipped until you choose another."
+            f"The model kept refusing {skipped:,} of the prompts and failures. They are skipped "
+            "until you choose another."
         )
     if (context := int(meta.get(store, "context") or plan.LARGE_CONTEXT)) < 16_000:
         found.append(

@@ -36,6 +36,7 @@ def status(store: Store, config: Config) -> dict[str, Any]:
             "in_all": calls.spending(store)._asdict(),
             "sessions_read": journal.sessions_read(store),
             "sessions_unread": sum(backlog.sessions for backlog in backlogs),
+            "sessions_without_consent": scribe.sessions_without_consent(store) if backlogs else 0,
             "last_error": calls.last_error(store),
             "problems": scribe.problems(store, config),
             "destinations": {path: each.destination and str(each.destination) for path, each in consent.load().items()},

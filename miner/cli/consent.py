@@ -10,11 +10,13 @@ import click
 import msgspec
 
 from miner.cli.output import counted, say, user_store
+from miner.cli.progress import progress_bar
 from miner.config.editing import with_backend
 from miner.config.settings import Config, load_config
-from miner.mining.journal import consent, plan
+from miner.mining.journal import consent
 from miner.mining.journal.backends.base import Unavailable
 from miner.mining.journal.consent import Consent
+from miner.pipeline import estimate_pass
 from miner.store import calls
 from miner.store.connection import Store
 from miner.system import locations
@@ -39,15 +41,15 @@ def give_consent(paths: tuple[str, ...], withdraw: bool, yes: bool) -> None:
     folders = {locations.absolute(path): "" for path in paths} or _usual_folders(config)
     if withdraw:
         consent.record(folders, Consent(None))
-        say(f"Nothing is sent from {', '.join(folders)}. `miner consent` asks again.")
+        say(f"Nothing is sent from {', '.join(folders)}. `miner consent` with that path asks again.")
         return
     if config.scribe.backend == "offline":
         raise MinerError(
             "the scribe is offline, so there is nothing to agree to. `miner setup --scribe claude` switches."
         )
     try:
-        if not _ask(user_store(), config, folders, may_ask=not yes):
-            raise MinerError("nothing was changed. In a script, pass --yes.")
+        if not _ask(user_store(), config, folders if paths else _not_withdrawn(folders), may_ask=not yes):
+            raise MinerError("nothing new is sent. In a script, pass --yes.")
     except Unavailable as error:
         raise MinerError(f"{error}.") from error
     say("Recorded. The daemon works through the sessions, and `miner backfill` does so now.")
@@ -73,7 +75,7 @@ def choose_scribe(store: Store, chosen: str | None, may_ask: bool) -> str:
         say("A language model words far better memories, and miner can use your Claude Code.", bold=True)
     try:
         wanted = msgspec.structs.replace(config, scribe=scribe)
-        if scribe.backend != "offline" and not _ask(store, wanted, folders, may_ask=chosen is None):
+        if scribe.backend != "offline" and not _ask(store, wanted, _not_withdrawn(folders), may_ask=chosen is None):
             return "Nothing new is sent. `miner consent` asks again." if stays else OFFLINE
     except Unavailable as error:
         if chosen is None:
@@ -94,7 +96,7 @@ def record_for_backfill(store: Store, config: Config, paths: Sequence[str]) -> N
         return
     if destination:
         named = ", ".join(folders) if len(folders) < 6 else counted(len(folders), "folder or file", "folders and files")
-        files = ", with the instruction files that their repositories track," if with_files else ""
+        files = ", with the instruction files that git does not ignore," if with_files else ""
         say(f"From now on, sessions in {named}{files} go to {destination}. {destination.payer}", err=True)
 
 
@@ -118,30 +120,42 @@ def _usual_folders(config: Config) -> dict[str, str]:
     return dict.fromkeys(others, "") | own
 
 
+def _not_withdrawn(folders: dict[str, str]) -> dict[str, str]:
+    """A yes for other folders does not take a withdrawal back. If all are withdrawn, the question is about those."""
+    recorded = consent.load()
+    withdrawn = [each for each in folders if (found := consent.covering(recorded, each)) and not found.destination]
+    if len(withdrawn) == len(folders):
+        return folders
+    for folder in withdrawn:
+        say(f"Nothing is sent from {folder}, as you chose. `miner consent {folder}` asks again.")
+    return {folder: title for folder, title in folders.items() if folder not in withdrawn}
+
+
 def _ask(store: Store, config: Config, folders: dict[str, str], may_ask: bool) -> bool:
-    """Say what would be sent where, and record it if the user agrees."""
+    """Say what would be sent where, and record the answer. A no leaves an earlier consent as it is."""
     destination = consent.here(config.scribe)
-    agreed = {consent.real(folder): Consent(destination) for folder in folders}
+    recorded = consent.load()
+    agreed = {path: each for path, each in recorded.items() if not each.destination}
+    agreed |= {consent.real(folder): Consent(destination) for folder in folders}
     say(f"These sessions would go to {destination}. {destination.payer}")
     for folder, title in folders.items():
         say(f"  {folder} ({title})" if title else f"  {folder}")
     say(f"It is sent {consent.WHAT_IS_SENT}. Secrets are redacted first, and excluded projects are left out.")
-    say(
-        describe_estimate(
-            plan.estimate(store, config, plan.Scope(admits=lambda path: bool(consent.covering(agreed, path))))
-        )
-    )
+    with progress_bar() as progress:
+        say(describe_estimate(estimate_pass(store, config, (), progress, lambda path: consent.admits(agreed, path))))
     say(f"No day takes more than {config.scribe.tokens_per_day:,} tokens (scribe.tokens_per_day).")
-    if may_ask and not _agrees("Send them there?"):
+    if may_ask and not (answer := _answer("Send them there?")):
+        if answer is False and load_config().scribe.backend != "offline":  # or the next backfill would send them
+            consent.record([each for each in folders if not consent.covering(recorded, each)], Consent(None))
         return False
     consent.record(folders, Consent(destination))
     return True
 
 
-def _agrees(question: str) -> bool:
+def _answer(question: str) -> bool | None:
     try:
         return click.confirm(question, default=False)
     except click.Abort:
         if sys.stdin.isatty():
             raise
-        return False  # a script that has run out of answers
+        return None  # a script that has run out of answers

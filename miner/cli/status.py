@@ -56,9 +56,14 @@ def _scribe_fields(scribe: dict[str, Any]) -> list[tuple[str, object]]:
     today, in_all = (
         f"{scribe[span]['tokens']:,} tokens (${scribe[span]['dollars']:.4f})" for span in ("today", "in_all")
     )
-    progress = f"{counted(scribe['sessions_read'], 'session')} read, {scribe['sessions_unread']:,} to go"
-    if scribe["sessions_unread"]:
-        progress += ". The daemon works through them, and `miner backfill` does so now."
+    unsent = scribe["sessions_without_consent"]
+    due = max(scribe["sessions_unread"] - unsent, 0)
+    progress = f"{counted(scribe['sessions_read'], 'session')} read, {due:,} to go"
+    if due:
+        progress += ". The daemon works through them, and `miner backfill` does so now"
+    if unsent:
+        progress += f". Left unread for lack of consent: {counted(unsent, 'session')}"
+    progress += "." if due or unsent else ""
     fields: list[tuple[str, object]] = [
         ("Scribe", scribe["backend"]),
         ("Journal", progress if scribe["backend"] != "offline" else None),

@@ -25,13 +25,13 @@ FILE = "consent.json"
 SETTLE = "`miner consent` shows the destination and asks"
 WHAT_IS_SENT = (
     "your prompts, a few lines of the agent's replies around them, failed commands with one line of their error, the "
-    "project's memories, and the instruction files that its repository tracks, such as CLAUDE.md"
+    "project's memories, and its instruction files, such as CLAUDE.md, unless git ignores them"
 )
 
 
 @dataclass(frozen=True)
 class Consent:
-    """Without a `destination`, the user has withdrawn it, and no backfill records another."""
+    """Without a `destination`, the user has refused or withdrawn it, and no backfill records another."""
 
     destination: Destination | None
     instruction_files: bool = True
@@ -52,9 +52,9 @@ def load() -> Consents:
 
 
 def record(paths: Iterable[str], consent: Consent) -> None:
-    """Set the consent for these folders or files, in place of any for them or for what they hold."""
+    """Set the consent for these folders or files, in place of any for what they hold. A withdrawal there stays."""
     chosen = {real(path) for path in paths}
-    others = {path: each for path, each in load().items() if chosen.isdisjoint(upwards(path))}
+    others = {path: each for path, each in load().items() if not each.destination or chosen.isdisjoint(upwards(path))}
     _save(others | dict.fromkeys(sorted(chosen), consent))
 
 
@@ -86,6 +86,10 @@ def own_folders(config: Config) -> dict[str, str]:
 def covering(consents: Mapping[str, Consent], path: str) -> Consent | None:
     """The consent for the nearest folder that holds the path."""
     return next((consents[folder] for folder in upwards(real(path)) if folder in consents), None)
+
+
+def admits(consents: Mapping[str, Consent], path: str) -> bool:
+    return bool((found := covering(consents, path)) and found.destination)
 
 
 def reproduce(settings: Scribe, recorded: Destination) -> Mapping[str, str]:

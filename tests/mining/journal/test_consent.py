@@ -144,3 +144,19 @@ def test_tracked_instruction_files_are_shown_but_not_to_one_who_agreed_before_th
     cli("backfill")
     assert ["down step" in each for each in api.prompts] == [False, True]
     assert "ghp_" not in api.prompts[1] and "ignored" not in api.prompts[1]
+
+
+def test_the_question_counts_unread_sessions_and_a_no_holds_for_a_backfill(calls, cli, transcript):
+    transcript.user_says("tidy the parser")
+    assert "read 1 session in" in cli("consent", input="n\n", status=1).stdout
+    cli("backfill")
+    shown = cli("status").stdout
+    assert calls() == [] and "0 to go" in shown and "lack of consent: 1 session." in shown
+
+
+def test_a_yes_for_other_folders_leaves_a_withdrawal(calls, cli, home):
+    withdrawn = [str(home / ".codex/sessions"), str(home / ".claude/projects/private")]
+    cli("consent", "--withdraw", *withdrawn)
+    cli("consent", "--yes")
+    destinations = cli.json("status")["scribe"]["destinations"]
+    assert sorted(path for path, destination in destinations.items() if not destination) == sorted(withdrawn)
