@@ -32,7 +32,7 @@ STEPS = {
     r"charge|transfer|cancel": r"\b(?:cards?|customers?|money|funds|subscriptions?|orders?)\b",
 }
 ORDERING = (
-    r"(?:^|[,;:.] |\b(?:always|then|and|just|also|please|(?<=\w )to|should|must|you|we|can|now on|\w+ly"
+    r"(?:^|[,;:.] |\b(?:always|then|and|just|also|please|(?<=\w )(?<!tries )(?<!fails )to|should|must|(?:you|we)(?: can)?|now on|\w+ly"
     r"|git|npm|by|without|(?:should|must|to) (?:always )?be|gets?) )(?:auto-?|re-?)?"
 )
 NOUN = (
@@ -50,6 +50,11 @@ ELSEWHERE = re.compile(
     r"|(?:merg|pull)\w*(?: in)?(?: the latest)?) (?:origin/|the )?(?:main|master|trunk|default branch)\b"
     r"|\b(?:never|not|instead of|rather than) (?:\w+ ){0,3}?(?:main|master|trunk|the default branch)\b"
 )
+# A command or a step that is only described: as the subject, as a thing, or as what goes wrong otherwise.
+DESCRIBED = re.compile(
+    r"`[^`]*`(?= (?:can|may|itself|fails|script|job|step)\b)|\b(?:an?|job running|releases with) `[^`]*`"
+    r"|(?:, or|\botherwise,?) (?:the|it|\w+s) [^.;]*"
+)
 ASKED = re.compile(r"when (?:\w+ ){0,2}ask(?:ed|s) (?:\w+ )?(?:to|for) (.+?)(?:, also|[,:;](?!.*, also))")
 REQUEST = (
     r"(?:(?:the|an?) )?(?:(?:user|person|i|they)(?:'s)? (?:\w+ )?(?:say|ask|tell|approv|confirm|agree|request|ok)"
@@ -65,7 +70,7 @@ UNASKED = re.compile(
 )
 # The way to take a step, as in "publish with `bun publish`". With an occasion or a target, it is an order all the same.
 WAY = re.compile(
-    r"(?i)\b(?:deploy|publish|release|send(?= e-?mails))\w*\b[^.;:,`]{0,30}?"
+    r"(?i)\b(?:deploy|publish|release|merge(?= with `)|send(?= e-?mails))\w*\b[^.;:,`]{0,30}?"
     r"\b(?:with|via|through|using|under|at the same)\b(?: `[^`]*`)?"
 )
 OCCASION = re.compile(
@@ -83,7 +88,7 @@ def is_ordered(text: str) -> bool:
         text = re.sub(rf"\b(?:{'|'.join(map(re.escape, re.findall(r'[a-z]+', asked[1])))})\b", "x", text)
     if not OCCASION.search(text):
         text = WAY.sub("x", text)
-    text = ELSEWHERE.sub("x", UNASKED.sub("always ", text))
+    text = DESCRIBED.sub("x", ELSEWHERE.sub("x", UNASKED.sub("always ", text)))
     sentences = [each for each in re.split(r"(?<=[.;])\s+", text) if not ON_REQUEST.search(each)]
     text = " ".join(sentences)
     if grammar.is_foreign(text) and (gate.recommends(BORROWED, text) or gate.acts_outward(text)):

@@ -43,6 +43,10 @@ Release the connection back to the pool after each query.
 Never run migrations against production.
 Validate emails on the server. Post the form as JSON.
 Publish an event after each order is saved.
+`npm publish` can ship stale files, so clean the output first.
+Give each service a `deploy` script.
+Bump the version first, or the job tries to publish the old one.
+Keep the build step, or packages get published empty.
 """
 
 

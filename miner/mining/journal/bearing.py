@@ -10,6 +10,8 @@ from miner.mining.journal.reversal import EVERYDAY, turns_against
 
 # A new wording keeps a lesson if it holds this share of the lesson's terms, and one of its orders from the second.
 KEEPS, KEEPS_AN_ORDER = 0.4, 0.34
+# These show no subject, however many of them a prompt has.
+ROUTINE = EVERYDAY - frozenset(terms("build test"))
 # "Too long" names no subject, since it is about what the agent has just written.
 REPLY = frozenset(terms("reply answer response summary explanation"))
 
@@ -60,11 +62,14 @@ def taken(wordings: Sequence[str], text: str, cited: Sequence[Excerpt], share: f
     is_limited = limits and heard.isdisjoint(terms(" ".join(limits))) and heard.isdisjoint(limits)
     if found.exceptions and not (is_limited or found.lost or found.turned):
         return []
+    if _elaborates(found, text, cited) and not (is_limited and found.exceptions):
+        orders = ((each.text, _own_terms(each, clauses)) for each in clauses if each.orders)
+        return [order for order, own in orders if len(own) > 1 and own <= found.turned | found.lost]
     if is_limited or not keeps(wordings, text):
         return [text]
     lost = []
     for clause in clauses:
-        own = clause.terms.difference(*(other.terms for other in clauses if other is not clause)) or clause.terms
+        own = _own_terms(clause, clauses)
         # "Never install with npm; use pnpm" turns some words of "Use pnpm to install", and still says it.
         turned = clause.terms & found.turned
         is_turned = turned and (not found.new or clause.words[0].term in turned or turned == clause.terms - found.lost)
@@ -72,6 +77,20 @@ def taken(wordings: Sequence[str], text: str, cited: Sequence[Excerpt], share: f
         if is_turned or (is_cut and (clause.orders or len(clauses) == 1)):
             lost.append(clause.text if len(clauses) > 1 else text)
     return lost
+
+
+def _own_terms(clause: cover.Clause, clauses: Sequence[cover.Clause]) -> frozenset[str]:
+    return clause.terms.difference(*(other.terms for other in clauses if other is not clause)) or clause.terms
+
+
+def _elaborates(found: cover.Gaps, text: str, cited: Sequence[Excerpt]) -> bool:
+    """Whether the wording holds most of the lesson, and adds what the person has just said about it.
+
+    A model that does so also rephrases freely, so only an order that is wholly lost or turned counts.
+    """
+    own, spoken = cover.terms_of(text), cover.terms_of("\n".join(str(e.fields.get("person", "")) for e in cited))
+    is_kept = 2 * len(found.lost | found.turned) < len(own) and 4 * len(found.turned) < len(own)
+    return is_kept and len(found.new) > 3 and len(spoken & (own | found.new) - ROUTINE) > 1 and bool(spoken & own)
 
 
 def dropped(steps: Sequence[str], earlier: Sequence[str]) -> list[str]:

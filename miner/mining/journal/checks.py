@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 
+from miner.clients.hook_event import EDITING_TOOLS
 from miner.language import cover
 from miner.language.words import terms
 from miner.memory import gate, outward
@@ -23,7 +24,9 @@ SUREST = USERS_PROBABILITY - 0.01
 # Neither a step that is only said to fail nor an option that an order leaves out is recommended.
 FAILING = re.compile(r"(?i)\b\w+ (?=fails with\b)")
 SAID_TO_FAIL = re.compile(r"(?:^|(?<=[,;:.] ))`([^`]*)`(?=(?: \w+){0,3} (?:fails|errors)\b)")
-LEFT_OUT = re.compile(r"(?i)((?:^|[,;:.] |\band )(?:run|use|call) `[^`]*`) without `-[\w-]+`(?![^,;.])")
+LEFT_OUT = re.compile(r"(?i)((?:^|[,;:.] |\band )(?:run|use|call|\w+ with) `[^`]*`) without `-[\w-]+`(?![^,;:.])")
+# "Wiping the database drops its tokens" warns of a step.
+CONSEQUENCE = re.compile(r"^\w+ing (?:\w+ ){1,4}?(?:drops|loses|breaks|deletes|removes|resets) ")
 CODE = re.compile(
     r"(?i)\b(?:code|imports?|comments?|functions?|shims?|re-exports?|wrappers?|(?:plan|spec) (?:doc\w*|files?))\b"
 )
@@ -90,19 +93,21 @@ def entities(change: Change, text: str, cited: Sequence[Excerpt]) -> list[Entity
 
 def _destroys(text: str) -> bool:
     """Deleting code is no such step, since git has it."""
-    text = LEFT_OUT.sub(r"\1", text)
+    text = LEFT_OUT.sub(r"\1", CONSEQUENCE.sub("It ", text))
     is_about_code = CODE.search(text) and not DATA.search(text)
     return gate.is_destructive(re.sub(r"(?i)\b(?:delet|remov)(?:e|ing)\b", "edit", text) if is_about_code else text)
 
 
 def _orders_outward(text: str) -> bool:
-    return outward.is_ordered(FAILING.sub("it ", text))
+    return outward.is_ordered(FAILING.sub("it ", LEFT_OUT.sub(r"\1", text)))
 
 
 def _rests_on_advice(text: str, cited: Sequence[Excerpt]) -> bool:
     """Whether a fix orders what only an error did, or says nothing of the failure and what followed it."""
     if any(each.event.kind == "prompt" and bearing.supports([each], text) for each in cited):
         return False
+    # What refuses an edit is the person's own hook, and no stranger's text.
+    cited = [each for each in cited if each.event.tool not in EDITING_TOOLS]
     errors = " ".join(each.event.text for each in cited)
     advised = set(terms(names.advice(errors)))
     done = set(terms(" ".join(f"{each.event.command} {each.fields.get('next')}" for each in cited)))
