@@ -45,27 +45,30 @@ def answer(event: HookEvent, payload: dict[str, Any]) -> dict[str, Any]:
 def _decide(db: sqlite3.Connection, rows: list[Any], event: HookEvent, payload: dict[str, Any]) -> dict[str, Any]:
     from miner.guards.call import Call
     from miner.guards.check import Guard
+    from miner.guards.scope import Scope
     from miner.store.folders import project_of
 
-    project_id = project_of(db, event.cwd)
-    guards = [Guard(*row[1:]) for row in rows if row[0] in (None, project_id)]
+    # Every project's guards are asked, since a call may reach into any of them.
+    guards = [Guard(row[1], row[2], row[3], row[4], row[5], project_id=row[0]) for row in rows]
+    client = clients.named(event.agent)
+    scope = Scope(event.cwd, lambda folder: project_of(db, folder), client.folder)
     given = payload.get("tool_input")
-    call = Call(event.tool, given if isinstance(given, dict) else {}, event.cwd)
+    call = Call(event.tool, given if isinstance(given, dict) else {}, event.cwd, scope=scope)
     broken = []
     if event.name == "PreToolUse":
         names = dict.fromkeys([event.tool, str(payload.get("tool_name"))])
-        calls = [call if name == call.tool else Call(name, {}, event.cwd) for name in names]
+        calls = [call if name == call.tool else Call(name, {}, event.cwd, scope=scope) for name in names]
         broken = [guard for guard in guards if any(map(guard.forbids, calls))][:1]
     if not broken and (with_steps := [guard for guard in guards if guard.step]):
         from miner.guards.steps import Steps
 
         files = SessionFiles(event.session)
-        steps = Steps(files, clients.named(event.agent), with_steps)
+        steps = Steps(files, client, with_steps)
         where = [str(payload.get(name) or "") for name in ("tool_use_id", "transcript_path")]
         if event.name == "PreToolUse":
             broken = [guard] if (guard := steps.before(call, where[0], where[1])) else []
         elif event.name == "Stop":
-            broken = steps.at_finish()
+            broken = steps.at_finish(call)
         else:
             steps.after(call, where[0], where[1], event.name == "PostToolUseFailure", event.text)
         if broken and not (files.write("probe", "") and files.remove("probe")):
@@ -73,7 +76,7 @@ def _decide(db: sqlite3.Connection, rows: list[Any], event: HookEvent, payload: 
     if not broken or payload.get("stop_hook_active"):
         return {}
     for guard in broken:
-        _log(db, guard, event, project_id)
+        _log(db, guard, event, guard.project_id or scope.project(event.cwd))
     return _refusal(event, broken)
 
 
@@ -84,7 +87,7 @@ def _refusal(event: HookEvent, broken: list[Guard]) -> dict[str, Any]:
     reason = "\n".join(
         f"[m:{guard.memory_id}] {inert(redact(guard.summary))}\n"
         f"The user switched on a miner guard for this rule, which {inert(guard.describe())}."
-        + " The step counts once it has passed in the foreground."
+        + " The step counts once it has passed in that checkout, in the foreground. After a pipe, go on in a new call."
         * bool(guard.step)
         for guard in broken
     )

@@ -95,8 +95,9 @@ def switch_on(
     if near := examples.let_through(check):
         say(f"  It lets through {near}.")
     _show_trial(check, trial := history.try_out(store, check, memories.get(store, check.memory_id).project_id))
-    for name in definition.unknown_programs(check.patterns) if check.kind == "command" and not trial.stopped else ():
-        say(f"No program {name} is on your PATH. If it is a library, use `--forbid-text {name}` instead.", err=True)
+    folders = switch.folders_of(store, memories.get(store, check.memory_id))
+    for doubt in () if trial.stopped else definition.unconfirmed(check, folders):
+        say(doubt, err=True)
     for warning in guard_warnings(store, check):
         say(warning, err=True)
 

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import os
 import re
 
 from miner.clients.files import text_of
 from miner.guards import files, inline_code, programs
-from miner.guards.walk import Run, resolve
+from miner.guards.walk import LONGEST_FED, Run, resolve
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any
 
 # The places that are no files.
 COMMIT, PULL_REQUEST = "@commit", "@pr"
 PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+MOST_COPIES = 50
 SUBSTITUTION = r"(?<![A-Za-z])s([^\w\s\\])((?:\\.|(?!\1)[^\\])*)\1((?:\\.|(?!\1)[^\\])*)\1"
 INSERTION = r"(?s)\s*(?:\d+|\$|/(?:\\.|[^/\\])*/)\s*[aic]\b\\?(.*)"
 
@@ -81,10 +84,22 @@ def of_patch(patch: str, folder: str, run: Run | None = None) -> list[Addition]:
     return [Addition(path, "\n".join(new), "\n".join(old), run) for path, (new, old) in changes.items()]
 
 
-def of_patching(run: Run) -> list[Addition]:
-    if run.program == "git" and (run.command.name != "git apply" or run.command.has("--check", "--stat")):
+def of_patching(run: Run, earlier: Sequence[Addition] = ()) -> list[Addition]:
+    """A patch that cannot be read still changes some file."""
+    command = run.command
+    if command.has("--check", "--dry-run", "--cached", "--abort", "--help"):
         return []
-    return [] if run.command.has("-R", "--reverse") else of_patch("\n".join([*run.words, run.fed]), run.folder, run)
+    if command.has("--stat", "--numstat", "--summary") and not command.has("--apply"):
+        return []
+    named = command.arguments[1:] + command.values("-i", "--input") + run.step.inputs
+    texts = [_held(path, earlier) for path in files.paths_of(named, run.folder) + run.fed_files]
+    folder = resolve(os.path.join(".", *command.given("-d", "--directory")), run.folder)
+    found = of_patch("\n".join([*run.words, run.fed, *texts]), folder, run)
+    if run.program == "patch" and command.arguments:  # it changes that file, whichever the patch names
+        found = [Addition(resolve(command.arguments[0], folder), each.new, each.old, run) for each in found]
+    if command.has("-R", "--reverse"):
+        found = [Addition(each.place, each.old or "", each.new, run) for each in found]
+    return found or [Addition(os.path.join(folder, files.UNNAMED), "", run=run)]
 
 
 def of_commands(runs: list[Run]) -> list[Addition]:
@@ -94,17 +109,40 @@ def of_commands(runs: list[Run]) -> list[Addition]:
         appends = run.step.appends
         if run.program == "tee":
             targets, appends = files.written(run), appends or run.command.has("-a", "--append")
-        if targets and run.printed:
-            found += [Addition(path, run.printed, "" if appends else None, run) for path in targets]
+        if targets and (text := run.printed + "".join(_staged(path, run, found) for path in run.printed_files)):
+            found += [Addition(path, text, "" if appends else None, run) for path in targets]
+        if run.program in ("cp", "install", "mv", "rsync"):
+            found += _moved(run, found)
         if run.code:
             found += [InCode(path, inline_code.without_sought(run.code), run=run) for path in files.written(run)]
         if run.program in ("sed", "perl"):
             found += [Addition(path, *_substituted(run), run) for path in files.written(run)]
-        if run.program in ("apply_patch", "patch", "git"):
-            found += of_patching(run)
+        if run.is_patching:
+            found += of_patching(run, found)
         if run.program in ("git", "gh", "glab") and (place := _message_place(run)):
             found.append(Addition(place, _message(run, found), run=run))
     return found
+
+
+def _moved(run: Run, earlier: list[Addition]) -> list[Addition]:
+    found = []
+    for source, target in files.copies(run.command)[:MOST_COPIES]:
+        source, target = resolve(source, run.folder), resolve(target, run.folder)
+        own = [Addition(target, each.new, each.old, run) for each in earlier if each.place == source][-MOST_COPIES:]
+        if not os.path.isdir(target) and not os.path.isfile(os.path.dirname(target)):
+            found += own or [Addition(target, _staged(source, run, []), None, run)]
+    return found
+
+
+def _staged(path: str, run: Run, earlier: list[Addition]) -> str:
+    """The text that waits in a file to be put in place. What a project's file already holds is not new."""
+    is_new = files.is_disposable(path, run.folder) or any(each.place == path for each in earlier)
+    return _held(path, earlier) if is_new else ""
+
+
+def _held(path: str, earlier: Sequence[Addition]) -> str:
+    """The text of a file, which the same line may have written."""
+    return "\n".join(each.new for each in earlier if each.place == path)[:LONGEST_FED] or text_of(path)
 
 
 def _message_place(run: Run) -> str:
@@ -118,13 +156,12 @@ def _message_place(run: Run) -> str:
 
 
 def _message(run: Run, earlier: list[Addition]) -> str:
-    """The message, also from a file, which the same line may have written."""
+    """The message, also from a file."""
     command = run.command
     texts = command.values("--message", "-m", "--trailer", "--title", "--body")
     texts += [word for at, word in enumerate(command.arguments) if run.program != "git" and at in command.maybe_values]
-    for path in files.paths_of([*command.values("-F", "--file", "--body-file"), *run.step.inputs], run.folder):
-        texts += [each.new for each in earlier if each.place == path] or [text_of(path)]
-    return "\n".join([*texts, run.fed])
+    paths = files.paths_of([*command.values("-F", "--file", "--body-file"), *run.step.inputs], run.folder)
+    return "\n".join([*texts, *(_held(path, earlier) for path in paths + run.fed_files), run.fed])
 
 
 def _substituted(run: Run) -> tuple[str, str]:
@@ -148,15 +185,18 @@ def _cell(path: str, given: dict[str, Any]) -> str:
 
 
 def _count(text: str, within: str) -> int:
-    """How often the text occurs, other than inside a longer word: `any` is not in `company` or `anyone`."""
+    """How often the text occurs, other than inside a longer word: `any` is not in `anyOf`. But `ghp_` starts a word."""
     count, at = 0, within.find(text)
     while at >= 0:
-        before, after = within[max(at - 1, 0) : at], within[at + len(text) : at + len(text) + 1]
-        goes_back = (before + text[0]).isascii() and before.isalnum() and text[0].isalnum()
-        goes_on = (text[-1] + after).isascii() and text[-1].isalpha() and after.islower()
-        count += not (goes_back or goes_on)
+        before, after = within[max(at - 2, 0) : at], within[at + len(text) : at + len(text) + 1]
+        goes_back = _is_one_word(before[-1:] + text[0]) and before not in ("\\n", "\\t")
+        count += not (goes_back or (_is_one_word(text[-1] + after) and text[-1] != "_"))
         at = within.find(text, at + len(text))
     return count
+
+
+def _is_one_word(pair: str) -> bool:
+    return len(pair) == 2 and pair.isascii() and pair.replace("_", "a").isalnum()
 
 
 def _objects(value: Any) -> list[dict[str, Any]]:

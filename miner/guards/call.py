@@ -8,6 +8,7 @@ from functools import cached_property
 from miner.clients.hook_event import EDITING_TOOLS
 from miner.guards import files, programs
 from miner.guards.checkouts import Checkouts, root_of
+from miner.guards.scope import Scope
 from miner.guards.walk import Run, resolve, walk
 
 TYPE_CHECKING = False
@@ -29,9 +30,11 @@ def _may_have_message(run: Run) -> bool:
 class Call:
     """`tool` is Claude Code's name for the tool, and `given` its input. `branch` is given only for a past call."""
 
-    def __init__(self, tool: str, given: dict[str, Any], cwd: str, branch: str | None = None) -> None:
+    def __init__(
+        self, tool: str, given: dict[str, Any], cwd: str, branch: str | None = None, scope: Scope | None = None
+    ) -> None:
         self.tool, self.given, self.cwd = tool, given, cwd
-        self._branch = branch
+        self._branch, self.scope = branch, scope or Scope(cwd)
         self.line = self.text("command") if tool == "Bash" else ""
         self.patch = self.text("command") or self.text("input") if tool in EDITING_TOOLS else ""
 
@@ -58,6 +61,13 @@ class Call:
             self.tool.startswith("mcp__") and any(w in action for w in CHANGING)
         )
         return [(path, None) for path in self._paths if is_changing]
+
+    @cached_property
+    def edits(self) -> list[tuple[str, Run | None]]:
+        """What it writes in a project, and that makes a required step due."""
+        paths = {path for path, _ in self.written}
+        counted = {path for path in paths if not files.is_disposable(path, self.cwd) and self.scope.is_work(path)}
+        return [each for each in self.written if each[0] in counted]
 
     @cached_property
     def read(self) -> list[tuple[str, Run | None]]:
@@ -103,7 +113,7 @@ class Call:
         return [resolve(path, self.cwd) for path in named if path and isinstance(path, str)]
 
     def _patched_by(self, run: Run) -> list[str]:
-        if run.program not in ("apply_patch", "patch", "git") or not (run.fed or run.program == "apply_patch"):
+        if not run.is_patching:
             return []
         from miner.guards import additions
 

@@ -8,6 +8,7 @@ from miner.guards import files, later_words, programs
 from miner.guards.call import Call
 from miner.guards.command import Command, spelled
 from miner.guards.matching import fits, matches
+from miner.guards.scope import is_within
 from miner.guards.walk import Run
 from miner.text import shell
 
@@ -27,7 +28,10 @@ class Guard:
     A guard on commands may also have `tool` lines, since a tool often does the same as a command.
     """
 
-    def __init__(self, memory_id: int, summary: str, kind: GuardKind, lines: str, step: str = "") -> None:
+    def __init__(
+        self, memory_id: int, summary: str, kind: GuardKind, lines: str, step: str = "", project_id: int | None = None
+    ) -> None:
+        self.project_id = project_id
         self.memory_id, self.summary, self.kind, self.lines, self.step = memory_id, summary, kind, lines, step
         parts = [line.rpartition("\t") for line in lines.split("\n") if line]
         self.patterns = [value for label, _, value in parts if not label]
@@ -38,48 +42,54 @@ class Guard:
     def forbids(self, call: Call) -> bool:
         """Whether the call is denied whatever came before it. A guard with a step needs `follow` instead."""
         if any(is_tool(pattern, call.tool) for pattern in self.tools):
-            return not self.branches or self._holds_on(call.branch_of(call.cwd))
+            return self._holds_at(call, call.cwd, None)
         if self.kind == "command":
-            return any(map(self._names, call.runs))
+            return any(self._names(run, call) for run in call.runs)
         if self.kind == "text":
             return self._adds_text(call)
         return self.kind in ("edit", "read") and self._touches(call)
 
     def follow(self, call: Call, has_passed: bool) -> Course:
         """Go through a call in order, given whether the step has passed since the last edit."""
-        course = Course()
-        changes = dict.fromkeys(path for path, _ in call.written)
-        counted = {
-            path for path in changes if self._is_in_place(path, call.cwd) and not files.is_disposable(path, call.cwd)
-        }
-        edits = {run for path, run in call.written if path in counted}
-        course.edited = None in edits
+        course, area = Course(), call.scope.area
+        edits: dict[Run | None, set[str]] = {}
+        for path, by in call.edits:
+            if self._is_in_place(path, call.cwd) and call.scope.holds(self.project_id, path):
+                edits.setdefault(by, set()).add(area(path))
+        course.edited |= edits.get(None, set())
         # What the step writes itself is no edit, as in `uv run ruff check --fix . | tee log`.
-        own = {run.step for run in call.runs if self.is_step(run)}
-        is_output = is_waited_for = False
+        own = {run.step: run for run in call.runs if self.is_step(run)}
+        awaited: Run | None = None  # the step, while the line goes on only if that passes
+        is_output = is_certain = False
         for run in call.runs:
-            is_output = run.step in own or (is_output and run.step.is_piped_into)
-            is_waited_for = is_waited_for and not _runs_regardless(run.step, call.line)
-            if run.step in own:
-                course.ran_step = is_waited_for = True
-            elif not (is_waited_for or (has_passed and not course.edited)) and self._names(run):
-                course.is_denied = True
+            step = run.step
+            is_output = step in own or (is_output and step.is_piped_into)
+            if step in own:
+                awaited, is_certain = None if "!" in step.all_words[:2] else own[step], False
+                course.ran_step.add(area(own[step].folder))
+                continue
+            if awaited and not is_certain:
+                is_certain = step.separator == "||" and run.program == "exit"
+                is_masked = is_output and "pipefail" not in call.line
+                if is_masked or not (is_certain or _waits_for(awaited.step, step, call.line)):
+                    awaited = None
+            if self._names(run, call):
+                if not (awaited and is_within(area(run.folder), area(awaited.folder))):
+                    course.gated.add(here := area(run.folder))
+                    course.is_denied |= not has_passed or any(is_within(each, here) for each in course.edited)
             elif run in edits and not is_output:
-                course.edited, course.ran_step, is_waited_for = True, False, False
+                course.edited |= edits[run]
+                course.ran_step = {ran for ran in course.ran_step if not any(is_within(e, ran) for e in edits[run])}
+                awaited = awaited if awaited and area(awaited.folder) in course.ran_step else None
         return course
 
     def is_step(self, run: Run) -> bool:
         """Whether this is the required step, in any form: `bun run verify` counts for `bun verify`."""
-        words = words_of(self.step)
-        if run.program != spelled(words[0])[0] or run.command.has("--help", "--version", "--dry-run"):
-            return False
-        return matches(_without_run(words), _without_run(run.words))
+        return self._step.fits(run, "") and not run.command.has("--help", "--version", "--dry-run")
 
     def acts_in(self, call: Call) -> bool:
-        """Whether the call's edits, or else its folder, are on one of the guard's branches."""
-        if not self.branches:
-            return True
-        return any(self._holds_on(call.branch_at(*each)) for each in call.written or [(call.cwd, None)])
+        """Whether the call's edits, or else its folder, are in the guard's project and on one of its branches."""
+        return any(self._holds_at(call, *each) for each in call.edits or [(call.cwd, None)])
 
     def as_json(self) -> dict[str, object]:
         limits = {"branches": self.branches, "in": self.places, "tools": self.tools}
@@ -105,19 +115,30 @@ class Guard:
     def _holds_on(self, branch: str) -> bool:
         return not self.branches or (bool(branch) and any(fits(branch, each) for each in self.branches))
 
-    @cached_property
-    def _commands(self) -> list[tuple[str, list[str]]]:
-        return [(spelled(words[0])[0], words) for words in map(words_of, self.patterns)]
+    def _holds_at(self, call: Call, path: str, run: Run | None, is_anywhere: bool = False) -> bool:
+        """`is_anywhere` is for a pattern that names a place itself, and so holds for the project's sessions too."""
+        if self.branches and not self._holds_on(call.branch_at(path, run)):
+            return False
+        place = run.folder if run and path in PLACES else path
+        return any(call.scope.holds(self.project_id, each) for each in [place, *[call.cwd] * is_anywhere])
 
-    def _names(self, run: Run) -> bool:
-        for program, words in self._commands:
-            if program != run.program or not matches(pattern := Command(words), run.command):
+    @cached_property
+    def _commands(self) -> list[Pattern]:
+        return [Pattern(words_of(each)) for each in self.patterns]
+
+    @cached_property
+    def _step(self) -> Pattern:
+        return Pattern(words_of(self.step))
+
+    def _names(self, run: Run, call: Call) -> bool:
+        for pattern in self._commands:
+            if not pattern.fits(run, self.summary):
                 continue
-            is_bare = len(words) == 1 or pattern.program in ("python", "pytest") or run.launcher[-1:] == ["uv"]
-            is_launched = run.launcher and run.launcher != run.words[:1]
+            is_bare = len(pattern.words) == 1 or pattern.program in ("python", "pytest") or run.launcher[-1:] == ["uv"]
+            is_launched = run.launcher and run.launcher != run.words[:1] and not pattern.runner
             if is_bare and is_launched and later_words.is_asked_for(run.launcher, run.program, self.summary):
                 continue
-            if self._holds_on(run.branch):
+            if self._holds_on(run.branch) and call.scope.holds(self.project_id, run.folder):
                 return True
         return False
 
@@ -125,24 +146,27 @@ class Guard:
         """A temporary file with a forbidden name may be edited. It may not be read, since it could be a copy."""
         is_read, cwd = self.kind == "read", call.cwd
         for pattern in self.patterns:
+            is_rooted = pattern.startswith(("/", "~"))
             touched = [
                 (path, run)
                 for path, run in call.written + (call.read if is_read else [])
-                if files.covers(pattern, path, cwd)
-                and (is_read or pattern.startswith(("/", "~")) or not files.is_scratch(path, cwd))
+                if files.covers(pattern, path, cwd) and (is_read or is_rooted or not _is_spare_copy(call, path, run))
             ]
             touched += [(folder, run) for folder, run in call.removed if files.holds(folder, pattern, cwd)]
-            touched += [(cwd, None) for search in (call.searches if is_read else ()) if search.shows(pattern, cwd)]
-            if any(not self.branches or self._holds_on(call.branch_at(*each)) for each in touched):
+            touched += [
+                (path, None) for each in (call.searches if is_read else ()) for path in each.shown(pattern, cwd)
+            ]
+            if any(self._holds_at(call, path, run, is_rooted) for path, run in touched):
                 return True
         return False
 
     def _adds_text(self, call: Call) -> bool:
+        is_rooted = any(place[0] in "/~" for place in self.places)
         return any(
             any(map(each.adds, self.patterns))
             and self._is_in_place(each.place, call.cwd)
-            and (not files.is_scratch(each.place, call.cwd) or any(place[0] == "/" for place in self.places))
-            and (not self.branches or self._holds_on(call.branch_at(each.place, each.run)))
+            and (is_rooted or not files.is_scratch(each.place, call.cwd))
+            and self._holds_at(call, each.place, each.run, is_rooted)
             for each in call.additions
         )
 
@@ -153,9 +177,30 @@ class Guard:
 
 
 class Course:
-    """What a call does, for a guard with a step. `ran_step` means after its last edit."""
+    """What a call does, for a guard with a step. Each set holds the areas in which it happens: see `Scope.area`."""
 
-    is_denied = edited = ran_step = False
+    def __init__(self) -> None:
+        self.is_denied = False
+        self.edited: set[str] = set()
+        self.ran_step: set[str] = set()  # after the last edit there
+        self.gated: set[str] = set()  # a command relies on the step having passed in an earlier call
+
+
+class Pattern:
+    """A command that a guard names. With a script file, that is the program, and `runner` only one way to start it."""
+
+    def __init__(self, words: list[str]) -> None:
+        self.runner = ""
+        if words[1:] and words[1].endswith(programs.SCRIPT_ENDINGS) and "*" not in words[1]:
+            first = spelled(words[0])[0]
+            self.runner, words = (first, words[1:]) if first in programs.FILE_RUNNERS else ("", words)
+        self.words, self.program = words, spelled(words[0])[0]
+
+    def fits(self, run: Run, rule: str) -> bool:
+        if self.runner and run.words and (run.program == self.program or run.launcher[-1:] == ["-m"]):
+            words = later_words.started_file(run.launcher, run.words, rule, self.runner)
+            return matches(Command(self.words), Command(words))
+        return run.program == self.program and matches(Command(self.words), run.command)
 
 
 def words_of(command: str) -> list[str]:
@@ -167,27 +212,33 @@ def words_of(command: str) -> list[str]:
 def is_tool(pattern: str, tool: str) -> bool:
     """An MCP tool also goes by its own name and by its server's. Codex writes a hyphen in those as an underscore."""
     pattern, tool = (name.lower().replace("-", "_") for name in (pattern, tool))
-    server, _, own = tool.rpartition("__")
-    names = [tool, own, server] if tool.startswith("mcp__") else [tool, *["task"] * (tool == "agent")]
-    if server.startswith("mcp__plugin_"):  # mcp__plugin_PLUGIN_SERVER
-        names += [f"mcp__{server.rpartition('_')[2]}{end}" for end in ("", f"__{own}")]
-    return any(fits(name, pattern) for name in names)
+    if not tool.startswith("mcp__"):
+        return any(
+            fits(name, pattern.replace("_", "")) for name in (tool.replace("_", ""), *["task"] * (tool == "agent"))
+        )
+    server, _, own = tool.removeprefix("mcp__").rpartition("__")
+    # A plugin's server is plugin_PLUGIN_SERVER, and a connector is claude_ai_SERVER.
+    servers = [
+        server,
+        *[server.split("_", 2)[-1], server.rpartition("_")[2]] * server.startswith(("plugin_", "claude_ai_")),
+    ]
+    names = [f"{start}{each}{end}" for start in ("mcp__", "") for each in servers for end in ("", "__", f"__{own}")]
+    return any(fits(name, pattern) for name in (tool, own, *names))
 
 
-def _runs_regardless(step: shell.Step, line: str) -> bool:
-    """Whether the command runs even if the one before it failed."""
-    if step.subshells or step.all_words[:1] == ["then"]:
-        return False
-    return step.separator in ("||", "&") or (step.separator in (";", "\n") and "set -e" not in line)
+def _waits_for(step: shell.Step, later: shell.Step, line: str) -> bool:
+    """Whether the later command is left out if the step fails, given that those between them are."""
+    is_apart = later.subshells != step.subshells[: len(later.subshells)]  # as in a later command's `$(a; b)`
+    if is_apart or later.all_words[:1] == ["then"] or not later.words:
+        return True
+    return later.separator not in ("||", "&") and (later.separator not in (";", "\n") or "set -e" in line)
+
+
+def _is_spare_copy(call: Call, path: str, run: Run | None) -> bool:
+    """Whether it is a temporary file, or a copy that leaves the project, other than for the user's dotfiles."""
+    is_copy = run is not None and run.program in programs.COPIERS and "/." not in path
+    return files.is_scratch(path, call.cwd) or (is_copy and not call.scope.is_work(path))
 
 
 def _listed(names: Iterable[str]) -> str:
     return " or ".join(PLACES.get(name, f"`{name}`") for name in names)
-
-
-def _without_run(words: list[str]) -> Command:
-    command = Command(words)
-    if command.program in programs.SCRIPT_RUNNERS and command.arguments[:1] == ["run"]:
-        del command.arguments[0]
-        command.maybe_values = {at - 1: option for at, option in command.maybe_values.items() if at}
-    return command

@@ -1,6 +1,7 @@
 """Knows which branch a folder is on, while a command line switches branches and adds worktrees."""
 
 import os
+import re
 
 from miner.guards.command import Command
 from miner.guards.matching import ANY_BRANCH
@@ -75,10 +76,7 @@ class Checkouts:
             return self._at_start
         if root in self._branches or not os.path.isabs(root):
             return self._branches.get(root, "")
-        git = os.path.join(root, ".git")
-        if os.path.isfile(git):  # a worktree or a submodule
-            git = os.path.join(root, _first_line(git).removeprefix("gitdir: "))
-        return _first_line(os.path.join(git, "HEAD")).removeprefix("ref: refs/heads/")
+        return _first_line(os.path.join(_git_folder(root), "HEAD")).removeprefix("ref: refs/heads/")
 
 
 def names_files(checkout: Command, folder: str) -> bool:
@@ -86,12 +84,40 @@ def names_files(checkout: Command, folder: str) -> bool:
     given = checkout.arguments[1:]
     if checkout.has("-b", "-B", "--orphan") or not given:
         return False
-    return bool(checkout.values("--")) or len(given) > 1 or os.path.exists(os.path.join(folder, given[0]))
+    if checkout.values("--") or len(given) > 1:
+        return True
+    name, root = given[0], root_of(folder)
+    if root and _is_branch(name, root):
+        return False
+    path = os.path.normpath(os.path.join(folder, name))
+    if os.path.exists(path) or re.search(r"\*|[A-Za-z_]\.[A-Za-z]\w*$|/$", name):
+        return True
+    # A deleted file is still in the index, where two bytes for its length come before its path.
+    entry = re.escape(path.removeprefix(f"{root}/").encode(errors="replace"))
+    return bool(root and re.search(b"(?s)\0." + entry + b"[\0/]", _bytes(os.path.join(_git_folder(root), "index"))))
+
+
+def _is_branch(name: str, root: str) -> bool:
+    git = _git_folder(root)
+    git = os.path.join(git, _first_line(os.path.join(git, "commondir")))
+    packed = _bytes(os.path.join(git, "packed-refs")).decode(errors="replace")
+    refs = (f"refs/heads/{name}", f"refs/remotes/origin/{name}")
+    return any(os.path.isfile(os.path.join(git, ref)) or f" {ref}\n" in packed for ref in refs)
+
+
+def _git_folder(root: str) -> str:
+    git = os.path.join(root, ".git")
+    # In a worktree or a submodule, it is a file that points there.
+    return os.path.join(root, _first_line(git).removeprefix("gitdir: ")) if os.path.isfile(git) else git
 
 
 def _first_line(path: str) -> str:
+    return _bytes(path, 4096).decode(errors="replace").partition("\n")[0].strip()
+
+
+def _bytes(path: str, most: int = -1) -> bytes:
     try:
-        with open(path, encoding="utf-8", errors="replace") as file:
-            return file.readline(4096).strip()
+        with open(path, "rb") as file:
+            return file.read(most)
     except (OSError, ValueError):
-        return ""
+        return b""

@@ -8,7 +8,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-_ALIASES = {"egrep": ["grep"], "gsed": ["sed"], "gawk": ["awk"], "docker-compose": ["docker", "compose"]}
+_ALIASES = {
+    "egrep": ["grep", "-E"],
+    "fgrep": ["grep", "-F"],
+    "gsed": ["sed"],
+    "gawk": ["awk"],
+    "docker-compose": ["docker", "compose"],
+}
 
 
 class Command:
@@ -30,6 +36,10 @@ class Command:
 
     def values(self, *options: str) -> list[str]:
         return [value for option in options for value in self.options.get(option, ())]
+
+    def given(self, *options: str) -> list[str]:
+        """The values of these options, also if it is not known that they take one."""
+        return self.values(*options) + [self.arguments[at] for at, its in self.maybe_values.items() if its in options]
 
     def has(self, *options: str) -> bool:
         return any(option in self.options for option in options)

@@ -12,6 +12,10 @@ from miner.guards.walk import Run, resolve
 TEMPORARY = ("/tmp/", "/private/", "/var/tmp/", "/var/folders/", "/dev/", "$TMP")
 # Folders in a project that by convention hold nothing that is committed.
 DISPOSABLE = frozenset(["tmp", ".tmp", "node_modules", "__pycache__", ".cache", ".pytest_cache", ".turbo", ".venv"])
+# Stands for the files of an archive or a patch that the line does not name.
+UNNAMED = "(unnamed)"
+# An option with one of these in its name takes a path that the program leaves as it is.
+SPARING = ("ignore", "exclude", "skip", "config")
 
 
 def written(run: Run) -> list[str]:
@@ -63,7 +67,7 @@ def alternatives(word: str) -> list[str]:
 
 def holds(folder: str, pattern: str, cwd: str) -> bool:
     """Whether the path that the pattern names from the project's root exists, and lies in the folder."""
-    path = resolve(pattern, root_of(cwd) or cwd)
+    path = resolve(pattern, root_of(folder) or root_of(cwd) or cwd)
     return os.path.isabs(path) and path.startswith(folder.rstrip("/") + "/") and os.path.exists(path)
 
 
@@ -88,17 +92,31 @@ def _is_under(path: str, pattern: str) -> bool:
 
 def _handles_files(run: Run) -> bool:
     """A later word may be no program at all, so it counts only if it is known to read or write."""
-    is_known = run.program in programs.WRITERS | programs.READERS | programs.FORMATTERS
-    return not run.launcher or is_known or run.command.has("--write", "--fix")
+    is_known = run.program in programs.WRITERS | programs.READERS | programs.FORMATTERS | {"unzip"}
+    return not run.launcher or is_known or run.is_patching or run.command.has("--write", "--fix")
+
+
+def copies(command: Command) -> list[tuple[str, str]]:
+    """Each source of a copy or a move, with a path where it may land. Another machine's paths are left out."""
+    arguments = command.arguments
+    target = "".join(command.values("-t")[:1] or arguments[-1:])
+    if (command.program in ("scp", "rsync") and ":" in target.partition("/")[0]) or command.has("--dry-run"):
+        return []
+    sources = arguments if command.values("-t") else arguments[:-1]
+    return [(each, path) for each in sources for path in (target, os.path.join(target, os.path.basename(each)))]
 
 
 def _written_by(command: Command, folder: str) -> list[str]:
     program, arguments = command.program, command.arguments
     if program in programs.COPIERS or program == "mv":
-        targets = command.values("-t") or arguments[-1:]
-        sources = arguments if command.values("-t") else arguments[:-1]
-        copies = [os.path.join(target, os.path.basename(source)) for target in targets[:1] for source in sources]
-        return targets + copies + (sources if program == "mv" else [])
+        return [path for pair in copies(command) for path in (pair if program == "mv" else pair[1:])]
+    if program in ("tar", "unzip", "zip"):
+        return _archived(command)
+    if program == "patch" and not command.has("--dry-run"):
+        return [
+            os.path.join(*command.values("-d", "--directory"), each)
+            for each in command.values("-o", "--output") or arguments[:1]
+        ]
     if program in programs.WRITERS or (program == "find" and command.has("--delete")):
         return [word for at, word in enumerate(arguments) if program != "find" or at not in command.maybe_values]
     if program in ("sed", "perl", "yq") and command.has("--in-place", "-i"):
@@ -110,11 +128,30 @@ def _written_by(command: Command, folder: str) -> list[str]:
         return arguments[1:] if changes or (command.name == "git checkout" and names_files(command, folder)) else []
     is_formatter = any(part in program for part in ("fmt", "format", "prettier", "imports"))
     is_rewritten = program in programs.FORMATTERS or command.name in ("ruff format", "terraform fmt", "deno fmt")
-    if command.has("--write", "--fix", "--in-place") or (is_formatter and command.has("-w", "-i")):
-        return arguments
-    if is_rewritten and not command.has("--check", "--check-only", "--diff"):
-        return arguments
+    is_fixed = command.has("--write", "--fix", "--in-place") or (is_formatter and command.has("-w", "-i"))
+    if is_fixed or (is_rewritten and not command.has("--check", "--check-only", "--diff")):
+        spared = {at for at, option in command.maybe_values.items() if any(word in option for word in SPARING)}
+        return [word for at, word in enumerate(arguments) if at not in spared and not word.startswith("!")]
     return command.values("--output", "-O") + [word[3:] for word in arguments if program == "dd" and word[:3] == "of="]
+
+
+def _archived(command: Command) -> list[str]:
+    """What packing or unpacking writes."""
+    arguments = command.arguments
+    if command.program == "zip":
+        return arguments[:1]
+    if command.program == "unzip":
+        unpacks = not command.has("-l", "-p", "-t", "-v", "-c", "-Z")
+        folder, members = command.values("-d"), arguments[1:]
+    else:
+        if arguments and arguments[0].isalpha() and not command.has("-f", "--file"):  # as in `tar xf a.tgz`
+            folders = [word for each in command.values("-C", "--directory") for word in ("-C", each)]
+            command = Command(["tar", "-" + arguments[0].replace("f", ""), "-f", *arguments[1:], *folders])
+        if command.has("-c", "--create"):
+            return [path for path in command.values("-f", "--file") if path != "-"]
+        unpacks = command.has("-x", "--extract") and not command.has("-O", "--to-stdout")
+        folder, members = command.values("-C", "--directory"), command.arguments
+    return [os.path.join(*folder, member) for member in [*members, UNNAMED]] if unpacks else []
 
 
 def _read_by(command: Command) -> list[str]:

@@ -11,14 +11,25 @@ from pathlib import Path
 from miner import clients
 from miner.clients.hook_event import EDITING_TOOLS
 from miner.guards.call import Call
-from miner.guards.check import Guard, words_of
-from miner.guards.command import spelled
+from miner.guards.check import Guard, Pattern, words_of
 from miner.guards.programs import COPIERS, WRITERS
 from miner.store import past_calls
 from miner.store.connection import Store
 from miner.store.past_calls import Moment
 
-WRITING_SIGNS = (">", "sed", "perl", "patch", "write", "open(", "--fix", *(f"{name} " for name in WRITERS | COPIERS))
+WRITING_SIGNS = (
+    ">",
+    "sed",
+    "perl",
+    "patch",
+    "apply",
+    "tar ",
+    "zip ",
+    "write",
+    "open(",
+    "--fix",
+    *(f"{name} " for name in WRITERS | COPIERS),
+)
 
 
 @dataclass
@@ -89,8 +100,8 @@ def _in_session(guard: Guard, moments: list[Moment], call_of: Callable[[Moment],
                     shown = moment.command if moment.tool == "Bash" else f"{moment.tool} {moment.paths}".strip()
                     stopped.append(Stopped(moment.session, moment.at, shown, moment.outcome == "rejected"))
                 elif course and (course.ran_step or course.edited):
-                    has_passed = course.ran_step and moment.outcome in ("ok", "")
-                    has_edited |= course.edited and moment.outcome != "rejected" and guard.acts_in(call)
+                    has_passed = bool(course.ran_step) and moment.outcome in ("ok", "")
+                    has_edited |= bool(course.edited) and moment.outcome != "rejected" and guard.acts_in(call)
             continue
         was_cut_short = (moment and moment.kind == "interrupt") or (before and before.outcome == "rejected")
         if before and guard.kind == "finish" and has_edited and not has_passed and not was_cut_short:
@@ -109,7 +120,7 @@ def _signs(guard: Guard) -> list[str]:
         return [""]
     if guard.kind in ("edit", "text"):
         return [*WRITING_SIGNS, "git ", "gh ", "glab ", " -o", "-delete"]
-    named = [spelled(words_of(each)[0])[0] for each in (*guard.patterns, guard.step) if each]
+    named = [Pattern(words_of(each)).program.removesuffix(".py") for each in (*guard.patterns, guard.step) if each]
     return [*named, *WRITING_SIGNS] if guard.step else named
 
 

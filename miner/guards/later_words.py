@@ -3,6 +3,8 @@
 No list of launchers is complete, so any later word may start a command, unless the program is known to run none.
 """
 
+import re
+
 from miner.guards import programs
 from miner.guards.command import spelled
 from miner.text import shell
@@ -13,6 +15,8 @@ SCRIPT_OPTIONS = ("-c", "-lc", "-ec", "-x", "--run", "--command", "--exec", "--c
 # After a launcher, these more often name a folder, a container or a profile than the program.
 ALSO_NAMES = programs.words(". code file help source test")
 REMOTE_SHELLS = ("ssh", "su")
+# Whatever these are given in quotes is a command line, and none of their subcommands only records it.
+LINE_RUNNERS = programs.words("concurrently hyperfine parallel screen ssh su tmux")
 
 
 def wrappers(step: shell.Step) -> list[list[str]]:
@@ -39,6 +43,11 @@ def commands_in(words: list[str], fed: str) -> tuple[list[int], list[str]]:
     has_run_word = False
     for at, word in enumerate(words[1:], 1):
         before = words[at - 1]
+        if word.startswith("--") and " " in word:  # as in --command="npm start"
+            before, _, word = word.partition("=")
+            if not word:
+                continue
+            is_running |= before in programs.RUNNING_WORDS and _may_run(program, words, before)
         if word in programs.RUNNING_WORDS and _may_run(program, words, word):
             is_running = has_run_word = True
         elif not is_running or word.startswith("-") or before in programs.NAMING_OPTIONS:
@@ -47,7 +56,9 @@ def commands_in(words: list[str], fed: str) -> tuple[list[int], list[str]]:
             if program not in programs.INTERPRETERS and (script := _script(program, before, word)):
                 scripts.append(script)
         elif word in programs.RECORDING_VERBS and not has_run_word and _is_subcommand(words, at):
-            is_running = False
+            is_running = program in LINE_RUNNERS
+        elif program in ("screen", "tmux") and before in ("-n", "-s", "-S", "-t"):  # a session's name
+            continue
         elif not _is_value(words, at) and len(starts) < MOST_STARTS:
             starts.append(at)
             name = spelled(word)[0]
@@ -55,7 +66,10 @@ def commands_in(words: list[str], fed: str) -> tuple[list[int], list[str]]:
                 continue
             if name in programs.RUN_NOTHING or name in programs.WITH_SUBCOMMANDS:
                 program, is_running = name, at + 1 < len(words) and words[at + 1] in shell.SHELLS
-            elif name in programs.INTERPRETERS | programs.SCRIPT_RUNNERS | shell.SHELLS | programs.ENVIRONMENTS:
+            elif (
+                name in LINE_RUNNERS
+                or name in programs.INTERPRETERS | programs.SCRIPT_RUNNERS | shell.SHELLS | programs.ENVIRONMENTS
+            ):
                 program, has_run_word = name, False
     has_script_file = program in shell.SHELLS and "-s" not in words and words[-1].endswith(".sh")
     if fed and (program in shell.SHELLS or program in REMOTE_SHELLS) and not has_script_file:
@@ -68,14 +82,31 @@ def is_asked_for(launcher: list[str], program: str, rule: str) -> bool:
     names = [spelled(word)[0] for word in launcher]
     if not programs.ENVIRONMENTS.isdisjoint(names) and program not in programs.SCRIPT_RUNNERS:
         return True
-    before, found, _ = rule.lower().partition(" ".join([*names, program][:2]))
+    return _recommends(rule, " ".join([*names, program][:2]))
+
+
+def started_file(launcher: list[str], words: list[str], rule: str, banned: str) -> list[str]:
+    """The words from the script file on, if one is run and not just named, and not in a way that the rule asks for."""
+    names = [spelled(word)[0] for word in launcher if word == "--" or not word.startswith("-")]
+    if names and names[0] != banned and _recommends(rule, names[0]):
+        return []
+    if launcher[-1:] == ["-m"] and names[-1:] == ["python"]:
+        return [words[0].rpartition(".")[2] + ".py", *words[1:]]
+    if names and names[-1] in shell.SHELLS and "-n" in launcher:  # only checks the syntax
+        return []
+    is_started = not names or names[-1] in programs.FILE_RUNNERS | programs.RUNNING_WORDS
+    return words if is_started or (words[0].startswith("./") and programs.RUNNING_WORDS & {*names}) else []
+
+
+def _recommends(rule: str, words: str) -> bool:
+    before, *found = re.split(rf"(?<![\w-]){re.escape(words)}(?![\w-])", rule.lower(), maxsplit=1)
     clause = before.translate(str.maketrans(";:,", "...")).rpartition(".")[2]
     return bool(found) and not any(word in ("never", "not", "no", "don't", "avoid") for word in clause.split())
 
 
 def _script(program: str, before: str, word: str) -> str:
     """Words in quotes are a script after `-c` or `ssh`. Elsewhere, they must look like one and not like prose."""
-    if before in SCRIPT_OPTIONS or program in REMOTE_SHELLS:
+    if before in SCRIPT_OPTIONS or before.endswith(("-cmd", "-command")) or program in LINE_RUNNERS:
         return word
     first = word.split(maxsplit=1)[0]
     is_known = first in programs.VALUED or first in programs.SYNONYMS or first in programs.WITH_SUBCOMMANDS

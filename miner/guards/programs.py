@@ -32,12 +32,15 @@ VALUED = {
         "kubectl": "-n --namespace -l --selector -o --output --kubeconfig",
         "make": "-C -f",
         "npm": "-w --workspace",
+        "patch": "-i -o -d -p -r --input --output --directory --strip",
         "perl": "-e",
         "pnpm": "-C -F",
         "rg": f"{_GREP} -g --glob -t --type",
         "rsync": "-e",
         "sed": "-e -f --expression",
         "sort": "-o --output",
+        "tar": "-C -f --directory --file",
+        "unzip": "-d -x",
         "wget": "-O",
     }.items()
 }
@@ -75,14 +78,20 @@ SYNONYMS = {
     "make": {"-n": "--dry-run"},
     "npm": _PACKAGES | {"add": "install", "t": "test", "rm": "uninstall", "run-script": "run", "-f": "--force"},
     "pip": {"-U": "--upgrade", "-e": "--editable", "-r": "--requirement"},
-    "pnpm": _PACKAGES | {"t": "test", "-r": "--recursive", "-F": "--filter"},
+    "pnpm": _PACKAGES | {"t": "test", "run-script": "run", "-r": "--recursive", "-F": "--filter"},
     "rm": _FILES,
     "sed": {"-i": "--in-place"},
     "sort": {"-o": "--output"},
 }
-# Their long options have one dash.
+# Options that make a program work in another folder.
+FOLDER_OPTIONS = {
+    **dict.fromkeys(("git", "go", "make", "poetry", "uv"), ("-C", "--directory")),
+    **dict.fromkeys(("bun", "npm", "pnpm", "yarn"), ("-C", "--cwd", "--dir", "--prefix")),
+    **dict.fromkeys(("terraform", "tofu"), ("--chdir",)),
+}
 # Their first word may choose a toolchain, as in `cargo +nightly`.
 TOOLCHAINS = words("cargo rustc rustup rustfmt julia")
+# Their long options have one dash.
 SINGLE_DASH = words("find go java terraform tofu xcodebuild")
 # After these, the next word is a subcommand too.
 GROUPS = words("aws az gcloud gh glab") | {
@@ -95,6 +104,12 @@ COMMITTERS = ("git commit", "git merge", "git tag")
 # They take any number of targets, in any order.
 TASK_RUNNERS = words("gradle gradlew just make mvn mvnw rails rake")
 SCRIPT_RUNNERS = words("npm pnpm yarn bun")
+# Without `run`, these are the runner's own commands and not the project's scripts.
+OWN_COMMANDS = words("add audit ci exec init install link pack prune publish remove uninstall update upgrade version")
+BUN_COMMANDS = words("build test")
+# They run the file that they are given.
+FILE_RUNNERS = words("bash bun dash deno node perl php python ruby sh source . ts-node tsx zsh")
+SCRIPT_ENDINGS = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php")
 
 # What programs do with the files that they are given.
 WRITERS = words("rm rmdir unlink shred mv sponge tee touch truncate")

@@ -7,6 +7,7 @@ import os
 from miner.guards import later_words, programs
 from miner.guards.checkouts import Checkouts, root_of
 from miner.guards.command import Command, spelled
+from miner.guards.variables import Variables
 from miner.text import shell
 
 TYPE_CHECKING = False
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 LONGEST_PATH = 1024
 LONGEST_FED = 1_000_000
-REMEMBERED_FOLDERS = 16
+REMEMBERED_FOLDERS = MOST_FED_FILES = 16
 
 
 class Run:
@@ -29,6 +30,7 @@ class Run:
         self.shell_folder = folder  # where redirections lead, which `git -C` does not change
         self.branch = ""
         self.fed = ""  # the text that reaches it through a here-document, a pipe or a substitution
+        self.fed_files: list[str] = []  # the files whose text reaches it in that way
         self._command: Command | None = None
 
     @property
@@ -43,6 +45,12 @@ class Run:
         return text if "(" in text else ""
 
     @property
+    def is_patching(self) -> bool:
+        if self.program == "patch":  # as a later word, it is more often a subcommand, as in `npm version patch`
+            return not self.launcher or bool(self.fed or self.step.inputs)
+        return self.program == "apply_patch" or (self.program == "git" and self.command.name in ("git apply", "git am"))
+
+    @property
     def printed(self) -> str:
         """The text that it is known to print."""
         if self.program in ("echo", "printf"):
@@ -51,31 +59,44 @@ class Run:
             return (text.replace("\\n", "\n") if has_escapes else text) + f"\n{self.fed}"
         return self.fed if self.program in ("cat", "tee", "") else ""
 
+    @property
+    def printed_files(self) -> list[str]:
+        """The files that it is known to print."""
+        if self.program not in ("cat", "tee", "echo", "printf", ""):
+            return []
+        named = [*self.step.inputs, *(self.command.arguments if self.program == "cat" else ())]
+        return [resolve(path, self.folder) for path in named[:MOST_FED_FILES]] + self.fed_files
+
 
 def walk(line: str, cwd: str, checkouts: Checkouts, depth: int = 0) -> Iterator[Run]:
     # The folders that each subshell has been in, the current one last. A `cd` ends with its subshell.
     visited: dict[tuple[int, ...], list[str]] = {(): [cwd]}
     earlier: list[Run] = []
-    variables: dict[str, list[str]] = {}
+    variables = Variables()
     for step in shell.steps(line):
-        _substitute(step, variables, earlier)
+        feeders = variables.substitute(step, earlier[-1].words if step.is_piped_into and earlier else [])
+        feeders = list(dict.fromkeys(feeders + _feeders(step, earlier)))
         around = (step.subshells[:level] for level in range(len(step.subshells), -1, -1))
         folders = next(visited[subshell] for subshell in around if subshell in visited)
         own = Run(step, step.words, folders[-1], [])
-        own.fed = _fed(step, earlier)
+        own.fed = "".join([step.document, *(run.printed for run in feeders)])[:LONGEST_FED]
+        own.fed_files = [path for run in feeders for path in run.printed_files][:MOST_FED_FILES]
+        variables.note(own, feeders)
         earlier.append(own)
         wrappers = [Run(step, words, own.folder, words[:1]) for words in later_words.wrappers(step)]
         starts, scripts = later_words.commands_in(step.words, own.fed)
         if wrappers and len(step.words) == 1 and " " in step.words[0]:  # as in `watch "make test"`
             scripts += step.words
         started = [Run(step, step.words[at:], own.folder, step.words[:at]) for at in starts]
+        folder = own.folder
         for run in (*wrappers, own, *started):
-            if run.program == "git":
-                for path in run.command.values("-C"):
-                    run.folder = resolve(path, run.folder)
-                if run.command.name == "git push":
-                    checkouts.spell_out_push(run.command, run.folder)
-            run.branch, run.fed = checkouts.branch(run.folder), own.fed
+            if run.program in programs.FOLDER_OPTIONS:  # what it starts runs there too
+                for path in run.command.given(*programs.FOLDER_OPTIONS[run.program]):
+                    folder = resolve(path, folder)
+            run.folder = folder
+            if run.program == "git" and run.command.name == "git push":
+                checkouts.spell_out_push(run.command, folder)
+            run.branch, run.fed, run.fed_files = checkouts.branch(folder), own.fed, own.fed_files
             yield run
             if run.program in ("git", "gh"):
                 checkouts.follow(run.command, run.folder)
@@ -85,50 +106,18 @@ def walk(line: str, cwd: str, checkouts: Checkouts, depth: int = 0) -> Iterator[
             visited[step.subshells] = _after_cd(own.command, folders)[-REMEMBERED_FOLDERS:]
 
 
-def _substitute(step: shell.Step, variables: dict[str, list[str]], earlier: list[Run]) -> None:
-    """Put in the values that the line itself gives: a loop's, an assignment's, and what `find` searches."""
-    given = [word for word in step.all_words if word not in shell.KEYWORDS]
-    if given[:1] == ["for"] and given[2:3] == ["in"]:
-        variables[given[1]] = given[3:]
-    elif not step.words:
-        variables |= {name: [value] for name, equals, value in (word.partition("=") for word in given) if equals}
-    finder = step.words if step.words[:1] == ["find"] else earlier[-1].words if step.is_piped_into and earlier else []
-    found = _found_by(finder) if finder[:1] == ["find"] else []
-    if found and "xargs" in step.all_words and "{}" not in step.words:
-        step.words = [*step.words, "{}"]
-    if variables or found:
-
-        def values(word: str) -> list[str]:
-            name = word.strip("${}")
-            return (found if word == "{}" else variables.get(name) if word.startswith("$") else None) or [word]
-
-        step.words, step.inputs, step.outputs = (
-            [value for word in words for value in values(word)] for words in (step.words, step.inputs, step.outputs)
-        )
-
-
-def _found_by(words: list[str]) -> list[str]:
-    """A path for each folder that `find` searches, with the name that it looks for."""
-    options = next((at for at, word in enumerate(words) if word.startswith(("-", "(", "!"))), len(words))
-    is_plain = not {"-not", "!", "-prune"} & {*words}
-    names = [name for option, name in zip(words, words[1:], strict=False) if option == "-name" and is_plain]
-    return [f"{folder}/{name}" for folder in words[1:options] or ["."] for name in names or ["file"]]
-
-
-def _fed(step: shell.Step, earlier: list[Run]) -> str:
-    """Takes the step's substitutions, or the group whose output it redirects, off the end of `earlier`."""
-    texts = [step.document]
+def _feeders(step: shell.Step, earlier: list[Run]) -> list[Run]:
+    """The commands whose output reaches the step. Its substitutions, or the group that it ends, leave `earlier`."""
+    found = []
     if step.outputs and step.all_words == ["}"]:
-        while earlier and (inner := earlier.pop()):
-            texts.append(inner.printed)
-            if inner.step.all_words[:1] == ["{"]:
+        while earlier:
+            found.append(earlier.pop())
+            if found[-1].step.all_words[:1] == ["{"]:
                 break
     elif any("$()" in word for word in step.all_words) or (step.outputs and not step.words):
         while earlier and len(earlier[-1].step.subshells) > len(step.subshells):
-            texts.append(earlier.pop().printed)
-    if step.is_piped_into and earlier:
-        texts.append(earlier[-1].printed)
-    return "".join(texts)[:LONGEST_FED]
+            found.append(earlier.pop())
+    return found + earlier[-1:] if step.is_piped_into else found
 
 
 def resolve(path: str, folder: str) -> str:

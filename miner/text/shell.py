@@ -11,7 +11,8 @@ UNQUOTED = re.compile(
     r"""(?P<space>[^\S\n]+|\\\n)|(?P<newline>\n)
     |(?P<arithmetic>\$?\(\([^()]*\)\))|(?P<open>[$<>]?\(|`)|(?P<close>\))
     |(?P<redirect><<<|<<-?|&?>>|[<>]&|&>|>\||<>|[<>])|(?P<separator>[;&|]+)
-    |\$?'(?P<single>[^']*)'?|(?P<quote>")|\\(?P<escaped>.)|(?P<plain>[^\s'"\\;&|<>()$`]+|.)""",
+    |\$'(?P<coded>(?:[^'\\]|\\.)*)'?|'(?P<single>[^']*)'?
+    |(?P<quote>")|\\(?P<escaped>.)|(?P<plain>[^\s'"\\;&|<>()$`]+|.)""",
     re.VERBOSE | re.DOTALL,
 )
 # Compiled on first use, since many lines have no double quote.
@@ -19,6 +20,8 @@ DOUBLE_QUOTED = (
     r"""(?s)(?P<arithmetic>\$\(\([^()]*\)\))|(?P<open>\$\(|`)|(?P<quote>")"""
     r"""|\\(?P<escaped>["\\$`])|(?P<plain>[^"\\$`]+|.)"""
 )
+# The escapes of $'...'.
+ESCAPE = r"(?s)\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|[ntr\\'\"])"
 KEYWORDS = frozenset(["!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac"])
 HEADERS = frozenset(["for", "case", "select", "function"])
 SHELLS = frozenset(["sh", "bash", "zsh", "dash", "ksh"])
@@ -126,6 +129,13 @@ def _script(words: list[str]) -> str | None:
     return None
 
 
+def _unescaped(found: re.Match[str]) -> str:
+    code = found[1]
+    if code[1:]:
+        return chr(int(code[1:], 16)).encode(errors="replace").decode()
+    return {"n": "\n", "t": "\t", "r": "\r"}.get(code, code)
+
+
 class _Level:
     """The command being read at one depth of parentheses or backticks."""
 
@@ -194,7 +204,7 @@ class _Parser:
         elif kind == "plain" and text.startswith("#") and not level.parts:
             self.position = self._end_of_line()
         else:
-            level.parts.append(text)
+            level.parts.append(re.sub(ESCAPE, _unescaped, text) if kind == "coded" else text)
 
     def _end_word(self) -> None:
         level = self.levels[-1]

@@ -22,10 +22,13 @@ for row in Path(__file__).with_name("command_lines.txt").read_text().splitlines(
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
     folder = tmp_path_factory.mktemp("code")
-    script = """git init -qb main docs && git init -qb main shop && cd shop && mkdir src && touch src/app.py
+    script = """git init -qb main docs && git init -qb main shop && cd shop && mkdir src && touch src/app.py Makefile
                 echo SECRET=1 > .env && echo 'import "node:fs"' > src/old.ts
                 git add . && git -c user.name=a -c user.email=a@example.com commit -qm start
-                git worktree add -qb fix ../shop-fix"""
+                git worktree add -qb fix ../shop-fix && git branch next.js && git pack-refs --all && rm Makefile
+                mkdir api && echo 'TOKEN=a+b' > api/.env
+                printf -- '--- a/dist/a.ts\\n+++ b/dist/a.ts\\n+node:fs\\n' > ../dist.patch
+                echo 'Co-Authored-By: A' > ../message"""
     subprocess.run(["sh", "-ec", script], cwd=folder, check=True)
     return str(folder / "shop")
 
@@ -67,6 +70,11 @@ PATCH = "*** Begin Patch\n*** Update File: a.ts\n@@\n{}\n*** End Patch"
         (ENV, "mcp__files__read_file", {"path": ".env"}, True),
         (Guard(1, "", "tool", "merge_pull_request"), "mcp__github__merge_pull_request", {}, True),
         (Guard(1, "", "tool", "mcp__my-db"), "mcp__my_db__query", {}, True),
+        (Guard(1, "", "tool", "github"), "mcp__github__get_issue", {}, True),
+        (Guard(1, "", "tool", "mcp__github__"), "mcp__github__get_issue", {}, True),
+        (Guard(1, "", "tool", "gmail"), "mcp__claude_ai_Gmail__send", {}, True),
+        (Guard(1, "", "tool", "web_search"), "WebSearch", {}, True),
+        (Guard(1, "", "tool", "github"), "mcp__linear__link_github", {}, False),
         (Guard(1, "", "tool", "mcp__git"), "mcp__github__get_issue", {}, False),
         (Guard(1, "", "tool", "WebFetch\nbranch\trelease/*"), "WebFetch", {}, False),
         (Guard(1, "", "tool", "WebFetch\nbranch\tma*"), "WebFetch", {}, True),

@@ -11,7 +11,7 @@ class Session(Agent):
         call = {"tool_name": "Bash", "tool_input": {"command": command} | given, "tool_use_id": "call-1"}
         self.send("PreToolUse", **call)
         if ends:
-            self.send(ends, **call, tool_response={"stdout": output}, error="Exit code 1")
+            self.send(ends, **call, tool_response={"stdout": output}, error=f"Exit code 1\n{output}")
 
     def is_sent_back(self, **fields):
         self.send("Stop", **fields)
@@ -42,6 +42,21 @@ def test_the_agent_is_sent_back_once_with_the_rule(session):
         ({"command": "make lint 2>&1 | tail", "output": "make: *** [lint] Error 1"}, False),
         ({"command": "make lint && echo x > a.py"}, False),
         ({"command": "echo make lint"}, False),
+        ({"command": "make lint >/dev/null 2>&1; echo $?", "output": "1"}, False),
+        ({"command": "make lint >/dev/null 2>&1; echo $?", "output": "0"}, True),
+        ({"command": 'make lint; rc=$?; echo "lint gave $rc"; ls', "output": "lint gave 2\na.py"}, False),
+        ({"command": "make lint | tail; echo rc=${PIPESTATUS[0]}", "output": "rc=2"}, False),
+        ({"command": "make lint && echo fine || echo broken", "output": "broken"}, False),
+        ({"command": "make lint && echo fine || echo broken", "output": "fine"}, True),
+        ({"command": "make lint >/dev/null 2>&1 || true"}, False),
+        ({"command": "make lint &"}, False),
+        ({"command": "test -f Makefile && make lint; true"}, False),
+        ({"command": "cd nope && make lint; ls", "output": "bash: line 1: cd: nope: No such file or directory"}, False),
+        ({"command": "cd nope && make lint | grep -v x", "ends": "PostToolUseFailure", "output": "cd: nope"}, False),
+        ({"command": "make lint | grep passed", "ends": "PostToolUseFailure"}, False),
+        ({"command": "cd web && make lint 2>&1 | tail -3; git status", "output": "clean"}, True),
+        ({"command": "(cd ../other && make lint)"}, False),
+        ({"command": "make -C ../other lint"}, False),
         ({"ends": "PostToolUseFailure"}, False),
         ({"ends": None}, False),
         ({"run_in_background": True}, False),
@@ -50,6 +65,24 @@ def test_the_agent_is_sent_back_once_with_the_rule(session):
 def test_only_a_step_that_passed_after_the_last_edit_counts(session, how, counts):
     session.lints(**how)
     assert session.is_sent_back() != counts
+
+
+def test_an_edit_that_failed_or_lies_outside_the_project_makes_no_step_due(session, home):
+    def edits(path, call_id, ends=""):
+        for name in filter(None, ["PreToolUse", ends]):
+            session.send(name, tool_name="Edit", tool_input={"file_path": str(path)}, tool_use_id=call_id)
+
+    session.lints()
+    edits("/home/me/.claude/plans/cart.md", "a")
+    edits("a.py", "b", "PostToolUseFailure")
+    assert not session.is_sent_back()
+    edits("a.py", "c")
+    edits("b.py", "d", "PostToolUseFailure")
+    assert session.is_sent_back()
+    edits("a.py", "e", "PostToolUseFailure")
+    assert not session.is_sent_back()
+    session.runs("git apply fix.patch")
+    assert session.is_sent_back()
 
 
 def test_nobody_is_sent_back_for_a_turn_that_the_user_interrupted(session):
