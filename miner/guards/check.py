@@ -6,8 +6,8 @@ from functools import cached_property
 
 from miner.guards import files, later_words, programs
 from miner.guards.call import Call
-from miner.guards.command import Command, spelled
-from miner.guards.matching import fits, matches
+from miner.guards.matching import fits
+from miner.guards.pattern import Pattern, words_of
 from miner.guards.scope import is_within
 from miner.guards.walk import Run
 from miner.text import shell
@@ -150,7 +150,8 @@ class Guard:
             touched = [
                 (path, run)
                 for path, run in call.written + (call.read if is_read else [])
-                if files.covers(pattern, path, cwd) and (is_read or is_rooted or not _is_spare_copy(call, path, run))
+                if files.covers(pattern, path, cwd)
+                and (is_read or is_rooted or not _is_aside(call, pattern, path, run))
             ]
             touched += [(folder, run) for folder, run in call.removed if files.holds(folder, pattern, cwd)]
             touched += [
@@ -165,7 +166,7 @@ class Guard:
         return any(
             any(map(each.adds, self.patterns))
             and self._is_in_place(each.place, call.cwd)
-            and (is_rooted or not files.is_scratch(each.place, call.cwd))
+            and (is_rooted or not (files.is_scratch(each.place, call.cwd) or call.scope.is_agents_own(each.place)))
             and self._holds_at(call, each.place, each.run, is_rooted)
             for each in call.additions
         )
@@ -184,29 +185,6 @@ class Course:
         self.edited: set[str] = set()
         self.ran_step: set[str] = set()  # after the last edit there
         self.gated: set[str] = set()  # a command relies on the step having passed in an earlier call
-
-
-class Pattern:
-    """A command that a guard names. With a script file, that is the program, and `runner` only one way to start it."""
-
-    def __init__(self, words: list[str]) -> None:
-        self.runner = ""
-        if words[1:] and words[1].endswith(programs.SCRIPT_ENDINGS) and "*" not in words[1]:
-            first = spelled(words[0])[0]
-            self.runner, words = (first, words[1:]) if first in programs.FILE_RUNNERS else ("", words)
-        self.words, self.program = words, spelled(words[0])[0]
-
-    def fits(self, run: Run, rule: str) -> bool:
-        if self.runner and run.words and (run.program == self.program or run.launcher[-1:] == ["-m"]):
-            words = later_words.started_file(run.launcher, run.words, rule, self.runner)
-            return matches(Command(self.words), Command(words))
-        return run.program == self.program and matches(Command(self.words), run.command)
-
-
-def words_of(command: str) -> list[str]:
-    """The words of a guard's command, of which some may be in quotes."""
-    steps = shell.steps(command) if "'" in command or '"' in command else []
-    return steps[-1].all_words if steps and steps[-1].all_words else command.split() or [""]
 
 
 def is_tool(pattern: str, tool: str) -> bool:
@@ -234,8 +212,10 @@ def _waits_for(step: shell.Step, later: shell.Step, line: str) -> bool:
     return later.separator not in ("||", "&") and (later.separator not in (";", "\n") or "set -e" in line)
 
 
-def _is_spare_copy(call: Call, path: str, run: Run | None) -> bool:
-    """Whether it is a temporary file, or a copy that leaves the project, other than for the user's dotfiles."""
+def _is_aside(call: Call, pattern: str, path: str, run: Run | None) -> bool:
+    """Whether a relative pattern fits only by chance: a temporary file, a copy sent out, or the agent's own plan."""
+    if pattern.startswith("*") and "/" not in pattern and call.scope.is_agents_own(path):
+        return True
     is_copy = run is not None and run.program in programs.COPIERS and "/." not in path
     return files.is_scratch(path, call.cwd) or (is_copy and not call.scope.is_work(path))
 

@@ -25,7 +25,7 @@ LANGUAGES = {"javascript": "js", "markdown": "md", "python": "py", "ruby": "rb",
 ABOUT_LIBRARIES = r"(?i)\b(?:import|librar(?:y|ies)|dependenc(?:y|ies))"
 # What a regular expression or a wildcard has, and code seldom does.
 NOT_LITERAL = (
-    r"\\[.()$\[|*+?]|\\[bsdwSDW](?![a-z])|^\\b(?!egin|[a-z]*\{)|\(\?[i:=!]|\[\^|\[\w-\w|[\w)]\|[\w(]"
+    r"\\[.()$\[|*+?]|\\[bsdwSDW](?![a-z])|^\\b(?!egin|f$|old|[a-z]*\{)|\(\?[i:=!]|\[\^|\[(?:a-z|A-Z|0-9|[A-Z][a-z]\]\w)|[\w)]\|[\w(]"
     r"|^\^[A-Za-z]|\w\$$|^/.+/[gim]$|\.\+|\.\*(?!;?$)|^[^.]*[./]\*$|^\*\w.*\w\*$(?<!\*\*)"
 )
 
@@ -134,7 +134,7 @@ def _path(text: str, folders: Sequence[str], flag: str) -> str:
         raise _refuse(text, "it names no file", flag, "*")
     if (home := re.sub(r"^\$(?:HOME|\{HOME\})", "~", text)) != text:
         raise _refuse(text, "variables are not expanded", flag, home)
-    if re.search(r"^\^|\$$|\\|\||\.\*\.|/\.\+", text):
+    if re.search(r"^\^|\$$|\\|\||/\.\+", text):
         plain = re.sub(r"\\(?=\w)", "/", re.sub(r"(?<!\\)\.[*+]", "*", text)).replace("\\", "").strip("^$()")
         meant = [word for each in plain.split("|") for word in (flag, each)]
         raise _refuse(text, "a path has / between its folders and * as its wildcard", *meant)

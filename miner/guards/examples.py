@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from miner.guards import files, programs
 from miner.guards.call import Call
-from miner.guards.check import PLACES, Guard, words_of
+from miner.guards.check import PLACES, Guard
+from miner.guards.pattern import words_of
 from miner.guards.propose import PROGRAMS
 
 KNOWN_PROGRAMS = {*PROGRAMS, *programs.RUN_NOTHING, *programs.WITH_SUBCOMMANDS, *programs.INTERPRETERS}

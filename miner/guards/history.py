@@ -11,8 +11,10 @@ from pathlib import Path
 from miner import clients
 from miner.clients.hook_event import EDITING_TOOLS
 from miner.guards.call import Call
-from miner.guards.check import Guard, Pattern, words_of
+from miner.guards.check import Guard
+from miner.guards.pattern import Pattern, words_of
 from miner.guards.programs import COPIERS, WRITERS
+from miner.guards.scope import Scope
 from miner.store import past_calls
 from miner.store.connection import Store
 from miner.store.past_calls import Moment
@@ -74,13 +76,14 @@ def try_out(store: Store, guard: Guard, project_id: int | None) -> Trial:
         given = {"command": moment.command} if moment.tool == "Bash" else {"paths": moment.paths.splitlines()}
         if guard.kind == "text" and moment.tool not in ("Bash", *EDITING_TOOLS) and "__" not in moment.tool:
             return
+        scope = Scope("", agent_folder=clients.named(moment.agent).folder)
         if not guard.branches and guard.kind != "text":
-            yield Call(moment.tool, given, "", "")
+            yield Call(moment.tool, given, "", "", scope)
         elif found := _as_recorded(store, moment, lines_of):
-            yield Call(moment.tool, found[1] or given, "", found[0])
+            yield Call(moment.tool, found[1] or given, "", found[0], scope)
         else:
             trial.unknown += 1
-            yield Call(moment.tool, given, "", "")
+            yield Call(moment.tool, given, "", "", scope)
 
     for _, moments in groupby(past_calls.moments(store, project_id, guard.memory_id), key=lambda each: each.session):
         trial.stopped += _in_session(guard, list(moments), call_of)

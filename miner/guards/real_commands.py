@@ -26,19 +26,20 @@ GIT_WITH_BRANCH = programs.words(
 GIT = GIT_WITH_BRANCH | GIT_WITHOUT_BRANCH | programs.words("clone config remote restore submodule worktree")
 # Each option with the subcommand that it most often goes with.
 GIT_OPTIONS = {"force": "push", "amend": "commit", "hard": "reset", "squash": "merge", "no-verify": "commit"}
-VERBS = programs.RECORDING_VERBS | programs.words("apply build delete deploy destroy publish release run start test")
+VERBS = programs.RECORDING_VERBS | programs.words(
+    "apply build delete deploy destroy publish release run star start stats test"
+)
 SQL = r"(?i)(?:(?:drop|truncate|alter|create) (?:table|database|schema|index|column)|delete from|insert into)\b"
 # For libraries that are not installed in the project. Those that are, and the standard library, are looked up.
 LIBRARIES = programs.words("axios dayjs express jquery lodash moment numpy pandas react requests underscore zod")
 PROSE = programs.words("any directly into on onto the to without")
-TYPOGRAPHY = {"—": "--", "–": "--", "−": "-", "‑": "-", "“": '"', "”": '"', "‘": "'", "’": "'"}
+QUOTES = str.maketrans("“”‘’", "\"\"''")
 
 
 def as_typed(text: str) -> str:
     """The command without what a word processor, Markdown or a permission rule adds to it."""
-    text = re.sub(r"(?<!\S)[—–−‑“‘]|[”’](?!\S)", lambda found: TYPOGRAPHY[found[0]], text)
-    text = re.sub(r"(?<!\S)--(?=[A-Za-z](?!\S))", "-", text)
-    text = re.sub(r"^\$ | ?…$| \.\.\.$", "", text.strip("`"))
+    text = re.sub(r"(?<!\S)-?[—–−‑]+-?(\w(?!\S))?", lambda found: f"-{found[1] or '-'}", text.translate(QUOTES))
+    text = re.sub(r"^\$ | ?…$| \.\.\.$|(?<=[a-z])\.$", "", text.strip("`"))
     words = text.split()
     has_script_names = "run" in words or (words[1:] and words[0] in programs.TASK_RUNNERS)
     return text if has_script_names else text.removesuffix(":*").strip()
@@ -47,6 +48,9 @@ def as_typed(text: str) -> str:
 def doubts(words: list[str], folders: Sequence[str]) -> Iterator[Doubt]:
     """The first is the one to show."""
     command = Command(words)
+    parts = re.split(r",? (?:or|and) |, |^(\w+)/(?=\w+$)", " ".join(words))
+    if parts[1:] and all(part.split()[0] in KNOWN_PROGRAMS for part in parts if part):
+        yield "that is more than one command", *(word for part in parts if part for word in ("--forbid", part))
     yield from _about_program(words, folders)
     yield from _about_subcommand(words, command)
     yield from _about_options(words, command)
@@ -67,6 +71,15 @@ def _about_program(words: list[str], folders: Sequence[str]) -> Iterator[Doubt]:
         yield "that is SQL, which a program is given", "--forbid", f"PROGRAM {shlex.quote(text)}"
     if first in GIT and words[1:] and words[1].lstrip("-") in GIT_OPTIONS and first != "rm":  # `reset` is a program too
         yield f"{first} is a subcommand of git", "--forbid", _as_git(words)
+    if " " in first and "=" not in first and "/" not in first:
+        yield "its quotes make one word of it", "--forbid", "PROGRAM ARGUMENTS"
+    for name in programs.SYNONYMS:  # as in `pr merge`
+        if words[1:] and not words[1].startswith("-") and name.split()[1:] == [first]:
+            yield (
+                f"{first} is a subcommand",
+                "--forbid",
+                _as_git(words) if first in GIT else f"{name} {' '.join(words[1:])}",
+            )
     if "=" in first or (is_program(first, folders) and first != "reset"):
         return
     if first != first.lower() and is_program(first.lower(), folders):
@@ -101,7 +114,11 @@ def _about_subcommand(words: list[str], command: Command) -> Iterator[Doubt]:
     parts = [given] if given in GIT_OPTIONS else re.split(r"[-_]", given)
     if is_git and given not in GIT and {*parts} & {*GIT_OPTIONS} and {*parts} <= GIT | {*GIT_OPTIONS}:
         yield why, "--forbid", _as_git([*parts, *words[words.index(given) + 1 :]])
+    if command.program == "gh" and given in ("close", "create", "merge", "review"):
+        yield why, "--forbid", _with(words, given, "pr", given)
     known = GIT if is_git else VERBS
+    if (stem := re.sub(r"\.[*+]$", "", given)) != given and stem in known:
+        yield why, "--forbid", _with(words, given, stem)
     if meant := _mistyped(given, known, 0.85) or (given != given.lower() and given.lower() in known and given.lower()):
         yield why, "--forbid", _with(words, given, meant)
 
@@ -133,6 +150,8 @@ def _about_operands(words: list[str], command: Command, folders: Sequence[str]) 
             yield "the remote and the branch are two words", "--forbid", _with(words, named[0], remote, branch)
         if named[0] != (branch := re.sub(r"^(?:HEAD:|refs/heads/)+", "", named[0])):
             yield "a guard names the branch alone", "--forbid", _with(words, named[0], branch)
+        if named[1:] and (nouns := {"branch", "remote"}.intersection(named)):
+            yield "it has words that are no part of the command", "--forbid", _with(words, nouns.pop())
     is_commit = command.name == "git commit"
     if is_git:
         known = {*MAIN_BRANCHES, *(branch for folder in folders for branch in git.branches(folder))}

@@ -46,13 +46,17 @@ class Scope:
 
     def is_work(self, path: str) -> bool:
         """Whether the file is part of a project, unlike a note in the home folder or the agent's own plan."""
-        path, own = self._placed(path), self._agent_folder
-        root = root_of(path)
-        if own and is_within(path, own) and not is_within(self._cwd, own):
-            return len(root) > len(own)  # Codex keeps worktrees there
-        if root or is_within(path, self._cwd):
+        path = self._placed(path)
+        if self.is_agents_own(path):
+            return False
+        if root_of(path) or is_within(path, self._cwd):
             return True
         return self.project(path) is not None and self.project(path) == self.project(self._cwd)
+
+    def is_agents_own(self, path: str) -> bool:
+        """Whether it is in the agent's folder, other than in one of the worktrees that Codex keeps there."""
+        own = self._agent_folder
+        return bool(own) and is_within(path, own) and not is_within(self._cwd, own) and len(root_of(path)) <= len(own)
 
     def _placed(self, path: str) -> str:
         """A path that starts with an unknown variable is taken to be in the session's folder."""

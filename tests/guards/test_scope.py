@@ -52,3 +52,12 @@ def test_a_step_counts_in_the_checkout_where_it_ran(cli, remember, code):
     assert not session.runs("git -C shop push") and session.runs("git -C notes push")
     session.opens("shop/a.py", "Write")
     assert session.runs("git -C shop push")
+
+
+@pytest.mark.parametrize(
+    ("flags", "is_denied"),
+    [(["--forbid-edit", "*.md"], False), (["--forbid-text", "TODO"], False), (["--forbid-edit", "MEMORY.md"], True)],
+)
+def test_the_agents_own_files_are_guarded_only_by_name(cli, remember, code, home, flags, is_denied):
+    cli("guard", "on", remember("A rule.", project=code / "shop"), *flags)
+    assert bool(Session(by_text, code / "shop").runs(f"echo TODO > {home}/.claude/projects/x/MEMORY.md")) == is_denied
