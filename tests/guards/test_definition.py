@@ -138,6 +138,8 @@ def test_doctor_finds_an_old_guard_that_only_pretends_and_hooks_that_miss_its_ca
     cli("hooks", "install")
     actions.set_guard(store, rule, GuardRow("command", "git commit master", "", True))
     assert "--on-branch master" in finding()
+    actions.set_guard(store, rule, GuardRow("text", "node:fs\nin\t.ts", "", True))
+    assert "--in '*.ts'" in finding() and cli.json("guard", "list")[0]["active"]
     cli("guard", "on", rule, "--forbid-read", ".env")
     assert finding().startswith("ok 1 on")
     settings = json.loads((path := home / ".claude/settings.json").read_text())

@@ -58,6 +58,7 @@ def test_a_step_counts_in_the_checkout_where_it_ran(cli, remember, code):
     ("flags", "is_denied"),
     [(["--forbid-edit", "*.md"], False), (["--forbid-text", "TODO"], False), (["--forbid-edit", "MEMORY.md"], True)],
 )
-def test_the_agents_own_files_are_guarded_only_by_name(cli, remember, code, home, flags, is_denied):
+def test_the_agents_own_files_are_guarded_only_by_name(cli, remember, code, monkeypatch, flags, is_denied):
     cli("guard", "on", remember("A rule.", project=code / "shop"), *flags)
-    assert bool(Session(by_text, code / "shop").runs(f"echo TODO > {home}/.claude/projects/x/MEMORY.md")) == is_denied
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", "/home/me/.claude")  # the test's own home is a temporary folder
+    assert bool(Session(by_text, code / "shop").runs("echo TODO > /home/me/.claude/projects/x/MEMORY.md")) == is_denied
