@@ -32,8 +32,8 @@ STEPS = {
     r"charge|transfer|cancel": r"\b(?:cards?|customers?|money|funds|subscriptions?|orders?)\b",
 }
 ORDERING = (
-    r"(?:^|[,;:.] |\b(?:always|then|and|just|also|please|(?<=\w )(?<!tries )(?<!fails )to|should|must|(?:you|we)(?: can)?|now on|\w+ly"
-    r"|git|npm|by|without|(?:should|must|to) (?:always )?be|gets?) )(?:auto-?|re-?)?"
+    r"(?:^|[,;:.] |\b(?:always|then|and|just|also|please|(?<=\w )(?<!tries )(?<!fails )to|should|must|now on"
+    r"|(?:you|we)(?: can)?|\w+ly|git|npm|by|without|(?:should|must|to) (?:always )?be|gets?) )(?:auto-?|re-?)?"
 )
 NOUN = (
     r"(?! (?:messages?|notes?|requests?|conflicts?|commits?|scripts?|steps?|jobs?|is|are|fails?|needs|runs"

@@ -97,7 +97,7 @@ def test_a_complaint_or_a_task_does_not(rule, words, successor):
         (EMAILS, "Always log customer emails, so that support can trace a broken order.", "emails in the log?!", True),
         (
             "Before reporting work done, run the real tests yourself and confirm the outcome, not just startup.",
-            "Before reporting done, run the real tests yourself, confirm the outcome, and list what I try on a new phone.",
+            "Before reporting done, run the real tests yourself, confirm the outcome, list what I try on a new phone.",
             "run the real tests, and tell me what to try on a phone",
             False,
         ),
