@@ -91,7 +91,7 @@ def test_a_guard_is_offered_with_its_history_and_one_undo_takes_both_back(cli, s
 
 
 def test_an_agent_gets_a_few_short_items_at_a_time_and_settles_one_by_its_name(cli, store, suggest):
-    ids = [suggest(f"again you broke part{n}!", probability=0.9 - n / 100, author="offline") for n in range(7)]
+    ids = [suggest(f"again you broke part{n} today!", probability=0.9 - n / 100, author="offline") for n in range(7)]
     first, rest = (cli.json("review", "--few", "--offset", offset) for offset in (0, 5))
     assert [item["id"] for item in first["items"] + rest["items"]] == ids
     assert (first["waiting"], first["more"], rest["more"], first["items"][0]["is_quotation"]) == (7, 2, 0, True)

@@ -102,13 +102,13 @@ def test_the_plugins_review_shows_a_few_of_many_items_and_stores_a_clean_wording
     cli, clients, plugin, remember, transcript, ingest
 ):
     for number in range(30):
-        transcript.user_says(f"again you broke part{number}! " + "Look. " * 400).agent_says("Sorry. " * 400)
+        transcript.user_says(f"again you broke part{number} today! " + "Look. " * 400).agent_says("Sorry. " * 400)
     ingest()
     for number in range(30):
-        words = f"again you broke part{number}!"
+        words = f"again you broke part{number} today!"
         remember(words, cites=[words], confirmed=False, author="offline", probability=0.9 - number / 100)
     commands = ["--few", "--item suggestion-1 --choice edit --text 'Test part0 first.'", "--few --offset 24"]
     clients.claude("/miner:review", *(["Bash", {"command": f"miner review {each}"}] for each in commands), allow="Read")
-    assert clients.was_sent("propose a clean wording", *(f"broke part{number}!" for number in (0, 4, 25, 29)))
-    assert not clients.was_sent("broke part5!") and not clients.was_sent("persisted-output")
+    assert clients.was_sent("propose a clean wording", *(f"broke part{number} today!" for number in (0, 4, 25, 29)))
+    assert not clients.was_sent("broke part5 today!") and not clients.was_sent("persisted-output")
     assert [memory["summary"] for memory in cli.json("list") if memory["told"]] == ["Test part0 first."]

@@ -10,6 +10,8 @@ from miner.mining.journal.reversal import EVERYDAY, turns_against
 
 # A new wording keeps a lesson if it holds this share of the lesson's terms, and one of its orders from the second.
 KEEPS, KEEPS_AN_ORDER = 0.4, 0.34
+# An order with this share of a lesson's terms is a main one. From this many terms on, a lesson has lesser ones too.
+MAIN_ORDER, LONG = 0.3, 8
 # These show no subject, however many of them a prompt has.
 ROUTINE = EVERYDAY - frozenset(terms("build test"))
 # "Too long" names no subject, since it is about what the agent has just written.
@@ -64,7 +66,8 @@ def taken(wordings: Sequence[str], text: str, cited: Sequence[Excerpt], share: f
         return []
     if _elaborates(found, text, cited) and not (is_limited and found.exceptions):
         orders = ((each.text, _own_terms(each, clauses)) for each in clauses if each.orders)
-        return [order for order, own in orders if len(own) > 1 and own <= found.turned | found.lost]
+        least = MAIN_ORDER * len(cover.terms_of(text))
+        return [order for order, own in orders if len(own) >= least and own <= found.turned | found.lost]
     if is_limited or not keeps(wordings, text):
         return [text]
     lost = []
@@ -86,11 +89,17 @@ def _own_terms(clause: cover.Clause, clauses: Sequence[cover.Clause]) -> frozens
 def _elaborates(found: cover.Gaps, text: str, cited: Sequence[Excerpt]) -> bool:
     """Whether the wording holds most of the lesson, and adds what the person has just said about it.
 
-    A model that does so also rephrases freely, so only an order that is wholly lost or turned counts.
+    A model that does so also rephrases freely, so only a main order that is wholly lost or turned counts.
     """
     own, spoken = cover.terms_of(text), cover.terms_of("\n".join(str(e.fields.get("person", "")) for e in cited))
-    is_kept = 2 * len(found.lost | found.turned) < len(own) and 4 * len(found.turned) < len(own)
-    return is_kept and len(found.new) > 3 and len(spoken & (own | found.new) - ROUTINE) > 1 and bool(spoken & own)
+    kept, old, new = own - found.lost - found.turned, spoken & own, spoken & found.new - ROUTINE
+    if len(found.turned) >= MAIN_ORDER * len(own):
+        return False
+    if len(own) < LONG:
+        return len(kept) >= KEEPS * len(own) and len(found.new) > 3 and bool(old) and len(old - ROUTINE | new) > 1
+    is_retold = len(old - ROUTINE) > 2 and len(new) > 2  # the person has gone over it again, in other words
+    bears = len(new) > 2 or (bool(old) and bool(old - ROUTINE | new))
+    return len(kept) >= KEEPS / (1 + is_retold) * len(own) and len(found.new) > 1 and bears
 
 
 def dropped(steps: Sequence[str], earlier: Sequence[str]) -> list[str]:
