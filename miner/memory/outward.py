@@ -4,6 +4,7 @@ An order has a verb in the place of an order. Most such verbs also have a harmle
 """
 
 import re
+from functools import cache
 
 from miner.language import grammar, lexicon
 from miner.memory import gate
@@ -103,6 +104,7 @@ def is_ordered(text: str) -> bool:
     )
 
 
+@cache
 def _ordering(verbs: str) -> re.Pattern[str]:
     """The verbs in the place of an order: plain, as in "without deploying", or as in "must be deployed"."""
     plain = rf"(?:{verbs})\b{NOUN}"
