@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 ID = re.compile(r"\[?x:([0-9]{1,99})\]?,?", re.IGNORECASE)
 # The best-matching events lead to the exchanges that are scored by wording. The best of those are embedded.
-MATCHED_EVENTS, EMBEDDED_EXCHANGES = 300, 24
+MATCHED_EVENTS, EMBEDDED_EXCHANGES = 180, 24
 # Only the best by their outline have their passages embedded too.
 FINALISTS, PASSAGES_PER_EXCHANGE = 10, 2
 # How many words the model sees of a prompt, of the last reply, and of a passage.
