@@ -31,7 +31,7 @@ def back_up_if_due(store: Store) -> None:
     if not store.value("SELECT 1 FROM memories UNION ALL SELECT 1 FROM events UNION ALL SELECT 1 FROM tombstones"):
         return
     label = f"auto-{zlib.crc32(repr(store.execute(IRREPLACEABLE).fetchone()).encode()):08x}"
-    earlier = _named(store, "auto-")
+    earlier = _named(store.path, "auto-")
     if earlier and earlier[-1].name.startswith(label) and _days_old(earlier[-1]) < RENEWED_DAYS:
         return
     made = backup.back_up(store, label=label)
@@ -42,16 +42,16 @@ def back_up_if_due(store: Store) -> None:
 
 def keep_latest(database: Path) -> None:
     """Take the newest automatic copy out of the rotation. After a new start, it is all that is left of the store."""
-    for path in [each for each in backup.backups(database) if each.name.startswith("auto-")][-1:]:
+    for path in _named(database, "auto-")[-1:]:
         path.rename(path.with_name(f"before-new-start-{path.name.removeprefix('auto-')}"))
 
 
 def expire(store: Store, retention_days: int) -> None:
     """Delete an upgrade's backup once it is old, and apply the retention to the automatic ones."""
-    for path in _named(store, "format-"):
+    for path in _named(store.path, "format-"):
         if _days_old(path) > UPGRADE_COPY_DAYS:
             path.unlink(missing_ok=True)
-    for path in _named(store, "auto-") if retention_days else ():
+    for path in _named(store.path, "auto-") if retention_days else ():
         with old_copies.opened(path) as copy:
             if format_of(copy) == FORMAT:
                 retention.expire(copy, retention_days)
@@ -67,10 +67,8 @@ def redact_backups(store: Store) -> None:
             log.warning("%s could not be redacted again (%s). Delete it if it may hold a secret.", path, error)
 
 
-def _named(store: Store, start: str) -> list[Path]:
-    return [
-        path for path in backup.backups(store.path) if path.name.startswith(start) and backup.NAMED.search(path.name)
-    ]
+def _named(database: Path, start: str) -> list[Path]:
+    return [path for path in backup.backups(database) if path.name.startswith(start) and backup.NAMED.search(path.name)]
 
 
 def _made_at(path: Path) -> datetime:

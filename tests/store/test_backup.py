@@ -76,3 +76,13 @@ def test_a_new_start_takes_the_last_copy_out_of_the_rotation(cli, store):
     rotation.back_up_if_due(store)
     cli("restore", next(path for path in cli.json("backup", "--list") if "before-new-start" in path))
     assert summaries(cli) == ["Use bun."]
+
+
+def test_a_new_start_keeps_the_automatic_copy_and_leaves_a_file_of_the_user_alone(cli, store):
+    cli("add", "Use bun.")
+    rotation.back_up_if_due(store)
+    [made] = map(Path, cli.json("backup", "--list"))
+    cli("backup", mine := made.with_name("auto-mine.db"))
+    rotation.keep_latest(store.path)
+    kept = made.with_name(made.name.replace("auto-", "before-new-start-"))
+    assert set(made.parent.glob("*.db")) == {kept, mine}
