@@ -8,12 +8,14 @@ if three people or three written lines used it, and a feature of the transcripts
 import random
 import re
 import string
+import tempfile
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 import click
 import numpy as np
@@ -162,11 +164,13 @@ def main(transcripts: Path) -> None:
     def common(without: Container[str] = ()) -> list[str]:
         return [word for word, count in users.items() if count - (word in without) >= FEWEST_PEOPLE] + [*usual]
 
-    for number, (name, texts) in enumerate(people.items()):
-        save(np.zeros(chosen.FEATURES), common(without=words[name]))  # a new user has not added to the common words
-        taught += of_person(name, texts, number % FOLDS, chance)
-    save(np.zeros(chosen.FEATURES), common())
-    taught += [example for fold in range(FOLDS) for example in of_lines(fold, chance)]
+    # The features need the common words before there are weights. An interrupted run must leave the real file whole.
+    with tempfile.TemporaryDirectory() as scratch, patch.object(chosen, "PARAMETERS", f"{scratch}/chosen.bin"):
+        for number, (name, texts) in enumerate(people.items()):
+            save(np.zeros(chosen.FEATURES), common(without=words[name]))  # a new user has not added to those words
+            taught += of_person(name, texts, number % FOLDS, chance)
+        save(np.zeros(chosen.FEATURES), common())
+        taught += [example for fold in range(FOLDS) for example in of_lines(fold, chance)]
     report(taught)
     save(fit(taught), common())
 
