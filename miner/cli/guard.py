@@ -94,9 +94,9 @@ def switch_on(
     say(f"  It stops {examples.stopped(check)}.")
     if near := examples.let_through(check):
         say(f"  It lets through {near}.")
-    _show_trial(check, trial := history.try_out(store, check, memories.get(store, check.memory_id).project_id))
-    folders = switch.folders_of(store, memories.get(store, check.memory_id))
-    for doubt in () if trial.stopped else definition.unconfirmed(check, folders):
+    memory = memories.get(store, check.memory_id)
+    _show_trial(check, trial := history.try_out(store, check, memory.project_id))
+    for doubt in () if trial.stopped else definition.unconfirmed(check, switch.folders_of(store, memory)):
         say(doubt, err=True)
     for warning in guard_warnings(store, check):
         say(warning, err=True)

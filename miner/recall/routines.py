@@ -46,14 +46,9 @@ def _match(meaning: Meaning | None, cue: str, sentence: str) -> float:
     wanted, said = (frozenset(word for word in stems(text) if not word.isdigit()) for text in (cue, sentence))
     if not (shared := wanted & said):
         return 0.0
-    if wanted - said and said - wanted - stems(NEUTRAL) and not in_another_script(sentence):
-        return _by_meaning(meaning, cue, sentence)
+    is_swapped = wanted - said and said - wanted - stems(NEUTRAL) and not in_another_script(sentence)
     # One word, such as "review", asks for it only in a prompt that says little else.
-    if (share := len(shared) / len(wanted)) >= BY_WORDS and (len(shared) > 1 or len(said) <= 2):
+    if not is_swapped and (share := len(shared) / len(wanted)) >= BY_WORDS and (len(shared) > 1 or len(said) <= 2):
         return share
-    return _by_meaning(meaning, cue, sentence)
-
-
-def _by_meaning(meaning: Meaning | None, cue: str, sentence: str) -> float:
     cosine = meaning.similarity(sentence, cue) if meaning and not in_another_script(sentence) else 0.0
     return cosine if cosine >= BY_MEANING else 0.0

@@ -71,7 +71,7 @@ def search(
     text: str,
     project_id: int | None = None,
     limit: int = 20,
-    is_excluded: Callable[[str], bool] | None = None,
+    is_excluded: Callable[[str], bool] = lambda name: False,
 ) -> list[Hit]:
     """The events that hold every term of `text` or, failing that, any. Best first. `is_excluded` tests a session."""
     for query in (match_query(text, every=True), match_query(text)):
@@ -80,10 +80,10 @@ def search(
                 JOIN events ON events.id = event_index.rowid JOIN sessions ON sessions.id = session_id
                 JOIN projects ON projects.id = project_id
                 WHERE event_index MATCH :query AND coalesce(:project, project_id) = project_id
-                ORDER BY rank LIMIT :limit""",
-            {"query": query, "project": project_id, "limit": -1 if is_excluded else limit},
+                ORDER BY rank""",
+            {"query": query, "project": project_id},
         )
-        if rows := list(islice((row for row in ranked if not (is_excluded and is_excluded(row[-1]))), limit)):
+        if rows := list(islice((row for row in ranked if not is_excluded(row[-1])), limit)):
             break
     found = [(as_event(row[:-2]), row[-2], row[-1]) for row in rows]
     return [Hit(event, project, session, *location(store, event.id)) for event, project, session in found]

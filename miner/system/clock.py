@@ -2,9 +2,9 @@
 
 import time
 
-# As text, this sorts after every time.
 # No agent wrote transcripts before this, so an earlier time comes from a clock that was never set.
 EARLIEST = "2020"
+# As text, this sorts after every time.
 END_OF_TIME = "~"
 
 

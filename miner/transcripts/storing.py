@@ -61,8 +61,9 @@ class FileWriter:
         by_row = self._by_session_row(placement, self._without_expired(admitted))
         outdated = stored_rows if self.corrects else set()
         added = sum(recording.record(store, row, file_id, seen, outdated) for row, seen in by_row.items())
+        folders = [brief_name(folder) for folder in {s.setting.folder for s in admitted} if folder]
         for row in by_row:
-            sessions.note_folders(store, row, map(brief_name, {s.setting.folder for s in admitted} - {""}))
+            sessions.note_folders(store, row, folders)
         for row in stored_rows | by_row.keys():
             sessions.drop_if_empty(store, row)
         return Stored(added, kept=bool(by_row), withheld=len(admitted) < len(sightings))

@@ -45,7 +45,7 @@ def apply(store: Store, call: Call, answer: list[Change], changes: Changes) -> b
 
     Returns whether the answer was of any use. If not, nothing was written.
     """
-    shown, editor, is_of_use = call.stretch.excerpts, _Editor(store, call, answer, changes), not answer
+    shown, editor, is_of_use = call.stretch.excerpts, _Editor(store, call, changes), not answer
     verdicts = {each.event.id: Verdict(each.event.id, False, "language model", "it saw no lesson") for each in shown}
     # New entries go first, since `split_from` and `replaces` need the existing entries as they were before the call.
     for change in sorted(answer, key=lambda change: change.id in call.shown):
@@ -65,8 +65,8 @@ def apply(store: Store, call: Call, answer: list[Change], changes: Changes) -> b
 class _Editor:
     """Writes one answer's revisions. `take` returns why a change was dropped, or None."""
 
-    def __init__(self, store: Store, call: Call, answer: Sequence[Change], changes: Changes) -> None:
-        self.store, self.call, self.answer, self.changes = store, call, answer, changes
+    def __init__(self, store: Store, call: Call, changes: Changes) -> None:
+        self.store, self.call, self.changes = store, call, changes
         self.named: dict[int, list[Entity]] = {}
         self._is_purged = tombstones.phrase_test(store)
         self._standing, self._group = cache(self._find_standing), ""

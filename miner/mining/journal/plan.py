@@ -88,11 +88,8 @@ class Call:
 
 def stretches(store: Store, config: Config, project_id: int, scope: Scope) -> Iterator[Stretch]:
     """A project's unread sessions, a call's worth at a time: the oldest first, and the most often refused last."""
-    is_excluded, stretch, room = (
-        excluded.session_test(store, config.sources),
-        Stretch(),
-        min(STRETCH, scope.room * 3 // 5),
-    )
+    is_excluded = excluded.session_test(store, config.sources)
+    stretch, room = Stretch(), min(STRETCH, scope.room * 3 // 5)
     unread = journal.unread(store, project_id, scope.quiet_since)
     for (_, most), parts in groupby(unread, key=lambda part: (part.refusals, part.most_in_a_call)):
         for part in parts:

@@ -59,8 +59,8 @@ def breaks(complaint: Candidate, rule: str) -> bool:
 def recalls(reminder: str, rule: str) -> bool:
     """Whether the reminder's orders have most of the rule's terms, none of their own, and no wider reach."""
     ours, theirs = subject(order := " ".join(_orders(reminder))) - LIGHT, subject(rule) - LIGHT
-    is_wider = cover.gaps([rule], order).limits and not lexicon.has("blames", reminder)
-    return ours <= theirs and 2 * len(ours) > len(theirs) and says(order, rule) and not is_wider
+    is_alike = ours <= theirs and 2 * len(ours) > len(theirs) and says(order, rule)
+    return is_alike and (lexicon.has("blames", reminder) or not cover.gaps([rule], order).limits)
 
 
 def _orders(text: str) -> list[str]:

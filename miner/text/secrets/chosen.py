@@ -7,11 +7,10 @@ Such a password is mostly made of words that are rare in a developer's work, so 
 import os
 import zlib
 from array import array
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 
-from miner.text.secrets.labels import Label
+from miner.text.secrets.labels import Label, labels_near
 from miner.text.secrets.values import LETTERS, Span, Suspect, compiled
 
 PARAMETERS = os.path.join(os.path.dirname(__file__), "chosen.bin")
@@ -45,8 +44,7 @@ def find(text: str, suspects: Iterable[Suspect], labels: Sequence[Label], least:
 def candidates(text: str, suspects: Iterable[Suspect], labels: Sequence[Label]) -> Iterator[tuple[Span, list[Label]]]:
     """The suspects that the model judges, each with the labels near it."""
     for start, end, is_plain in suspects:
-        at = bisect_left(labels, (start,))
-        near = [each for each in labels[max(at - 3, 0) : at + 2] if start - BEFORE < each[1] and each[0] < end + AFTER]
+        near = labels_near(labels, (start, end), BEFORE, AFTER, most=2)
         if near or not is_plain or len(text) <= SHORT_TEXT:
             yield (start, end), near
 

@@ -1,10 +1,9 @@
 """Guesses from a value's looks that a program generated it, and from the text before it that it is public anyway."""
 
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from miner.text.secrets.labels import Label
+from miner.text.secrets.labels import Label, labels_near
 from miner.text.secrets.values import TECHNICAL_TERM, Span, Suspect, compiled, is_random
 
 _REACH = 60
@@ -37,8 +36,7 @@ _OF_HASHES = (
 def judge(text: str, suspects: Iterable[Suspect], labels: Sequence[Label], strict: bool) -> Iterator[tuple[Span, bool]]:
     """Each generated value, and whether it is known to be public. A UUID is, unless it is given as a secret."""
     for start, end, is_uuid in suspects:
-        at = bisect_left(labels, (start,))
-        near = [each for each in labels[max(at - 2, 0) : at + 1] if start - _REACH < each[1] and each[0] < end + _REACH]
+        near = labels_near(labels, (start, end), _REACH, _REACH, most=1)
         lead = text[max(start - 2, 0) : start]
         is_an_id = is_uuid and not (near or compiled("[A-Z]=").match(lead) or (strict and lead.endswith(("'", '"'))))
         # A word that makes it public counts only if no label stands between that word and the value.

@@ -1,9 +1,12 @@
 """Finds the names and words that label a secret, such as `DB_PASSWORD`, `apiKey` or "senha"."""
 
 import re
+from bisect import bisect_left
+from collections.abc import Sequence
 from enum import Enum
 from functools import lru_cache
 
+from miner.text.secrets.values import Span
 from miner.text.secrets.words import FOREIGN_PASSWORDS
 
 
@@ -51,6 +54,13 @@ def find(text: str, lowered: str) -> list[Label]:
             ):
                 found[start] = start, end, kind
     return [found[start] for start in sorted(found)]
+
+
+def labels_near(found: Sequence[Label], span: Span, before: int, after: int, most: int) -> list[Label]:
+    """The labels within so many characters of the span: at most `most` from its start on, and one more before it."""
+    at = bisect_left(found, span[:1])
+    nearest = found[max(at - most - 1, 0) : at + most]
+    return [each for each in nearest if span[0] - before < each[1] and each[0] < span[1] + after]
 
 
 @lru_cache(maxsize=4096)
